@@ -1,0 +1,23 @@
+import { rmSync } from "node:fs";
+import { defineConfig } from "tsup";
+
+// The builds run side by side, so none of them may clean the folder for itself.
+rmSync("dist", { recursive: true, force: true });
+
+const node = { target: "node20", platform: "node", removeNodeProtocol: false } as const;
+
+export default defineConfig([
+  { ...node, entry: { index: "src/index.ts" }, format: "esm", dts: true },
+  { ...node, entry: { cli: "deploy/cli.ts" }, format: "esm" },
+  // What `deploy` copies. CommonJS, because a patch has to load the rest synchronously.
+  {
+    ...node,
+    entry: {
+      preload: "runtime/preload.ts",
+      layers: "runtime/layers.ts",
+    },
+    outDir: "dist/runtime",
+    format: "cjs",
+    noExternal: [/./],
+  },
+]);
