@@ -1,0 +1,2 @@
+export const PRESETS = ["ratio"] as const;
+export type Preset = (typeof PRESETS)[number];

@@ -1,0 +1,17 @@
+export type Channel = "text" | "thinking" | "tool-args";
+
+export interface Verdict {
+  /** The rule that found the loop. */
+  signal: string;
+  /** Where the loop began, in UTF-16 units of all that was pushed. */
+  onset: number;
+  /** The text that repeats, or a short sample of it. */
+  unit: string;
+  /** Raw over deflated size of the latest text. */
+  ratio: number;
+}
+
+export interface LoopDetector {
+  /** Takes the next piece of one channel, and returns a verdict once the stream should be cut. */
+  push(text: string): Verdict | undefined;
+}

@@ -1,0 +1,59 @@
+import fs from "node:fs";
+import path from "node:path";
+import { messageOf, unlessMissing } from "../errors.ts";
+import { printable } from "../printable.ts";
+import { parseSettings } from "./parse.ts";
+import { defaultSettings, type Settings } from "./schema.ts";
+
+const MAX_FILE_BYTES = 256 * 1024;
+/** A changed file is noticed this soon, at the price of one `stat`. */
+const RECHECK_MS = 1000;
+
+export interface LoadedSettings {
+  settings: Settings;
+  /** One line each: the file, the line and the cause. */
+  problems: string[];
+}
+
+export const settingsFile = (state: string): string => path.join(state, "llm-stream-guard.json");
+
+/** Never throws. `fallback` stands in for a file of which nothing can be used. */
+export function loadSettings(state: string, fallback: Settings = defaultSettings()): LoadedSettings {
+  const file = settingsFile(state);
+  try {
+    const stat = unlessMissing(() => fs.statSync(file));
+    if (!stat) return { settings: defaultSettings(), problems: [] };
+    if (!stat.isFile() || stat.size > MAX_FILE_BYTES) throw new Error("it must be a file of at most 256 KB");
+    const { settings = fallback, problems } = parseSettings(fs.readFileSync(file, "utf8"));
+    return { settings, problems: problems.map(({ line, cause }) => printable(`${file}, line ${line}: ${cause}`)) };
+  } catch (error) {
+    return { settings: fallback, problems: [printable(`${file}: ${messageOf(error)}`)] };
+  }
+}
+
+function stampOf(file: string): string {
+  try {
+    const { ino, size, ctimeMs } = fs.statSync(file);
+    return `${ino} ${size} ${ctimeMs}`;
+  } catch {
+    return "none";
+  }
+}
+
+/** Settings that follow their file. A half-saved file keeps the last good ones, and is reported once. */
+export function liveSettings(state: string, onProblems: (problems: string[]) => void): () => Settings {
+  let settings = defaultSettings();
+  let stamp: string | undefined;
+  let checkedAt = Number.NEGATIVE_INFINITY;
+  return () => {
+    if (performance.now() - checkedAt < RECHECK_MS) return settings;
+    checkedAt = performance.now();
+    const previous = stamp;
+    stamp = stampOf(settingsFile(state));
+    if (stamp === previous) return settings;
+    const loaded = loadSettings(state, settings);
+    settings = loaded.settings;
+    if (loaded.problems.length > 0) onProblems(loaded.problems);
+    return settings;
+  };
+}

@@ -1,0 +1,14 @@
+import type { Mode } from "./fields.ts";
+
+export const MODE_VARIABLE = "LLM_STREAM_GUARD";
+
+/** Someone who sets the variable wants less guarding, so a value that is not understood means `observe`. */
+export function modeFromEnv(env: NodeJS.ProcessEnv): Mode {
+  const value = env[MODE_VARIABLE]?.trim().toLowerCase() ?? "";
+  if (["", "on", "1", "true", "yes"].includes(value)) return "on";
+  return ["off", "0", "false", "no"].includes(value) ? "off" : "observe";
+}
+
+/** Where the environment, the file and a layer disagree, the one that does least wins. */
+export const gentlest = (...modes: Mode[]): Mode =>
+  modes.includes("off") ? "off" : modes.includes("observe") ? "observe" : "on";

@@ -1,0 +1,81 @@
+import JSON5 from "json5";
+import * as v from "valibot";
+import { messageOf } from "../errors.ts";
+import { isObject, type Json } from "../json.ts";
+import { type KeyLine, type KeyPath, keyLines } from "./key-lines.ts";
+import { defaultSettings, type Settings, settingsSchema } from "./schema.ts";
+import { folded, nearestSetting, respell } from "./spelling.ts";
+
+export interface Problem {
+  line: number;
+  cause: string;
+}
+
+export interface ParsedSettings {
+  /** Missing when nothing in the text could be used. */
+  settings?: Settings;
+  problems: Problem[];
+}
+
+const ONLY_COMMENTS = /^(?:\s|\/\/.*(?!.)|\/\*(?:[^*]|\*(?!\/))*\*\/)*$/;
+const nameOf = (path: KeyPath): string => path.join(".");
+const pathOf = (issue: v.BaseIssue<unknown>): KeyPath => issue.path?.map(({ key }) => key as string | number) ?? [];
+
+/** A wrong setting falls back to its default alone: a typo elsewhere must not undo `mode: "observe"`. */
+export function parseSettings(text: string): ParsedSettings {
+  if (ONLY_COMMENTS.test(text)) return { settings: defaultSettings(), problems: [] };
+  let written: Json;
+  try {
+    written = respell(JSON5.parse(text), settingsSchema);
+  } catch (error) {
+    const cause = messageOf(error).replace(/^JSON5: | at \d+:\d+$/g, "");
+    return { problems: [{ line: (error as { lineNumber?: number }).lineNumber ?? 1, cause }] };
+  }
+  if (!isObject(written)) return { problems: [{ line: 1, cause: "the settings must be one object, in { }" }] };
+
+  const keys = keyLines(text);
+  const lines = new Map(keys.map(({ path, line }) => [folded(nameOf(path)), line]));
+  const lineOf = (path: KeyPath): number =>
+    lines.get(folded(nameOf(path))) ?? (path.length > 0 ? lineOf(path.slice(0, -1)) : 1);
+  const problems = repeatedKeys(keys);
+  for (let mended = 0; mended < MAX_PROBLEMS; mended++) {
+    const result = v.safeParse(settingsSchema, written, { abortEarly: true });
+    if (result.success) return { settings: result.output, problems: problems.sort((a, b) => a.line - b.line) };
+    const [issue] = result.issues;
+    problems.push({ line: lineOf(pathOf(issue)), cause: causeOf(issue) });
+    drop(written, pathOf(issue));
+  }
+  return { problems };
+}
+
+/** A file with more mistakes than this is some other file. */
+const MAX_PROBLEMS = 50;
+
+function repeatedKeys(keys: KeyLine[]): Problem[] {
+  const seen = new Map<string, number>();
+  return keys.flatMap(({ path, line }) => {
+    const first = seen.get(folded(nameOf(path)));
+    seen.set(folded(nameOf(path)), line);
+    return first ? [{ line, cause: `${nameOf(path)} is also set on line ${first}; keep one of them` }] : [];
+  });
+}
+
+function causeOf(issue: v.BaseIssue<unknown>): string {
+  const path = pathOf(issue);
+  if (issue.expected === "never") {
+    const nearest = nearestSetting(path, settingsSchema);
+    return `there is no setting ${nameOf(path)}${nearest ? `; did you mean ${nearest}?` : ""}`;
+  }
+  if (issue.input === undefined) return `${nameOf(path)} is missing`;
+  const expected = issue.type === "integer" ? "a whole number" : issue.expected;
+  return expected ? `${nameOf(path)} must be ${expected}, not ${issue.received}` : `${nameOf(path)}: ${issue.message}`;
+}
+
+/** Removes a wrong value or, where a needed one is missing, the item that lacks it. */
+function drop(root: Json, path: KeyPath): void {
+  const key = path.at(-1) ?? "";
+  const parent = path.slice(0, -1).reduce((value, step) => value[step], root);
+  if (!Object.hasOwn(parent, key)) drop(root, path.slice(0, -1));
+  else if (Array.isArray(parent)) parent.splice(Number(key), 1);
+  else delete parent[key];
+}

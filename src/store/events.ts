@@ -1,0 +1,27 @@
+// What the audit log can say. Sizes, rules and names only: never prompts, output or keys.
+import type { Channel } from "../loop/verdict.ts";
+
+export interface LoopEvent {
+  event: "loop";
+  /** `observed`: nothing was changed. `ended`: closed after a notice. `failed`: ended with an error. */
+  outcome: "observed" | "ended" | "failed";
+  model?: string;
+  dialect: string;
+  channel: Channel;
+  signal: string;
+  /** Characters of the channel before the loop began, and when the verdict came. */
+  onset: number;
+  chars: number;
+  ratio: number;
+}
+
+export interface FaultEvent {
+  event: "fault";
+  /** The part of the guard that failed, and stood aside. */
+  part: string;
+  cause: string;
+}
+
+export type AuditEvent = LoopEvent | FaultEvent;
+
+export type AuditEntry = AuditEvent & { version: 1; time: string; pid: number };
