@@ -1,0 +1,28 @@
+import type { Mode } from "../src/settings/fields.ts";
+import { liveSettings } from "../src/settings/file.ts";
+import { gentlest, modeFromEnv } from "../src/settings/mode.ts";
+import type { Settings } from "../src/settings/schema.ts";
+import { appendAudit } from "../src/store/audit.ts";
+import type { AuditEvent } from "../src/store/events.ts";
+import { type Host, warn } from "./host.ts";
+
+/** What every layer works with, in the gateway or in a process of its own. */
+export interface Context {
+  state: string;
+  /** The settings as the file has them now. */
+  settings(): Settings;
+  /** A layer's own mode, lowered by the file's and the environment's. */
+  mode(own: Mode): Mode;
+  /** Never throws. */
+  audit(event: AuditEvent): void;
+}
+
+export function createContext(state: string, failOpen: Host["failOpen"]): Context {
+  const audit = (event: AuditEvent): void => void failOpen("the audit log", () => appendAudit(state, event));
+  const settings = liveSettings(state, ([first, ...rest]) => {
+    const more = rest.length > 0 ? ` (and ${rest.length} more: run llm-stream-guard status)` : "";
+    warn(`${first}${more}. The guard goes on without that.`);
+    audit({ event: "fault", part: "settings", cause: "the settings file has a mistake" });
+  });
+  return { state, settings, audit, mode: (own) => gentlest(modeFromEnv(process.env), settings().mode, own) };
+}

@@ -1,0 +1,25 @@
+import type { PatchReport } from "../../src/store/gateways.ts";
+import type { Host } from "../host.ts";
+
+/** How a patch tells `status` what became of it. */
+export interface Reporter {
+  state(state: PatchReport["state"], cause?: string): void;
+  /** One more stream or command has passed through. */
+  saw(): void;
+}
+
+/** One reach into Node or the gateway. If `apply` throws, the patch is reported as failed. */
+export interface Patch {
+  name: string;
+  layer: string;
+  apply(host: Host, report: Reporter): void;
+}
+
+/** Gives a wrapper the name, length and symbols of the function that it stands in for. */
+export function disguise<F extends object>(wrapper: F, original: F): F {
+  for (const key of Reflect.ownKeys(original)) {
+    const descriptor = Object.getOwnPropertyDescriptor(original, key);
+    if (descriptor && key !== "prototype") Reflect.defineProperty(wrapper, key, descriptor);
+  }
+  return wrapper;
+}

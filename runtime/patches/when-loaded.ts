@@ -1,0 +1,46 @@
+import Module, { createRequire } from "node:module";
+import path from "node:path";
+import { messageOf } from "../../src/errors.ts";
+import type { Json } from "../../src/json.ts";
+import type { Host } from "../host.ts";
+import { disguise, type Reporter } from "./patch.ts";
+
+type Load = (this: Module, file: string) => void;
+
+/**
+ * Hands over the exports of one of the gateway's CommonJS packages as it loads, before any importer has seen them.
+ * Loading it here would cost every short command tens of milliseconds.
+ */
+export function whenLoaded(host: Host, report: Reporter, name: string, patch: (exports: Json) => void): void {
+  const require = createRequire(path.join(host.app, "package.json"));
+  let entry: string | undefined;
+  let isDone = false;
+  const findEntry = (): string => (entry ??= require.resolve(name));
+
+  function offer(file: string, module: Module | undefined): void {
+    if (isDone || host.successor) return;
+    try {
+      if (file !== findEntry()) return;
+      isDone = true;
+      patch(module?.exports);
+      report.state("held");
+    } catch (error) {
+      isDone = true;
+      report.state("failed", messageOf(error).split("\n")[0]);
+    }
+  }
+
+  report.state("waiting");
+  // Only a gateway reports, so only it pays to learn early that the package has gone.
+  if (host.runsGateway || host.loader === "plugin") {
+    const loaded = require.cache[findEntry()];
+    if (loaded?.loaded) offer(findEntry(), loaded);
+  }
+  const folder = `${path.sep}${path.basename(name)}${path.sep}`;
+  const prototype = Module.prototype as Module & { load: Load };
+  const { load } = prototype;
+  prototype.load = disguise<Load>(function (file) {
+    load.call(this, file);
+    if (file.includes(folder)) offer(file, this);
+  }, load);
+}
