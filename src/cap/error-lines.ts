@@ -1,0 +1,74 @@
+import { characterEdge, countNewlines, firstBytes, NEWLINE } from "./bytes.ts";
+import { onScreen } from "./screen.ts";
+
+export interface ErrorLine {
+  /** Counted from 1, in the whole output. */
+  line: number;
+  text: string;
+}
+
+/** The first few errors are causes, and the rest mostly their consequences. */
+export const MAX_ERROR_LINES = 5;
+const MAX_TEXT_BYTES = 200;
+/** What is read on each side of a hit in a very long line. */
+const CONTEXT_BYTES = 1024;
+/** Output that says "0 errors" on every line would be searched at a crawl, so the search ends after this many. */
+const MAX_FALSE_HITS = 100_000;
+
+const HINT = /error|fatal|panic|fail|exception|traceback|n fault| err!|not ok |n denied/gi;
+const ERROR = new RegExp(
+  [
+    String.raw`(?<![\w/.-]|\b(?:0|no|without) )(?:error|fatal|panic(?:ked)?|failed|failure|exception|traceback)(?![\w/-]|\.\w|"?[:=] ?(?:0|null|false|none)\b)`,
+    String.raw`\w(?:error|exception)(?::|$)|^\W*fail\b|^\s*not ok |\berr!|segmentation fault|permission denied`,
+  ].join("|"),
+  "i",
+);
+/** A passing test's name often holds the word "error". */
+const PASSED = /^\s*(?:[✓✔√]|ok\b|PASS)|(?:\bPASSED\b|\.\.\. ok$)/;
+
+export interface ErrorSearch {
+  found: ErrorLine[];
+  /** Searches `block`, whose first line has the number `line`. */
+  search(block: Buffer, line: number): void;
+}
+
+function lineAround(block: Buffer, hit: number): { text: string; stop: number } {
+  const from = characterEdge(block, Math.max(0, hit - CONTEXT_BYTES), 1);
+  const near = block.subarray(from, characterEdge(block, hit + CONTEXT_BYTES, -1));
+  const newline = near.indexOf(NEWLINE, hit - from);
+  const stop = newline < 0 ? near.length : newline;
+  return { text: onScreen(near.subarray(near.lastIndexOf(NEWLINE, hit - from) + 1, stop)).text, stop: from + stop };
+}
+
+function excerpt(text: string, at: number): string {
+  const from = at > MAX_TEXT_BYTES * 0.6 ? at - MAX_TEXT_BYTES / 4 : 0;
+  return firstBytes(
+    text
+      .slice(from)
+      .replace(/^[\udc00-\udfff]/, "")
+      .trim(),
+    MAX_TEXT_BYTES,
+  );
+}
+
+export function createErrorSearch(): ErrorSearch {
+  const found: ErrorLine[] = [];
+  let falseHits = 0;
+  const isOver = (): boolean => found.length >= MAX_ERROR_LINES || falseHits >= MAX_FALSE_HITS;
+  return {
+    found,
+    search(block, firstLine) {
+      if (isOver()) return;
+      const hints = new RegExp(HINT);
+      const bytes = block.toString("latin1");
+      for (let hit = hints.exec(bytes); hit && !isOver(); hit = hints.exec(bytes)) {
+        const { text, stop } = lineAround(block, hit.index);
+        hints.lastIndex = Math.max(stop, hints.lastIndex);
+        const at = PASSED.test(text) ? -1 : text.search(ERROR);
+        const shown = at < 0 ? undefined : excerpt(text, at);
+        if (!shown || found.some((earlier) => earlier.text === shown)) falseHits++;
+        else found.push({ line: firstLine + countNewlines(block.subarray(0, hit.index)), text: shown });
+      }
+    },
+  };
+}

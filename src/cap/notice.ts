@@ -1,0 +1,57 @@
+import { firstBytes } from "./bytes.ts";
+import type { ErrorLine } from "./error-lines.ts";
+
+/** What a notice and its rescued lines may add to a limit. */
+export const NOTICE_BYTES = 600;
+
+/** Where the whole of an output is. */
+export interface Kept {
+  /** Missing when nothing was kept. */
+  file?: string;
+  /** Why the file is missing or holds only the start, such as "the disk is full". */
+  shortfall?: string;
+}
+
+/** What is missing between a head and a tail. */
+export interface Gap {
+  bytes: number;
+  /** Lines that are not shown whole, and the number of the first. */
+  lines: number;
+  firstLine: number;
+  errors: ErrorLine[];
+  /** What the binary data in it is. */
+  binary?: string;
+}
+
+/** A rescued line with less room than this would say nothing. */
+const MIN_ERROR_BYTES = 48;
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** The start of every notice. */
+export function truncated(bytes: number, { file, shortfall }: Kept): string {
+  if (!file) return `... [TRUNCATED ${bytes} bytes, nothing was kept: ${shortfall}] ...`;
+  return `... [TRUNCATED ${bytes} bytes, full at ${file}] ...${shortfall ? ` (only its start: ${shortfall})` : ""}`;
+}
+
+function describe({ lines, firstLine, binary }: Gap, kept: Kept): string {
+  if (binary) return `Binary output (${binary}) is not shown.`;
+  if (lines === 0) return "Only escape codes and redrawn text were cut.";
+  return `${counted(lines, "line")} cut, from line ${firstLine}. ${kept.file ? "Search the file, or ask" : "Ask"} for less.`;
+}
+
+/** Whole lines, the last with its newline, of at most `room` bytes unless the file's name alone is longer. */
+export function noticeFor(gap: Gap, kept: Kept, room: number = NOTICE_BYTES - 1): string {
+  let notice = `${truncated(gap.bytes, kept)} ${describe(gap, kept)}\n`;
+  for (const { line, text } of gap.errors) {
+    const entry = `... [line ${line}] ${text}`;
+    const left = room - Buffer.byteLength(notice) - 1;
+    if (left < Math.min(MIN_ERROR_BYTES, Buffer.byteLength(entry))) break;
+    notice += `${firstBytes(entry, left)}\n`;
+  }
+  return notice;
+}
+
+/** A head, a notice that starts on a line of its own, and a tail. */
+export const joinCut = (head: string, notice: string, tail: string): string =>
+  `${head}${head === "" || head.endsWith("\n") ? "" : "\n"}${notice}${tail}`;

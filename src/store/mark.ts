@@ -1,0 +1,38 @@
+// The variable by which the watchdog knows the agent's commands, and all that they start.
+import { createHash, randomBytes } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+
+export const MARK_VARIABLE = "LLM_STREAM_GUARD_MARK";
+
+export interface Mark {
+  stateId: string;
+  /** Unique, and safe as a file's name. */
+  commandId: string;
+}
+
+/** The same for every way to spell the folder, and before it exists as after. */
+export function stateIdOf(state: string): string {
+  const real = (folder: string): string =>
+    fs.existsSync(folder) || folder === path.dirname(folder)
+      ? fs.realpathSync(folder)
+      : path.join(real(path.dirname(folder)), path.basename(folder));
+  return createHash("sha256")
+    .update(real(path.resolve(state)))
+    .digest("hex")
+    .slice(0, 12);
+}
+
+export const newMark = (stateId: string): Mark => ({ stateId, commandId: randomBytes(8).toString("hex") });
+
+export const formatMark = ({ stateId, commandId }: Mark): string => `${stateId}:${commandId}`;
+
+export const isCommandId = (text: string): boolean => /^[\w-]{1,64}$/.test(text);
+
+/** Any process can put anything in its environment, so what is not a mark is nothing. */
+export function parseMark(value: string | undefined): Mark | undefined {
+  const [stateId = "", commandId = "", ...rest] = value?.split(":") ?? [];
+  return /^[0-9a-f]{12}$/.test(stateId) && isCommandId(commandId) && rest.length === 0
+    ? { stateId, commandId }
+    : undefined;
+}

@@ -1,0 +1,43 @@
+import fs from "node:fs";
+import path from "node:path";
+import { unlessMissing } from "../errors.ts";
+
+export interface OutputLimits {
+  maxFileBytes: number;
+  maxTotalBytes: number;
+  keepDays: number;
+}
+
+/** A file holds the longest build logs, and a command that never stops printing displaces an eighth of the rest. */
+export const OUTPUT_LIMITS: OutputLimits = { maxFileBytes: 128 * 2 ** 20, maxTotalBytes: 2 ** 30, keepDays: 7 };
+
+/** Every new file lists the folder, which at this size takes some 10 ms. */
+const MAX_FILES = 2000;
+const DAY_MS = 86_400_000;
+
+/** A moved store may share its folder, so only files named like this are ever removed. */
+const OWN_NAME = /^[\w-]+-[0-9a-f]{16}\.(?:log|txt)$/;
+
+/** A prefix may be a tool's name, which a model or a server chose. */
+export const safeName = (name: string): string => name.replace(/[^\w-]|^-/g, "_").slice(0, 40) || "_";
+
+export const outputName = (prefix: string, id: string, extension: "log" | "txt"): string =>
+  `${safeName(prefix)}-${id}.${extension}`;
+
+/** Removes what has expired, and then the oldest files, until the quota has room for `coming` at its full size. */
+export function sweepOutput(store: OutputLimits & { folder: string }, coming?: { file: string; bytes: number }): void {
+  const files = (unlessMissing(() => fs.readdirSync(store.folder)) ?? [])
+    .filter((name) => OWN_NAME.test(name))
+    .map((name) => path.join(store.folder, name))
+    .flatMap((file) => {
+      const stat = file === coming?.file ? undefined : fs.lstatSync(file, { throwIfNoEntry: false });
+      return stat?.isFile() ? [{ file, size: stat.size, changed: stat.mtimeMs }] : [];
+    })
+    .sort((a, b) => b.changed - a.changed);
+  const oldest = Date.now() - store.keepDays * DAY_MS;
+  let total = coming?.bytes ?? 0;
+  files.forEach(({ file, size, changed }, newer) => {
+    total += size;
+    if (total > store.maxTotalBytes || changed < oldest || newer + 1 >= MAX_FILES) fs.rmSync(file, { force: true });
+  });
+}
