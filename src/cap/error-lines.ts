@@ -1,5 +1,6 @@
 import { characterEdge, countNewlines, firstBytes, NEWLINE } from "./bytes.ts";
 import { onScreen } from "./screen.ts";
+import { createSieve } from "./sieve.ts";
 
 export interface ErrorLine {
   /** Counted from 1, in the whole output. */
@@ -15,11 +16,23 @@ const CONTEXT_BYTES = 1024;
 /** Output that says "0 errors" on every line would be searched at a crawl, so the search ends after this many. */
 const MAX_FALSE_HITS = 100_000;
 
-const HINT = /error|fatal|panic|fail|exception|traceback|n fault| err!|not ok |n denied/gi;
+/** Every line that ERROR matches holds one of these, and few others do. */
+const nextHint = createSieve([
+  "error",
+  "fatal",
+  "panic",
+  ".fail",
+  "xcept",
+  "aceba",
+  "n fau",
+  " err!",
+  "ot ok",
+  "denie",
+]);
 const ERROR = new RegExp(
   [
     String.raw`(?<![\w/.-]|\b(?:0|no|without) )(?:error|fatal|panic(?:ked)?|failed|failure|exception|traceback)(?![\w/-]|\.\w|"?[:=] ?(?:0|null|false|none)\b)`,
-    String.raw`\w(?:error|exception)(?::|$)|^\W*fail\b|^\s*not ok |\berr!|segmentation fault|permission denied`,
+    String.raw`\w(?:error|exception)(?::|$)|^\W*fail\b|^\s*not ok | err!|segmentation fault|permission denied`,
   ].join("|"),
   "i",
 );
@@ -58,16 +71,16 @@ export function createErrorSearch(): ErrorSearch {
   return {
     found,
     search(block, firstLine) {
-      if (isOver()) return;
-      const hints = new RegExp(HINT);
-      const bytes = block.toString("latin1");
-      for (let hit = hints.exec(bytes); hit && !isOver(); hit = hints.exec(bytes)) {
-        const { text, stop } = lineAround(block, hit.index);
-        hints.lastIndex = Math.max(stop, hints.lastIndex);
+      // The first line is always read, since a hint may begin with the newline before it.
+      for (let hit = -1, from = 0; from < block.length && !isOver(); ) {
+        const { text, stop } = lineAround(block, hit + 1);
         const at = PASSED.test(text) ? -1 : text.search(ERROR);
         const shown = at < 0 ? undefined : excerpt(text, at);
         if (!shown || found.some((earlier) => earlier.text === shown)) falseHits++;
-        else found.push({ line: firstLine + countNewlines(block.subarray(0, hit.index)), text: shown });
+        else found.push({ line: firstLine + countNewlines(block.subarray(0, hit + 1)), text: shown });
+        from = Math.max(stop, hit + 1);
+        hit = nextHint(block, from);
+        if (hit < 0) return;
       }
     },
   };
