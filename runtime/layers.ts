@@ -1,12 +1,15 @@
 // The bulk of the guard, bundled apart from the preload and loaded on first need.
 import { isMainThread } from "node:worker_threads";
 import { findState } from "../src/settings/state.ts";
+import { type Commands, createCommands } from "./commands/commands.ts";
+import { expireOutput } from "./commands/output-store.ts";
 import { type Context, createContext } from "./context.ts";
 import type { Host } from "./host.ts";
 import { announce } from "./presence.ts";
 
 export interface Layers {
   context: Context;
+  commands: Commands;
   /** What only a running gateway gets. */
   startGateway(): void;
 }
@@ -15,11 +18,13 @@ export function createLayers(host: Host): Layers {
   const context = createContext(findState(process.env, host.profile), host.failOpen);
   return {
     context,
+    commands: createCommands(host, context),
     startGateway() {
       if (!isMainThread) return;
       // Read now, so that a mistake in the file is told at the start and not at the first request.
       context.settings();
       announce(host, context.state);
+      expireOutput(host, context);
     },
   };
 }

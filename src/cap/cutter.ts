@@ -1,8 +1,8 @@
 // Holds a stream of bytes to a limit, in constant memory: a head, a notice with the first error lines, and a tail.
 import { characterEdge, countNewlines, NEWLINE } from "./bytes.ts";
-import { emptyEnd, growHead, type Limit, splitLimit, takeTail } from "./ends.ts";
+import { emptyEnd, growHead, type Limit, less, splitLimit, takeTail } from "./ends.ts";
 import { createErrorSearch } from "./error-lines.ts";
-import { type Gap, joinCut, type Kept, NOTICE_BYTES, noticeFor } from "./notice.ts";
+import { type Gap, joinCut, type Kept, NOTICE_BYTES, NOTICE_LINES, NOTICE_START, noticeFor } from "./notice.ts";
 import { binaryKind } from "./screen.ts";
 
 /** The tail's part of a limit, for each choice of what to keep. */
@@ -13,6 +13,8 @@ export interface CutterOptions extends Limit {
   tailShare?: number;
   /** The number of the first line, when the stream is a later part of an output. */
   firstLine?: number;
+  /** What the earlier parts have taken of the head. */
+  spent?: Limit;
 }
 
 export interface Cut {
@@ -49,10 +51,12 @@ const MAX_HEAD_SCAN_BYTES = 16 * 1024 * 1024;
 const RETURN = 0x0d;
 
 export function createCutter(options: CutterOptions): Cutter {
-  const { bytes: maxBytes, lines: maxLines, tailShare = TAIL_SHARE["head-and-tail"], firstLine = 1 } = options;
-  const { head: headLimit, tail: tailLimit } = splitLimit(options, tailShare);
-  const lookBack = LOOK_BACK_BYTES + maxBytes;
-  const capacity = lookBack + Math.max(BLOCK_BYTES, 2 * maxBytes);
+  const { tailShare = TAIL_SHARE["head-and-tail"], firstLine = 1, spent = { bytes: 0, lines: 0 } } = options;
+  const { bytes: maxBytes, lines: maxLines } = less(options, spent);
+  const { head: wholeHead, tail: tailLimit } = splitLimit(options, tailShare);
+  const headLimit = less(wholeHead, spent);
+  const lookBack = LOOK_BACK_BYTES + options.bytes;
+  const capacity = lookBack + Math.max(BLOCK_BYTES, 2 * options.bytes);
 
   const head = { ...emptyEnd(), isFull: headLimit.bytes < 1 || headLimit.lines < 1 };
   const errors = createErrorSearch();
@@ -120,7 +124,9 @@ export function createCutter(options: CutterOptions): Cutter {
     const last = window.subarray(0, length);
     const bytes = retired.bytes + length;
     const lines = retired.newlines + countNewlines(last) + (length > 0 && last.at(-1) !== NEWLINE ? 1 : 0);
-    if (bytes <= maxBytes && lines <= maxLines) return { output: last, bytes, lines };
+    // Output from safe_exec is cut already, and a second cut would lose its notice.
+    const isCut = bytes <= maxBytes + NOTICE_BYTES && lines <= maxLines + NOTICE_LINES && last.includes(NOTICE_START);
+    if (isCut || (bytes <= maxBytes && lines <= maxLines)) return { output: last, bytes, lines };
     const cut = cutRest(last, bytes, lines);
     const notice = noticeFor(cut.gap, keep(), NOTICE_BYTES - 1 - trailerBytes);
     const output = Buffer.from(joinCut(cut.head, notice, cut.tail));

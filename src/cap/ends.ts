@@ -24,6 +24,11 @@ export function splitLimit({ bytes, lines }: Limit, tailShare: number): { head: 
   return { head: { bytes: bytes - tail.bytes, lines: most - tail.lines }, tail };
 }
 
+export const less = (limit: Limit, spent: Limit): Limit => ({
+  bytes: Math.max(0, limit.bytes - spent.bytes),
+  lines: Math.max(0, limit.lines - spent.lines),
+});
+
 export const emptyEnd = (): End => ({ pieces: [], bytes: 0, lines: 0, isFull: false, metBinary: false });
 
 /** Adds a line, and says whether all of it went in. A line is split only if stopping short would waste half the room. */

@@ -3,6 +3,8 @@ import type { ErrorLine } from "./error-lines.ts";
 
 /** What a notice and its rescued lines may add to a limit. */
 export const NOTICE_BYTES = 600;
+export const NOTICE_LINES = 10;
+export const NOTICE_START = "... [TRUNCATED ";
 
 /** Where the whole of an output is. */
 export interface Kept {
@@ -30,8 +32,8 @@ export const counted = (count: number, noun: string): string => `${count} ${noun
 
 /** The start of every notice. */
 export function truncated(bytes: number, { file, shortfall }: Kept): string {
-  if (!file) return `... [TRUNCATED ${bytes} bytes, nothing was kept: ${shortfall}] ...`;
-  return `... [TRUNCATED ${bytes} bytes, full at ${file}] ...${shortfall ? ` (only its start: ${shortfall})` : ""}`;
+  if (!file) return `${NOTICE_START}${bytes} bytes, nothing was kept: ${shortfall}] ...`;
+  return `${NOTICE_START}${bytes} bytes, full at ${file}] ...${shortfall ? ` (only its start: ${shortfall})` : ""}`;
 }
 
 function describe({ lines, firstLine, binary }: Gap, kept: Kept): string {

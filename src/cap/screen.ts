@@ -60,6 +60,9 @@ export function onScreen(raw: Buffer): ScreenLine {
   return { text, redraws: linesClimbed(decoded), isBinary: false };
 }
 
+/** Whether a terminal would show all of `bytes`, as they are. */
+export const isPlain = (bytes: Buffer): boolean => !NOT_PLAIN.test(bytes.toString().replaceAll("\r\n", "\n"));
+
 const SIGNATURES: [start: string, kind: string][] = [
   ["\x7fELF", "an ELF executable"],
   ["\x89PNG", "a PNG image"],

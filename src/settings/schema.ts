@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { breaker } from "./breaker.ts";
+import { caps } from "./caps.ts";
 import { field, mode, unset } from "./fields.ts";
 
 export const settingsSchema = v.strictObject({
@@ -7,6 +8,7 @@ export const settingsSchema = v.strictObject({
   version: field<1>(v.literal(1), 1, "The format of this file."),
   mode: mode("The whole guard. `observe` records what it would have done and changes nothing."),
   breaker,
+  caps,
 });
 
 export type Settings = v.InferOutput<typeof settingsSchema>;

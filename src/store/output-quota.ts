@@ -18,17 +18,19 @@ const DAY_MS = 86_400_000;
 /** A moved store may share its folder, so only files named like this are ever removed. */
 const OWN_NAME = /^[\w-]+-[0-9a-f]{16}\.(?:log|txt)$/;
 
-/** A prefix may be a tool's name, which a model or a server chose. */
-export const safeName = (name: string): string => name.replace(/[^\w-]|^-/g, "_").slice(0, 40) || "_";
-
-export const outputName = (prefix: string, id: string, extension: "log" | "txt"): string =>
-  `${safeName(prefix)}-${id}.${extension}`;
+function ownFiles(folder: string, isByTool = false): string[] {
+  return (unlessMissing(() => fs.readdirSync(folder, { withFileTypes: true })) ?? []).flatMap((entry) => {
+    if (isByTool && entry.isDirectory()) return ownFiles(path.join(folder, entry.name));
+    return OWN_NAME.test(entry.name) ? [path.join(folder, entry.name)] : [];
+  });
+}
 
 /** Removes what has expired, and then the oldest files, until the quota has room for `coming` at its full size. */
-export function sweepOutput(store: OutputLimits & { folder: string }, coming?: { file: string; bytes: number }): void {
-  const files = (unlessMissing(() => fs.readdirSync(store.folder)) ?? [])
-    .filter((name) => OWN_NAME.test(name))
-    .map((name) => path.join(store.folder, name))
+export function sweepOutput(
+  store: OutputLimits & { folder: string; isByTool?: boolean },
+  coming?: { file: string; bytes: number },
+): void {
+  const files = ownFiles(store.folder, store.isByTool)
     .flatMap((file) => {
       const stat = file === coming?.file ? undefined : fs.lstatSync(file, { throwIfNoEntry: false });
       return stat?.isFile() ? [{ file, size: stat.size, changed: stat.mtimeMs }] : [];

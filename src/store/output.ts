@@ -4,10 +4,12 @@ import path from "node:path";
 import type { Kept } from "../cap/notice.ts";
 import { codeOf } from "../errors.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER, storePath } from "./folder.ts";
-import { OUTPUT_LIMITS, type OutputLimits, outputName, sweepOutput } from "./output-quota.ts";
+import { OUTPUT_LIMITS, type OutputLimits, sweepOutput } from "./output-quota.ts";
 
 export interface OutputStore extends OutputLimits {
   folder: string;
+  /** Gives each prefix a folder of its own. The quota is for all of them together. */
+  isByTool?: boolean;
 }
 
 /** The store in STATE. One that is moved is this with another `folder`. */
@@ -44,12 +46,19 @@ const ceilingOf = (store: OutputStore): number => Math.min(store.maxFileBytes, s
 const ceilingHit = (store: OutputStore): string => `a log's ceiling of ${ceilingOf(store)} bytes was hit`;
 const KEEPING_IS_OFF = "logs are switched off";
 
+function fileIn(store: OutputStore, prefix: string, ending: string): string {
+  // A prefix may be a tool's name, which a model or a server chose.
+  const name = prefix.replace(/[^\w-]|^-/g, "_").slice(0, 40) || "_";
+  return path.join(store.folder, store.isByTool ? name : "", `${name}-${ending}`);
+}
+
 function create(store: OutputStore, file: string): number {
   const isNew = fs.mkdirSync(store.folder, { recursive: true, mode: PRIVATE_FOLDER }) !== undefined;
   // A moved store may be in a repository, and output may hold secrets.
   if (isNew && !store.folder.endsWith(storePath(path.sep, "output"))) {
     fs.writeFileSync(path.join(store.folder, ".gitignore"), "*\n", { mode: PRIVATE_FILE });
   }
+  if (store.isByTool) fs.mkdirSync(path.dirname(file), { recursive: true, mode: PRIVATE_FOLDER });
   return fs.openSync(file, "wx", PRIVATE_FILE);
 }
 
@@ -120,14 +129,14 @@ function logAt(store: OutputStore, file: string, expectedBytes = 0): Log {
 export function openLog(store: OutputStore, prefix: string): Log {
   // Unique, not secret: the file is made exclusively. node:crypto would slow every start of safe_exec.
   const id = Array.from({ length: 16 }, () => Math.floor(Math.random() * 16).toString(16)).join("");
-  return logAt(store, path.join(store.folder, outputName(prefix, id, "log")));
+  return logAt(store, fileIn(store, prefix, `${id}.log`));
 }
 
 /** Keeps a text as `PREFIX-HASH.txt`. The same text gets the same file, which is written once. */
 export function keepText(store: OutputStore, prefix: string, text: string): Kept {
   const bytes = Buffer.from(text);
   const hash = process.getBuiltinModule("node:crypto").createHash("sha256").update(bytes).digest("hex");
-  const file = path.join(store.folder, outputName(prefix, hash.slice(0, 16), "txt"));
+  const file = fileIn(store, prefix, `${hash.slice(0, 16)}.txt`);
   const size = Math.min(bytes.length, ceilingOf(store));
   let isThere = false;
   quietly(() => {

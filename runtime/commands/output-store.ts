@@ -1,0 +1,29 @@
+import path from "node:path";
+import { findWorkspace } from "../../src/settings/gateway-config.ts";
+import { userPath } from "../../src/settings/state.ts";
+import { type OutputStore, privateOutput } from "../../src/store/output.ts";
+import { sweepOutput } from "../../src/store/output-quota.ts";
+import type { Context } from "../context.ts";
+import type { Host } from "../host.ts";
+
+const EXPIRE_EVERY_MS = 60 * 60_000;
+
+/** Where the settings now put tools' full logs. */
+export function outputStore({ state, settings }: Pick<Context, "state" | "settings">): OutputStore {
+  const { folder, ...limits } = settings().caps.logs;
+  if (!folder) return privateOutput(state, limits);
+  const moved = folder.startsWith("~")
+    ? userPath(folder, process.env)
+    : path.resolve(findWorkspace(state, process.env), folder);
+  return { ...limits, folder: moved, isByTool: true };
+}
+
+/** Every new log removes the expired ones. This does it for a gateway that writes none. */
+export function expireOutput(host: Host, context: Context): void {
+  const sweep = (): void => {
+    if (host.successor) return;
+    sweepOutput(privateOutput(context.state, context.settings().caps.logs));
+    sweepOutput(outputStore(context));
+  };
+  setInterval(() => host.failOpen("the expiry of logs", sweep), EXPIRE_EVERY_MS).unref();
+}

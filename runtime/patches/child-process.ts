@@ -1,0 +1,70 @@
+// Before 2026.9.6, `exec` spawns in the gateway. Every function of node:child_process that is not synchronous ends
+// in this method, however it was imported.
+import { ChildProcess } from "node:child_process";
+import type { EventEmitter } from "node:events";
+import type { Command } from "../commands/commands.ts";
+import type { Host } from "../host.ts";
+import { beginCommand, EXEC_SIGN } from "./agent-command.ts";
+import { disguise, type Patch, type Reporter } from "./patch.ts";
+
+interface Options {
+  args?: string[];
+  envPairs?: string[];
+  stdio?: string | unknown[];
+}
+type Spawn = (this: ChildProcess, options: Options) => unknown;
+
+/** The gateway's probes of the user's shell carry the sign too, but ignore stderr. */
+const pipesBoth = ({ stdio = "pipe" }: Options): boolean =>
+  Array.isArray(stdio) ? [stdio[1], stdio[2]].every((kind) => (kind ?? "pipe") === "pipe") : stdio === "pipe";
+
+/** Shows `isTaken` each event first. Listeners stay as they are, so none can be removed or added around it. */
+function intercept(emitter: EventEmitter, isTaken: (event: string | symbol, value: Buffer) => boolean): void {
+  const { emit } = emitter;
+  const value: EventEmitter["emit"] = (event, ...rest) => isTaken(event, rest[0]) || emit.call(emitter, event, ...rest);
+  Object.defineProperty(emitter, "emit", { value, writable: true, configurable: true });
+}
+
+function begin(host: Host, report: Reporter, child: ChildProcess, options: Options): Command | undefined {
+  const { args = [], envPairs = [] } = options;
+  if (!(envPairs.includes(EXEC_SIGN) || args.includes(EXEC_SIGN)) || !pipesBoth(options)) return undefined;
+  const env = Object.fromEntries(envPairs.map((pair) => pair.split(/(?<=.)=(.*)/s, 2)));
+  const deliver = (output: Buffer): void => {
+    const { stdout } = child;
+    const chunk = stdout?.readableEncoding ? output.toString(stdout.readableEncoding) : output;
+    if (stdout) Object.getPrototypeOf(stdout).emit.call(stdout, "data", chunk);
+  };
+  return beginCommand(host, report, { env, argv: args, isTerminal: false, deliver });
+}
+
+function follow(child: ChildProcess, command: Command): void {
+  const streams = [child.stdout, child.stderr].flatMap((stream) => stream ?? []);
+  for (const stream of streams) intercept(stream, (event, chunk) => event === "data" && command.hold(chunk));
+  intercept(child, (event) => {
+    if (event === "close") command.end();
+    return false;
+  });
+}
+
+export const childProcess: Patch = {
+  name: "child_process",
+  layer: "caps",
+  apply(host, report) {
+    const prototype = ChildProcess.prototype as ChildProcess & { spawn: Spawn };
+    const { spawn } = prototype;
+    prototype.spawn = disguise<Spawn>(function (options) {
+      const command = host.failOpen("the child_process patch", () => begin(host, report, this, options));
+      if (!command) return spawn.call(this, options);
+      try {
+        const envPairs = Object.entries(command.env).map(([name, value]) => `${name}=${value}`);
+        const result = spawn.call(this, { ...options, envPairs });
+        host.failOpen("the child_process patch", () => follow(this, command));
+        return result;
+      } catch (error) {
+        command.end();
+        throw error;
+      }
+    }, spawn);
+    report.state("held");
+  },
+};

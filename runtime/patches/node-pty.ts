@@ -1,0 +1,54 @@
+// `exec` with `pty: true` opens a terminal in the gateway, through this package.
+import type { Command } from "../commands/commands.ts";
+import { beginCommand } from "./agent-command.ts";
+import { disguise, type Patch } from "./patch.ts";
+import { whenLoaded } from "./when-loaded.ts";
+
+type Subscribe<T> = (listener: (value: T) => void) => { dispose(): void };
+interface Terminal {
+  onData: Subscribe<string>;
+  onExit: Subscribe<unknown>;
+}
+type Spawn = (file: string, args: string[] | string, options?: { env?: NodeJS.ProcessEnv }) => Terminal;
+
+function follow(terminal: Terminal, command: Command, listeners: Set<(text: string) => void>): void {
+  // The first to subscribe, so the rest of the output is delivered before the gateway hears of the exit.
+  terminal.onExit(command.end);
+  terminal.onData((text) => {
+    if (!command.hold(text)) for (const listener of listeners) listener(text);
+  });
+  const onData: Subscribe<string> = (listener) => {
+    listeners.add(listener);
+    return { dispose: () => void listeners.delete(listener) };
+  };
+  Object.defineProperty(terminal, "onData", { value: onData, configurable: true });
+}
+
+export const nodePty: Patch = {
+  name: "node-pty",
+  layer: "caps",
+  apply(host, report) {
+    whenLoaded(host, report, "@lydell/node-pty", (exports) => {
+      const spawn: Spawn = exports.spawn;
+      if (typeof spawn !== "function") throw new Error("@lydell/node-pty has no spawn function");
+      exports.spawn = disguise<Spawn>((file, args, options) => {
+        const listeners = new Set<(text: string) => void>();
+        const deliver = (output: Buffer): void => {
+          for (const listener of listeners) listener(output.toString());
+        };
+        const command = host.failOpen("the node-pty patch", () =>
+          beginCommand(host, report, { env: options?.env ?? {}, argv: [args].flat(), isTerminal: true, deliver }),
+        );
+        if (!command) return spawn(file, args, options);
+        try {
+          const terminal = spawn(file, args, { ...options, env: command.env });
+          host.failOpen("the node-pty patch", () => follow(terminal, command, listeners));
+          return terminal;
+        } catch (error) {
+          command.end();
+          throw error;
+        }
+      }, spawn);
+    });
+  },
+};

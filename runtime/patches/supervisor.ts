@@ -1,0 +1,95 @@
+// From 2026.9.6, commands start in a broker process, and the gateway sees them only through its supervisor.
+import fs from "node:fs";
+import path from "node:path";
+import { isObject, type Json } from "../../src/json.ts";
+import type { Host } from "../host.ts";
+import { isReleaseBefore } from "../release.ts";
+import { beginCommand } from "./agent-command.ts";
+import { disguise, type Patch, type Reporter } from "./patch.ts";
+
+const NAME = "openclaw.processSupervisorHolder";
+const HOLDER = Symbol.for(NAME);
+const NEEDED_FROM = "2026.9.6";
+
+type Listener = (text: string) => void;
+interface Input {
+  mode?: string;
+  argv?: string[];
+  env?: NodeJS.ProcessEnv;
+  onStdout?: Listener;
+  onStderr?: Listener;
+}
+type Spawn = (this: unknown, input: Input) => Promise<{ wait(): Promise<unknown> }>;
+
+function wrap(host: Host, report: Reporter, spawn: Spawn): Spawn {
+  return disguise<Spawn>(function (input) {
+    const command = host.failOpen("the supervisor patch", () => {
+      const { env = {}, argv = [], mode, onStdout } = input;
+      const deliver = (output: Buffer): void => onStdout?.(output.toString());
+      return onStdout && beginCommand(host, report, { env, argv, isTerminal: mode === "pty", deliver });
+    });
+    if (!command) return spawn.call(this, input);
+    const through = (listener?: Listener): Listener | undefined =>
+      listener && ((text) => void (command.hold(text) || listener(text)));
+    const guarded = {
+      ...input,
+      env: command.env,
+      onStdout: through(input.onStdout),
+      onStderr: through(input.onStderr),
+    };
+    const started = spawn.call(this, guarded);
+    // This reaction is the first on the promise, so the gateway gets the run with its `wait` replaced.
+    const follow = (run: Awaited<typeof started>): void => {
+      const ended = run.wait().finally(command.end);
+      ended.catch(() => {});
+      run.wait = () => ended;
+    };
+    started.then((run) => host.failOpen("the supervisor patch", () => follow(run)), command.end);
+    return started;
+  }, spawn);
+}
+
+/** `current` is made on first need, and again after a restart inside the process. */
+function watchHolder(host: Host, report: Reporter, holder: Json): void {
+  if (!isObject(holder) || !("current" in holder)) {
+    report.state("failed", "the supervisor's holder has changed its shape");
+    return;
+  }
+  let current: Json;
+  const set = (supervisor: Json): void => {
+    current = supervisor;
+    if (!supervisor) return;
+    const isPatched =
+      typeof supervisor.spawn === "function" && Reflect.set(supervisor, "spawn", wrap(host, report, supervisor.spawn));
+    report.state(isPatched ? "held" : "failed", isPatched ? undefined : "the supervisor has no spawn to replace");
+  };
+  report.state("held");
+  set(holder.current);
+  Object.defineProperty(holder, "current", { get: () => current, set, enumerable: true, configurable: true });
+}
+
+function isInRelease(app: string): boolean {
+  const dist = path.join(app, "dist");
+  const names = fs.readdirSync(dist).filter((name) => /^supervisor\b.*\.m?js$/.test(name));
+  return names.some((name) => fs.readFileSync(path.join(dist, name), "latin1").includes(NAME));
+}
+
+export const supervisor: Patch = {
+  name: "supervisor",
+  layer: "caps",
+  apply(host, report) {
+    if (Object.hasOwn(globalThis, HOLDER)) return watchHolder(host, report, (globalThis as Json)[HOLDER]);
+    // The gateway makes the holder only if globalThis has none of its own, so the trap is on the prototype.
+    Object.defineProperty(Object.getPrototypeOf(globalThis), HOLDER, {
+      configurable: true,
+      set(value) {
+        Object.defineProperty(this, HOLDER, { value, writable: true, enumerable: true, configurable: true });
+        host.failOpen("the supervisor patch", () => watchHolder(host, report, value));
+      },
+    });
+    // Only a gateway reports, so only it pays to learn whether a holder will come.
+    if (!(host.runsGateway || host.loader === "plugin") || isInRelease(host.app)) report.state("waiting");
+    else if (isReleaseBefore(host.app, NEEDED_FROM)) report.state("absent");
+    else report.state("failed", "this release has no process supervisor that the guard knows");
+  },
+};
