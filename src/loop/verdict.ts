@@ -1,4 +1,5 @@
-export type Channel = "text" | "thinking" | "tool-args";
+export const CHANNELS = ["text", "thinking", "tool-args"] as const;
+export type Channel = (typeof CHANNELS)[number];
 
 export interface Verdict {
   /** The rule that found the loop. */

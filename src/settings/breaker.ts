@@ -1,10 +1,14 @@
-import { PRESETS } from "../loop/presets.ts";
+import { DEFAULT_PRESET, PRESETS } from "../loop/presets.ts";
 import { RATIO_RULE } from "../loop/ratio.ts";
 import { choice, integer, mode, number, section } from "./fields.ts";
 
 export const breaker = section({
   mode: mode("Cutting of looping streams."),
-  preset: choice(PRESETS, "ratio", "The loop detector."),
+  preset: choice(
+    PRESETS,
+    DEFAULT_PRESET,
+    "The loop detector: `careful` waits longer than `balanced`, `eager` cuts sooner, and `ratio` is the plain deflate rule.",
+  ),
   ratio: section({
     startBytes: integer(RATIO_RULE.startBytes, "Text that must have come before the `ratio` preset first checks."),
     everyBytes: integer(RATIO_RULE.everyBytes, "Text between two checks.", { min: 64 }),

@@ -1,0 +1,83 @@
+/** How a stretch of text is laid out. Healthy text repeats more in some layouts, so each signal has a pace for each. */
+const LAYOUTS = ["prose", "runOn", "line", "shortLine", "figures", "table", "code", "fencedProse", "data"] as const;
+const [PROSE, RUN_ON, LINE, SHORT_LINE, FIGURES, TABLE, CODE, FENCED_PROSE, DATA] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
+
+/** How fast repeats count in each layout, indexed by what `Layout.of` returns. */
+export const paces = (byName: Record<(typeof LAYOUTS)[number], number>): Float64Array =>
+  Float64Array.from(LAYOUTS, (name) => byName[name]);
+
+/** Line lengths, in characters: a verse or a move, a list's item or a line of code, and a very long paragraph. */
+const [SHORT_LINE_CHARS, LINE_CHARS, RUN_ON_CHARS] = [48, 128, 1000];
+/** This many words with only a space between them are prose, and so is the line's worth of text that follows. */
+const PROSE_WORDS = 3;
+/** Past this many characters without a letter, the text is numbers or a drawing. */
+const LETTERLESS_CHARS = 16;
+/** "## Step 12" numbers a heading. After more letters than this, a number is part of what the heading says. */
+const LABEL_LETTERS = 10;
+
+const [BACKTICK, HASH, STAR, BAR] = [..."`#*|"].map((mark) => mark.charCodeAt(0));
+const LIST_MARKS = [...".)、．）"].map((mark) => mark.charCodeAt(0));
+
+/** Follows lines, fences and tables, as far as Markdown shows them at the start of a line. */
+export class Layout {
+  isFenced: boolean;
+  private readonly isFile: boolean;
+  private lineStart = 0;
+  private lastLineChars = 0;
+  private lineLetters = 0;
+  private lineSymbols = 0;
+  private lineTicks = 0;
+  private isHeading = false;
+  private isTable = false;
+  private plainWords = 0;
+  private proseUntil = 0;
+  private letterless = 0;
+
+  /** A file counts as fenced from end to end. */
+  constructor(isFile: boolean) {
+    this.isFile = isFile;
+    this.isFenced = isFile;
+  }
+
+  endLine(at: number): void {
+    // Empty lines, with or without a carriage return, say nothing of the layout.
+    if (at - this.lineStart > 2) this.lastLineChars = at - this.lineStart;
+    this.lineStart = at;
+    this.lineLetters = 0;
+    this.lineSymbols = 0;
+    this.lineTicks = 0;
+    this.isHeading = false;
+    this.isTable = false;
+  }
+
+  symbol(code: number): void {
+    if (this.lineLetters > 0) return;
+    const place = ++this.lineSymbols;
+    if (place === 1 && code === BAR) this.isTable = true;
+    if (place === 1 ? code === HASH : place === 2 && code === STAR) this.isHeading = true;
+    if (code === BACKTICK && ++this.lineTicks === 3) this.isFenced = this.isFile || !this.isFenced;
+  }
+
+  /** Whether the number that ends before `next` only counts the items of a list, or headings. */
+  numbersAnItem(next: number): boolean {
+    if (this.isHeading) return this.lineLetters < LABEL_LETTERS;
+    return this.lineLetters === 0 && this.lineSymbols === 0 && LIST_MARKS.includes(next);
+  }
+
+  /** Takes the next word and says which layout it is in. */
+  of(end: number, size: number, letters: number): number {
+    this.lineLetters += letters;
+    this.letterless = letters > 0 ? 0 : this.letterless + size;
+    this.plainWords = letters > 0 && size - letters <= 1 ? this.plainWords + 1 : 0;
+    if (this.plainWords >= PROSE_WORDS) this.proseUntil = end + LINE_CHARS;
+
+    const isProse = end < this.proseUntil;
+    if (isProse && end - this.lineStart > RUN_ON_CHARS && !this.isFile) return RUN_ON;
+    if (this.letterless > LETTERLESS_CHARS) return this.isFenced || this.isTable ? DATA : FIGURES;
+    const lineChars = Math.max(this.lastLineChars, end - this.lineStart);
+    if (this.isFenced) return isProse && lineChars >= LINE_CHARS ? FENCED_PROSE : CODE;
+    if (this.isTable) return TABLE;
+    if (lineChars < LINE_CHARS) return lineChars < SHORT_LINE_CHARS ? SHORT_LINE : LINE;
+    return isProse ? PROSE : LINE;
+  }
+}

@@ -1,0 +1,50 @@
+/** Longer units are left to the signals that count passages. */
+export const LONGEST_UNIT = 256;
+/** Longer than a rule, a padded cell or a number with a thousand zeros. */
+const FLOOD_CHARS = 1250;
+/** Code and data hold longer runs: a row of zeros, silence in base64. */
+const FENCED_FLOOD_CHARS = 3000;
+/** Identical lines are asked for by the hundred, and fill blank forms and grids. */
+const LINE_COPIES = 128;
+const MOST_LINES_CHARS = 4000;
+/** Units up to these lengths are this signal's alone, since the others would cut them before its leash ends. */
+const OWN_WORD_CHARS = 16;
+const OWN_LINE_CHARS = 64;
+
+/** One short unit, repeated exactly. */
+export class Cycle {
+  readonly signal = "cycle";
+  /** The unit's length, or 0 while the text doesn't cycle. */
+  period = 0;
+  /** Characters from the second copy on. */
+  level = 0;
+  onset = 0;
+  leash = FLOOD_CHARS;
+  private hasLines = false;
+
+  /** Takes the block that starts at `offset`, and at least LONGEST_UNIT characters before it if there are as many. */
+  take(before: string, block: string, offset: number, isFenced: boolean): void {
+    const text = before + block;
+    if (this.period > 0 && text.startsWith(block, before.length - this.period)) {
+      this.level += block.length;
+      return;
+    }
+    const earlier = before === "" ? -1 : text.lastIndexOf(block, before.length - 1);
+    this.period = earlier < 0 ? 0 : before.length - earlier;
+    this.level = 0;
+    if (this.period === 0) return;
+
+    let start = before.length;
+    while (start > this.period && text[start - 1] === text[start - 1 - this.period]) start--;
+    this.level = text.length - start;
+    this.onset = Math.max(0, offset - (before.length - start));
+    this.hasLines = text.includes("\n", earlier);
+    const forLines = this.hasLines ? Math.min(this.period * LINE_COPIES, MOST_LINES_CHARS) : 0;
+    this.leash = Math.max(isFenced ? FENCED_FLOOD_CHARS : FLOOD_CHARS, forLines);
+  }
+
+  /** Whether the other signals should leave the present block alone. */
+  owns(leash: number): boolean {
+    return this.period > 0 && this.period <= (this.hasLines ? OWN_LINE_CHARS : OWN_WORD_CHARS) * leash;
+  }
+}

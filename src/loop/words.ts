@@ -1,0 +1,96 @@
+import { DIGIT, kindOf, LETTER, NEWLINE, SPACE, STOP, WIDE } from "./characters.ts";
+import { Layout } from "./layout.ts";
+
+/** One step of the text: a word or number, with the spaces and symbols before it. The object is reused. */
+export interface Word {
+  /** Where it ends. */
+  end: number;
+  /** Its characters, a wide letter counting twice. */
+  size: number;
+  /** A hash of the last 32 characters, leaving out spaces and the numbers of lists and headings. */
+  passage: number;
+  /** A hash of the last 16 characters of this sentence, in which all numbers are alike. */
+  wording: number;
+  /** Where the latest number ended, those of lists and headings aside. */
+  lastNumber: number;
+  layout: number;
+}
+
+export interface WordListener {
+  take(word: Word): void;
+}
+
+/** A longer run with no word's end is cut where its content says, so that its copies are cut alike. */
+const SHORTEST_PIECE = 12;
+const LONGEST_PIECE = 32;
+const ANY_NUMBER = 0x5bd1e995;
+
+/** One of `.`, `!` and `?`. */
+const isStop = (code: number): boolean => code === 0x2e || code === 0x21 || code === 0x3f;
+
+function scatter(code: number): number {
+  const product = Math.imul(code + 1, 0x9e3779b1);
+  return product ^ (product >>> 15);
+}
+
+/**
+ * Splits a stream into words and hashes the text up to each. A hash moves left as characters are added, so old ones
+ * fall off its end. This loop is most of the detector's time, which is why it keeps its state in local variables.
+ */
+export class WordReader {
+  readonly layout: Layout;
+  private readonly word: Word = { end: 0, size: 0, passage: 0, wording: 0, lastNumber: -1e6, layout: 0 };
+  private state = { passage: 0, wording: 0, number: 0, size: 0, letters: 0, lastKind: NEWLINE, lastCode: 0 };
+
+  constructor(isFile = false) {
+    this.layout = new Layout(isFile);
+  }
+
+  /** Reads the next piece, which starts at `offset`, and hands each finished word to `listener`. */
+  read(text: string, offset: number, listener: WordListener): void {
+    const { word, layout } = this;
+    let { passage, wording, number, size, letters, lastKind, lastCode } = this.state;
+    for (let index = 0; index < text.length; index++) {
+      const code = text.charCodeAt(index);
+      const kind = kindOf(code);
+      if (lastKind === DIGIT && kind !== DIGIT) {
+        if (!layout.numbersAnItem(code)) {
+          passage = ((passage << 1) + scatter(number)) | 0;
+          word.lastNumber = offset + index;
+        }
+        wording = ((wording << 2) + ANY_NUMBER) | 0;
+        number = 0;
+      }
+      const endsWord = lastKind >= DIGIT && (kind !== lastKind || kind === WIDE);
+      if (endsWord || (size >= SHORTEST_PIECE && ((passage & 7) === 0 || size >= LONGEST_PIECE))) {
+        word.end = offset + index;
+        word.size = size;
+        word.passage = passage ^ number;
+        word.wording = wording;
+        word.layout = layout.of(word.end, size, letters);
+        listener.take(word);
+        size = 0;
+        letters = 0;
+      }
+      size++;
+      if (kind === DIGIT) {
+        number = ((number << 1) + scatter(code)) | 0;
+      } else if (kind === SPACE) {
+        if (isStop(lastCode)) wording = 0;
+      } else if (kind === NEWLINE) {
+        wording = 0;
+        layout.endLine(offset + index);
+      } else {
+        const width = kind === WIDE ? 2 : 1;
+        passage = ((passage << width) + scatter(code)) | 0;
+        wording = kind === STOP ? 0 : ((wording << (2 * width)) + scatter(code)) | 0;
+        size += width - 1;
+        if (kind >= LETTER) letters += width;
+        else layout.symbol(code);
+      }
+      lastKind = kind;
+      lastCode = code;
+    }
+    this.state = { passage, wording, number, size, letters, lastKind, lastCode };
+  }
+}
