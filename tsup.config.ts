@@ -20,4 +20,19 @@ export default defineConfig([
     format: "cjs",
     noExternal: [/./],
   },
+  // The agent's commands, which `deploy` copies too. A library that they bundle needs the shim for `import.meta.url`.
+  {
+    ...node,
+    entry: {
+      safe_exec: "runtime/safe-exec/main.ts",
+      safe_exec_settings: "runtime/safe-exec/configured-store.ts",
+      safe_read: "runtime/safe-read/main.ts",
+    },
+    outDir: "dist/runtime",
+    format: "cjs",
+    noExternal: [/./],
+    shims: true,
+    // Also merges the many imports of Node's own modules, which shortens every start.
+    treeshake: true,
+  },
 ]);

@@ -1,0 +1,70 @@
+import { getSystemErrorMap } from "node:util";
+import { less } from "../../src/cap/ends.ts";
+import { messageOf } from "../../src/errors.ts";
+import { printable } from "../../src/printable.ts";
+import { moreFiles, readCommand } from "./advice.ts";
+import { amount, takeExcerpt } from "./excerpt.ts";
+import { type Layout, renderPage } from "./page.ts";
+import type { Request } from "./request.ts";
+import { costOf, type Section, share } from "./share.ts";
+import { withSource } from "./source.ts";
+import { selectTargets, type Target } from "./targets.ts";
+
+export interface Output {
+  text: string;
+  isError?: boolean;
+}
+
+type FileSection = Section & { isError?: boolean };
+
+/** Longer than a real path, but an argument can be anything. */
+const MAX_NAME_CHARS = 1024;
+
+const causeOf = (error: unknown): string =>
+  getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? printable(messageOf(error));
+
+function sectionFor({ name, range, failure }: Target, titled: boolean, request: Request, self: string): FileSection {
+  const label = printable(name.slice(0, MAX_NAME_CHARS));
+  try {
+    if (failure) throw failure;
+    const excerpt = withSource(name, (source) => takeExcerpt(source, range, request.budget.bytes));
+    if (typeof excerpt === "string") return { render: () => `[LLM Stream Guard: ${label} ${excerpt}]\n` };
+    const title = titled ? `==> ${label} <==\n` : "";
+    const layout: Layout = {
+      numbered: request.numbered,
+      offersMore: !titled,
+      commandFor: (next) => readCommand(self, name, next, request),
+    };
+    return { render: (budget) => title + renderPage(excerpt, range.limit, less(budget, costOf(title)), layout) };
+  } catch (error) {
+    return { isError: true, render: () => `safe_read: can't read ${label}: ${causeOf(error)}\n` };
+  }
+}
+
+/** All that one call prints, in order. `self` is the command by which the advice starts this program. */
+export function read(request: Request, self: string): Output[] {
+  const { skip, budget } = request;
+  const { targets, needsTitles } = selectTargets(request.names, request.range, request.respectIgnore);
+  if (skip >= targets.length) {
+    return [
+      {
+        text: `[LLM Stream Guard: the list has ${amount(targets.length, "file")}, so --skip ${skip} is past the end]\n`,
+      },
+    ];
+  }
+  function* sections(): Generator<FileSection> {
+    for (const target of targets.slice(skip)) yield sectionFor(target, needsTitles, request, self);
+  }
+  // Smaller numbers can only make the notice shorter, unless they let the command itself in.
+  const notices = [skip + 1, targets.length].map((done) => moreFiles(self, done, targets.length, request));
+  const reserved = {
+    bytes: Math.max(...notices.map((text) => costOf(text).bytes)) + String(targets.length).length,
+    lines: 1,
+  };
+  const shown = share(sections(), targets.length - skip > 1 ? less(budget, reserved) : budget);
+  const done = skip + shown.length;
+  return [
+    ...shown.map(({ section, text }) => ({ text, isError: section.isError })),
+    ...(done < targets.length ? [{ text: moreFiles(self, done, targets.length - done, request) }] : []),
+  ];
+}
