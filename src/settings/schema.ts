@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { breaker } from "./breaker.ts";
 import { caps } from "./caps.ts";
 import { field, mode, unset } from "./fields.ts";
+import { watchdog } from "./watchdog.ts";
 
 export const settingsSchema = v.strictObject({
   $schema: unset(v.string(), "Where an editor finds the JSON Schema. The guard ignores it."),
@@ -9,6 +10,7 @@ export const settingsSchema = v.strictObject({
   mode: mode("The whole guard. `observe` records what it would have done and changes nothing."),
   breaker,
   caps,
+  watchdog,
 });
 
 export type Settings = v.InferOutput<typeof settingsSchema>;

@@ -1,5 +1,6 @@
 // What the audit log can say. Sizes, rules and names only: never prompts, output or keys.
 import type { Channel } from "../loop/verdict.ts";
+import type { WatchEvent } from "./watch-events.ts";
 
 export interface LoopEvent {
   event: "loop";
@@ -34,6 +35,6 @@ export interface FaultEvent {
   cause: string;
 }
 
-export type AuditEvent = LoopEvent | CapEvent | FaultEvent;
+export type AuditEvent = LoopEvent | CapEvent | FaultEvent | WatchEvent;
 
 export type AuditEntry = AuditEvent & { version: 1; time: string; pid: number };

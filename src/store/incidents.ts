@@ -1,0 +1,33 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { IncidentRule } from "../watch/incident.ts";
+import type { Rules } from "../watch/rules.ts";
+import { replaceFile } from "./replace-file.ts";
+
+const HOUR_MS = 3_600_000;
+/** The folder is the user's too, and only files with such a name are ever counted or removed. */
+const NAME = /^(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d\.\d{3}Z)-(poison-pill|memory-leak|crash-loop)\.md$/;
+
+export const incidentsFolder = (workspace: string): string => path.join(workspace, "memory", "core", "incidents");
+
+/** Returns the new file, or nothing when the rule has had its share for the hour. */
+export function saveIncident(
+  workspace: string,
+  { rule, time }: { rule: IncidentRule; time: Date },
+  text: string,
+  limits: Rules["incidents"],
+): string | undefined {
+  const folder = incidentsFolder(workspace);
+  const names = (fs.existsSync(folder) ? fs.readdirSync(folder) : []).filter((name) => NAME.test(name)).sort();
+  const isRecent = (name: string): boolean =>
+    Math.abs(time.getTime() - Date.parse(name.replace(NAME, "$1:$2:$3"))) < HOUR_MS;
+  if (names.filter((name) => name.endsWith(`${rule}.md`) && isRecent(name)).length >= limits.perHour) return undefined;
+  const nameAt = (ms: number): string => `${new Date(ms).toISOString().replaceAll(":", "-")}-${rule}.md`;
+  let ms = time.getTime();
+  while (names.includes(nameAt(ms))) ms++;
+  const file = path.join(folder, nameAt(ms));
+  fs.mkdirSync(folder, { recursive: true });
+  replaceFile(file, text);
+  for (const name of names.reverse().slice(limits.keep - 1)) fs.rmSync(path.join(folder, name), { force: true });
+  return file;
+}

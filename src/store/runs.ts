@@ -1,0 +1,89 @@
+// Each start of a gateway, and how it ended. This is on disk because the watchdog may die with every crash.
+// The stage is part of the file's name: a rename works on a full disk, and of two that race only one succeeds.
+import fs from "node:fs";
+import { unlessMissing } from "../errors.ts";
+import { tryParse } from "../json.ts";
+import type { Mode } from "../settings/fields.ts";
+import { makeStoreFolder, storePath } from "./folder.ts";
+import { isAlive, type ProcessIdentity } from "./identity.ts";
+import { replaceFile } from "./replace-file.ts";
+
+/** `stopping`: it was asked to stop. `failed`: it exited with an error. `killed`: it vanished without a word. */
+export type Stage = "running" | "stopping" | "stopped" | "failed" | "killed";
+
+export interface Run extends ProcessIdentity {
+  /** In milliseconds since 1970. */
+  startedAt: number;
+  stage: Stage;
+  /** For a run that failed: a reason such as `uncaught_exception`. */
+  cause?: string;
+  /** What the gateway's environment asks for. */
+  mode: Mode;
+  handler?: string;
+  /** The agent's command that started this gateway, if one did. */
+  commandId?: string;
+}
+
+const FOLDER = "runs";
+/** Over twice the longest crash loop that the settings can ask for. */
+const MAX_ENDED_RUNS = 50;
+const NAME = /^\d+-\d+\.(running|stopping|stopped|failed|killed)(?:\.(\w+))?\.json$/;
+
+const fileOf = (state: string, { startedAt, pid, stage, cause }: Run): string =>
+  storePath(state, FOLDER, `${startedAt}-${pid}.${stage}${cause ? `.${cause}` : ""}.json`);
+
+export const isOpen = ({ stage }: Run): boolean => stage === "running" || stage === "stopping";
+
+export const removeRun = (state: string, run: Run): void => fs.rmSync(fileOf(state, run), { force: true });
+
+/** Oldest first. */
+export function readRuns(state: string, wanted: (name: string) => boolean = () => true): Run[] {
+  return (unlessMissing(() => fs.readdirSync(storePath(state, FOLDER))) ?? [])
+    .flatMap((name): Run[] => {
+      const [, stage, cause] = NAME.exec(name) ?? [];
+      if (!stage || !wanted(name)) return [];
+      const run = tryParse(unlessMissing(() => fs.readFileSync(storePath(state, FOLDER, name), "utf8")) ?? "");
+      return run?.version === 1 && Number.isFinite(run.startedAt) ? [{ ...run, stage, cause }] : [];
+    })
+    .sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid);
+}
+
+/** The gateways that are running now. */
+export const liveRuns = (state: string): Run[] =>
+  readRuns(state, (name) => /\.(running|stopping)\./.test(name)).filter(isAlive);
+
+/** Changes whenever a run begins or moves on. */
+export const runsStamp = (state: string): string =>
+  unlessMissing(() => fs.readdirSync(storePath(state, FOLDER)).join()) ?? "";
+
+export function beginRun(state: string, run: Run): void {
+  makeStoreFolder(state, FOLDER);
+  const ended = readRuns(state).filter((other) => !isOpen(other) || !isAlive(other));
+  for (const old of ended.slice(0, -MAX_ENDED_RUNS)) removeRun(state, old);
+  const { stage: _, cause: __, ...fixed } = run;
+  replaceFile(fileOf(state, run), JSON.stringify({ version: 1, ...fixed }));
+}
+
+/** Returns nothing when the run has been moved on or removed by another process. */
+export function moveRun(state: string, run: Run, stage: Stage, cause?: string): Run | undefined {
+  const moved = { ...run, stage, cause };
+  return unlessMissing(() => {
+    fs.renameSync(fileOf(state, run), fileOf(state, moved));
+    return moved;
+  });
+}
+
+/** A gateway that ends while an older one is still running was a second one, and never served. */
+export const wasSecond = (run: Run, live: Run[]): boolean =>
+  live.some((other) => other.stage === "running" && other.pid !== run.pid && other.startedAt < run.startedAt);
+
+const toldFile = (state: string): string => storePath(state, "crash-loop.json");
+
+/** When a crash loop was last reported, or 0. */
+export function crashLoopToldAt(state: string): number {
+  const told = tryParse(unlessMissing(() => fs.readFileSync(toldFile(state), "utf8")) ?? "");
+  return told?.version === 1 ? Number(told.at) : 0;
+}
+
+export const noteCrashLoopTold = (state: string, at: number): void =>
+  replaceFile(toldFile(state), JSON.stringify({ version: 1, at }));

@@ -1,0 +1,141 @@
+// The Markdown of an incident. The agent reads these, so each is short, and text from outside stays inside a fence.
+import { printable } from "../printable.ts";
+import { isOpen, type Run } from "../store/runs.ts";
+import type { CrashLoop } from "./crash-loop.ts";
+import { redact } from "./redact.ts";
+import type { RunawayRule } from "./rules.ts";
+import type { Finding } from "./runaways.ts";
+import { type AgentProcess, type HostLoad, MB, percentOf, SPARE_VARIABLE, type Usage } from "./sample.ts";
+import { ancestry } from "./victims.ts";
+import { evidenceOf } from "./wording.ts";
+
+const MAX_ROWS = 8;
+const MAX_PROCESSES = 20;
+const MAX_LINE_CHARS = 240;
+/** What is searched for secrets before a line is shortened, so that a cut through one can't leave its start. */
+const MAX_SEARCHED_CHARS = 8192;
+
+export type IncidentRule = RunawayRule | "crash-loop";
+
+export interface Excerpt {
+  source: string;
+  lines: string[];
+  /** Why there are no lines. */
+  lack?: string;
+}
+
+export interface Incident {
+  rule: IncidentRule;
+  time: Date;
+  host: HostLoad;
+  summary: string;
+  /** The rows of a table, its header first. */
+  evidence: string[][];
+  tree: string[];
+  done: string;
+}
+
+type Account = Pick<Incident, "rule" | "summary" | "evidence" | "tree" | "done">;
+
+function usageTable(readings: Usage[]): string[][] {
+  const every = Math.ceil((readings.length - 1) / MAX_ROWS);
+  const shown = readings.filter((_, i) => i % every === 0 || i === readings.length - 1);
+  const rows = shown.map((now, i) => {
+    const before = shown[i - 1];
+    const share = (key: "wantedMs" | "ranMs"): string =>
+      before ? `${Math.round(percentOf(now[key] - before[key], now.at - before.at))}%` : "";
+    const moved = (key: "readBytes" | "writtenBytes"): string =>
+      now.io && before?.io ? `${now.io[key] - before.io[key]} B` : "";
+    const [seconds, rss] = [(now.at - (shown[0]?.at ?? 0)) / 1000, Math.round(now.rssBytes / MB)];
+    const figures = [share("wantedMs"), share("ranMs"), `${rss} MB`, moved("readBytes"), moved("writtenBytes")];
+    return [`${seconds.toFixed(1)} s`, ...figures];
+  });
+  return [["Time", "CPU wanted", "CPU got", "Memory", "Read", "Written"], ...rows];
+}
+
+/** Each process comes after its parent. */
+function treeLines(processes: AgentProcess[], killed: AgentProcess[] = []): string[] {
+  const all = [...new Map(processes.map((process) => [process.pid, process])).values()];
+  const shown = all.slice(0, MAX_PROCESSES);
+  const lines = shown
+    .map((process) => ({ process, line: ancestry(process, shown).reverse() }))
+    .map(({ process, line }) => ({
+      process,
+      depth: line.length - 1,
+      place: line.map((one) => `${one.pid}`.padStart(8)).join(),
+    }))
+    .sort((a, b) => (a.place < b.place ? -1 : 1))
+    .map(({ process: { pid, argv, name }, depth }) => {
+      const fate = killed.some((victim) => victim.pid === pid) ? "killed" : "left";
+      return `${"  ".repeat(depth)}${pid} (${fate}) ${argv.join(" ") || name}`;
+    });
+  return all.length > shown.length ? [...lines, `and ${all.length - shown.length} more`] : lines;
+}
+
+export interface Kill {
+  /** All that were sent TERM, those of them that needed KILL, and those that outlived it. */
+  signalled: AgentProcess[];
+  forced: number;
+  survivors: number;
+}
+
+export function runawayAccount(finding: Finding, command: AgentProcess[], kill: Kill): Account {
+  const { signalled, forced, survivors } = kill;
+  return {
+    rule: finding.rule,
+    summary: `The watchdog killed PID ${finding.process.pid}, which the agent had started: ${evidenceOf(finding)}.`,
+    evidence: usageTable(finding.evidence.readings),
+    tree: treeLines([...ancestry(finding.process, command), ...signalled], signalled),
+    done:
+      `Processes signalled: ${signalled.length}. Needed KILL after TERM: ${forced}. Still running: ${survivors}. ` +
+      `If the work was healthy, run it again with \`${SPARE_VARIABLE}=1\` in its environment.`,
+  };
+}
+
+const endOf = ({ stage, cause }: Run): string =>
+  stage === "killed" ? "killed outright" : stage === "failed" ? `failed: ${cause}` : stage;
+
+export function crashLoopAccount({ runs, restarts }: CrashLoop, seconds: number, orphans: AgentProcess[]): Account {
+  const rows = runs.slice(-MAX_ROWS).map((run) => [new Date(run.startedAt).toISOString(), `${run.pid}`, endOf(run)]);
+  return {
+    rule: "crash-loop",
+    summary: `The gateway started again after a crash ${restarts} times within ${seconds} s.`,
+    evidence: [["Started", "PID", "End"], ...rows],
+    tree: [...runs.filter(isOpen).map(({ pid }) => `${pid} (left) the gateway`), ...treeLines(orphans)],
+    done: "Nothing: the watchdog never stops or restarts a gateway. The gateway's own log has the cause (`openclaw logs`).",
+  };
+}
+
+function fenced(lines: string[], env: NodeJS.ProcessEnv): string {
+  const inert = lines.map((line) => {
+    const text = printable(redact(line.slice(0, MAX_SEARCHED_CHARS), env)).replace(/`{3,}/g, "``");
+    return text.length > MAX_LINE_CHARS ? `${text.slice(0, MAX_LINE_CHARS)}...` : text;
+  });
+  return ["```text", ...inert, "```"].join("\n");
+}
+
+/** The secrets in `env` are hidden wherever they appear. */
+export function renderIncident(incident: Incident, excerpts: Excerpt[], env: NodeJS.ProcessEnv): string {
+  const { rule, time, summary, host, tree, done, evidence } = incident;
+  const [header = [], ...rows] = evidence;
+  const percent = (value?: number): string => (value === undefined ? "unknown" : `${Math.round(value)}%`);
+  const disks = host.volumes.map((volume) => `, disk ${percent(volume.percent)} (${printable(volume.folder)})`);
+  const blocks = [
+    `---\nversion: 1\nrule: ${rule}\ntime: ${time.toISOString()}\n---`,
+    `# LLM Stream Guard incident: ${rule}`,
+    summary,
+    "## Evidence",
+    [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n"),
+    "## Process tree",
+    tree.length > 0 ? fenced(tree, env) : "No process was left.",
+    "## Host",
+    `CPU ${percent(host.cpu)}, memory ${percent(host.memory)}${disks.join("")}.`,
+    "## What was done",
+    done,
+    ...excerpts.flatMap(({ source, lines, lack }) => [
+      `## ${source}`,
+      lack ? `No excerpt: ${lack}.` : fenced(lines, env),
+    ]),
+  ];
+  return `${blocks.join("\n\n")}\n`;
+}

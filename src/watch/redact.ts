@@ -1,0 +1,33 @@
+// An incident is indexed for search and often committed to git, so this errs towards hiding.
+const HIDDEN = "[redacted]";
+const SECRET_NAME = "(?:key|token|secret|pass|pwd|auth|credential|cookie|session|signature|dsn)";
+const VALUE = `(?:"[^"]*"?|'[^']*'?|[^\\s"';&|]+)+`;
+/** Shorter values, such as `true`, would hide ordinary words. */
+const MIN_KNOWN_CHARS = 8;
+
+const PATTERNS: [RegExp, string][] = [
+  [/-----BEGIN [A-Z ]*PRIVATE KEY.*/gs, HIDDEN],
+  [/\b((?:authorization|cookie)["']?: *["']?)[^"'\n]+/gi, `$1${HIDDEN}`],
+  [/\b(bearer +)[^\s"']+/gi, `$1${HIDDEN}`],
+  [new RegExp(`(${SECRET_NAME}[\\w.-]{0,40}\\\\?["']? *[=:] *)${VALUE}`, "gi"), `$1${HIDDEN}`],
+  [new RegExp(`((?:^|[\\s"'])--?[\\w-]{0,40}${SECRET_NAME}[\\w-]{0,40} +)${VALUE}`, "gi"), `$1${HIDDEN}`],
+  // As in `curl -u me:word`, `mysql -pword`, `sshpass -p word` and `redis-cli -a word`.
+  [new RegExp(`(\\s(?:-[upa] *|--user[ =]))${VALUE}`, "g"), `$1${HIDDEN}`],
+  [/(:\/\/)[^\s/]+@/g, `$1${HIDDEN}@`],
+  [/\b(?:sk|pk|rk|xox[a-z]|xapp|gh[a-z]|github_pat|glpat|hf|npm|gsk)[-_][\w-]{8,}/g, HIDDEN],
+  [/\b(?:AKIA|ASIA|AIza|eyJ)[\w.-]{12,}/g, HIDDEN],
+];
+
+/** A long run of letters and digits is a key more often than it is a word. */
+const hideRandom = (word: string): string => (/\d/.test(word) && /[a-z]/i.test(word) ? HIDDEN : word);
+
+/** Hides what looks like a secret, and the values of those variables of `env` that are named like one. */
+export function redact(text: string, env: NodeJS.ProcessEnv = {}): string {
+  const isSecret = new RegExp(SECRET_NAME, "i");
+  const known = Object.entries(env).flatMap(([name, value = ""]) =>
+    isSecret.test(name) && value.length >= MIN_KNOWN_CHARS && !/^(OLD)?PWD$/.test(name) ? [value] : [],
+  );
+  const plain = known.reduce((rest, value) => rest.replaceAll(value, HIDDEN), text);
+  const hidden = PATTERNS.reduce((rest, [pattern, replacement]) => rest.replace(pattern, replacement), plain);
+  return hidden.replace(/[\w+-]{24,}/g, (word) => (/[a-z\d]{12}/i.test(word) ? hideRandom(word) : word));
+}

@@ -1,0 +1,25 @@
+import { defaultSettings } from "../../src/settings/schema.ts";
+import { MB } from "../../src/watch/sample.ts";
+
+export const RULES = defaultSettings().watchdog;
+export const NO_IO = { readBytes: 0, writtenBytes: 0, writes: 0, diskBytes: 0, sockets: "", holdsGpu: false };
+
+/** A reading every 2 s of a silent spinner, but for what `change(seconds)` returns. */
+export function readings(seconds, change = () => ({})) {
+  return Array.from({ length: seconds / 2 + 1 }, (_, i) => {
+    const { cpu = 1, got = cpu, mb = 10, io = {}, ...rest } = change(2 * i);
+    const at = 2000 * i;
+    const usage = { at, wantedMs: at * cpu, ranMs: at * got, systemMs: 0, naps: 0, rssBytes: mb * MB };
+    return { ...usage, io: io === null ? undefined : { ...NO_IO, ...io }, ...rest };
+  });
+}
+
+export const agent = (pid, ppid = 1, more = {}) => ({
+  pid,
+  ppid,
+  start: "s",
+  name: "job",
+  argv: [`job${pid}`],
+  commandId: "c",
+  ...more,
+});
