@@ -15,6 +15,7 @@ export default defineConfig([
     entry: {
       preload: "runtime/preload.ts",
       layers: "runtime/layers.ts",
+      watchdog: "runtime/watchdog/main.ts",
     },
     outDir: "dist/runtime",
     format: "cjs",

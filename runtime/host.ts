@@ -1,11 +1,11 @@
 // The part of the guard that every `openclaw` command loads. It must stay small: the rest comes on first need.
 import { createRequire } from "node:module";
 import path from "node:path";
-import { messageOf } from "../src/errors.ts";
 import { printable } from "../src/printable.ts";
 import { type CommandLine, readCommandLine } from "../src/settings/command-line.ts";
 import type { PatchReport } from "../src/store/gateways.ts";
 import { VERSION } from "../src/version.ts";
+import { createFaults, type Faults } from "./faults.ts";
 import type { createLayers, Layers } from "./layers.ts";
 
 export interface Origin {
@@ -16,7 +16,7 @@ export interface Origin {
   loader: "block" | "plugin";
 }
 
-export interface Host extends Origin, CommandLine {
+export interface Host extends Origin, CommandLine, Faults {
   version: string;
   /** Set when a newer runtime has taken over. This one's patches then do nothing of their own. */
   successor?: Host;
@@ -25,13 +25,7 @@ export interface Host extends Origin, CommandLine {
   onReport?: () => void;
   /** The rest of the guard. Missing when it can't be loaded, or after a handover. */
   layers(): Layers | undefined;
-  /** The edge of every patch: runs `action`, and turns its failure into one warning and `undefined`. */
-  failOpen<T>(part: string, action: () => T): T | undefined;
-  fault(part: string, error: unknown): void;
 }
-
-/** A fault that recurs is told once, and only so many different ones are told at all. */
-const MAX_FAULTS = 100;
 
 export function warn(message: string): void {
   // Unlike a bare write, console.error survives a closed stderr.
@@ -39,7 +33,6 @@ export function warn(message: string): void {
 }
 
 export function createHost(origin: Origin): Host {
-  const told = new Set<string>();
   let layers: Layers | undefined;
   let hasTried = false;
 
@@ -61,22 +54,10 @@ export function createHost(origin: Origin): Host {
       }
       return layers;
     },
-    failOpen(part, action) {
-      try {
-        return action();
-      } catch (error) {
-        host.fault(part, error);
-        return undefined;
-      }
-    },
-    fault(part, error) {
-      const kind = `${part} ${(error as NodeJS.ErrnoException | undefined)?.code ?? (error as Error | undefined)?.name}`;
-      if (told.has(kind) || told.size >= MAX_FAULTS) return;
-      told.add(kind);
-      const cause = messageOf(error).split("\n")[0]?.slice(0, 300) ?? "";
+    ...createFaults((part, cause) => {
       warn(`${part} failed, and the gateway goes on without it: ${cause}`);
       host.layers()?.context.audit({ event: "fault", part, cause });
-    },
+    }),
   };
   return host;
 }

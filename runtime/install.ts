@@ -4,11 +4,12 @@ import type { PatchReport } from "../src/store/gateways.ts";
 import { isNewer, VERSION } from "../src/version.ts";
 import { createHost, type Host, type Origin } from "./host.ts";
 import { childProcess } from "./patches/child-process.ts";
+import { fatal } from "./patches/fatal.ts";
 import { nodePty } from "./patches/node-pty.ts";
 import type { Patch } from "./patches/patch.ts";
 import { supervisor } from "./patches/supervisor.ts";
 
-const PATCHES: Patch[] = [childProcess, nodePty, supervisor];
+const PATCHES: Patch[] = [childProcess, nodePty, supervisor, fatal];
 
 /** Runtimes of every version meet here, so `version`, `successor` and `patches` keep their meaning. */
 const IN_CHARGE = Symbol.for("llm-stream-guard.host");

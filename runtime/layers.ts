@@ -5,26 +5,31 @@ import { type Commands, createCommands } from "./commands/commands.ts";
 import { expireOutput } from "./commands/output-store.ts";
 import { type Context, createContext } from "./context.ts";
 import type { Host } from "./host.ts";
+import { createLife, type Life } from "./life.ts";
 import { announce } from "./presence.ts";
 
 export interface Layers {
   context: Context;
   commands: Commands;
+  life: Life;
   /** What only a running gateway gets. */
   startGateway(): void;
 }
 
 export function createLayers(host: Host): Layers {
   const context = createContext(findState(process.env, host.profile), host.failOpen);
+  const life = createLife(host, context);
   return {
     context,
     commands: createCommands(host, context),
+    life,
     startGateway() {
       if (!isMainThread) return;
       // Read now, so that a mistake in the file is told at the start and not at the first request.
       context.settings();
       announce(host, context.state);
       expireOutput(host, context);
+      life.begin();
     },
   };
 }

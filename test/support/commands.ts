@@ -25,7 +25,7 @@ export async function inGateway(script, { release = "2026.3.28", settings = {}, 
   const app = temporaryFolder({
     "package.json": JSON.stringify({ version: release }),
     "gateway.cjs": `${PRELUDE}(async () => { ${script} })();`,
-    "state/llm-stream-guard.json": JSON.stringify(settings),
+    "state/llm-stream-guard.json": JSON.stringify({ watchdog: { mode: "off" }, ...settings }),
     "dist/index.js": "",
     "node_modules/@lydell/node-pty/index.js": "",
     "node_modules/undici/index.js": "exports.fetch = () => {};",

@@ -1,0 +1,22 @@
+import { spawn } from "node:child_process";
+import { MARK_VARIABLE } from "../src/store/mark.ts";
+
+/** An environment for one of the guard's own processes: whatever started this one, that is no command of the agent's. */
+export function withoutMarks(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const { [MARK_VARIABLE]: _, OPENCLAW_SHELL: __, ...rest } = env;
+  return rest;
+}
+
+/**
+ * Starts a user's executable with no shell, in a session of its own, and never waits for it. It works in an `exit`
+ * listener too. Returns whether the program started, and never throws.
+ */
+export function runDetached(file: string, args: string[], env: NodeJS.ProcessEnv = process.env): boolean {
+  try {
+    const child = spawn(file, args, { detached: true, stdio: "ignore", windowsHide: true, env: withoutMarks(env) });
+    child.on("error", () => {}).unref();
+    return child.pid !== undefined;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,112 @@
+// Reads /proc. A stranger is read when it appears and then left nearly alone, which is what makes a sample cheap.
+import fs from "node:fs";
+import { isAlive } from "../../src/store/identity.ts";
+import { MARK_VARIABLE, parseMark } from "../../src/store/mark.ts";
+import { meansSpare } from "../../src/watch/lineage.ts";
+import { type Listed, SPARE_VARIABLE } from "../../src/watch/sample.ts";
+import { createMemoryGauge } from "./linux-memory.ts";
+import { createMeter } from "./linux-usage.ts";
+import { figure, orNothing, readStat, readText, type Stat } from "./proc-file.ts";
+import type { System } from "./system.ts";
+
+/** A stranger is looked at once in this many samples, in case its PID has passed to one of the agent's processes. */
+const RECHECK_EVERY = 32;
+/** A new process is looked at this many times running, because it has its parent's environment until its `exec`. */
+const FIRST_LOOKS = 2;
+
+interface Entry {
+  listed: Listed;
+  stat: Stat;
+  statAt: number;
+  looks: number;
+  meter?: ReturnType<typeof createMeter>;
+}
+
+/** Decodes only the value, so that the rest of the environment, with its secrets, never becomes a string. */
+function variable(environment: Buffer | undefined, name: string): string | undefined {
+  if (!environment) return undefined;
+  for (let at = environment.indexOf(`${name}=`); at >= 0; at = environment.indexOf(`${name}=`, at + 1)) {
+    if (at > 0 && environment[at - 1] !== 0) continue;
+    const end = environment.indexOf(0, at);
+    return environment.toString("utf8", at + name.length + 1, end < 0 ? undefined : end);
+  }
+  return undefined;
+}
+
+/** `root` is where /proc and /sys are found. */
+export function createLinux(root = ""): System {
+  const proc = `${root}/proc`;
+  const boot = readText(`${proc}/sys/kernel/random/boot_id`)?.trim();
+  // This process has read its own program. A sandbox that says otherwise keeps no count, and its zeros prove nothing.
+  const countsIo = Boolean(figure(readText(`${proc}/self/io`), "rchar"));
+  const entries = new Map<number, Entry>();
+  const all = new Map<number, Listed>();
+  let round = 0;
+
+  function look(pid: number, afresh: boolean): Entry | undefined {
+    const stat = readStat(`${proc}/${pid}`);
+    if (!stat) return undefined;
+    const known = entries.get(pid)?.stat.startTicks === stat.startTicks ? entries.get(pid) : undefined;
+    let listed = known?.stat.image === stat.image && !afresh ? known.listed : undefined;
+    if (!listed) {
+      const environment = orNothing(() => fs.readFileSync(`${proc}/${pid}/environ`));
+      const mark = parseMark(variable(environment, MARK_VARIABLE));
+      const asksSpare = meansSpare(variable(environment, SPARE_VARIABLE));
+      listed = { pid, ppid: stat.ppid, start: `${boot}:${stat.startTicks}`, name: stat.name, mark, asksSpare };
+      // The PID may have changed hands between the two reads, and a mark must never stick to the wrong process.
+      if (mark && readStat(`${proc}/${pid}`)?.startTicks !== stat.startTicks) return undefined;
+    }
+    listed.ppid = stat.ppid;
+    return { listed, stat, statAt: performance.now(), looks: (known?.looks ?? 0) + 1, meter: known?.meter };
+  }
+
+  const listPids = (): number[] => fs.readdirSync(proc).map(Number).filter(Number.isInteger);
+
+  return {
+    list(watched, afresh) {
+      round++;
+      const pids = new Set(listPids());
+      function update(pid: number): void {
+        const entry = pids.has(pid) ? look(pid, afresh && watched.has(pid)) : undefined;
+        if (entry) {
+          entries.set(pid, entry);
+          all.set(pid, entry.listed);
+        } else {
+          entries.delete(pid);
+          all.delete(pid);
+        }
+      }
+      for (const pid of entries.keys()) if (!pids.has(pid)) update(pid);
+      for (const pid of pids) {
+        const isNew = (entries.get(pid)?.looks ?? 0) < FIRST_LOOKS;
+        if (isNew || watched.has(pid) || (pid + round) % RECHECK_EVERY === 0) update(pid);
+      }
+      // What is remembered of a stranger may name a parent that is long gone, and whose PID a younger process now has.
+      for (const { listed, stat } of entries.values()) {
+        if ((entries.get(listed.ppid)?.stat.startTicks ?? 0) > stat.startTicks) listed.ppid = 0;
+      }
+      return all;
+    },
+    isRunning: isAlive,
+    argvOf: ({ pid }) => readText(`${proc}/${pid}/cmdline`)?.replace(/\0+$/, "").split("\0") ?? [],
+    usageOf(pid) {
+      const entry = entries.get(pid);
+      if (!entry) return undefined;
+      entry.meter ??= createMeter(`${proc}/${pid}`, countsIo);
+      return entry.meter(entry.stat, entry.statAt);
+    },
+    cpuTimes() {
+      // user, nice, system, idle, iowait, irq, softirq, steal. The guests' times that follow are in `user` already.
+      const times = (readText(`${proc}/stat`) ?? "").split(/\s+/, 9).slice(1).map(Number);
+      const total = times.reduce((sum, time) => sum + time, 0);
+      return { total, busy: total - (times[3] ?? 0) - (times[4] ?? 0) };
+    },
+    memoryPercent: createMemoryGauge(root),
+    census: () =>
+      listPids().flatMap((pid) => {
+        const stat = readStat(`${proc}/${pid}`);
+        const rssKb = figure(readText(`${proc}/${pid}/status`), "VmRSS") ?? 0;
+        return stat ? { pid, name: stat.name, ranMs: stat.ranMs, rssBytes: rssKb * 1024 } : [];
+      }),
+  };
+}

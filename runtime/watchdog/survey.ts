@@ -1,0 +1,57 @@
+// `llm-stream-guard watchdog --once`: what a watchdog would see now. It changes nothing.
+import { setTimeout as sleep } from "node:timers/promises";
+import { printable } from "../../src/printable.ts";
+import { liveRuns } from "../../src/store/runs.ts";
+import { liveWatchdog } from "../../src/store/watchdog-record.ts";
+import { platformLimits } from "../../src/watch/launch.ts";
+import type { Measured } from "../../src/watch/runaways.ts";
+import { MB, percentOf, type Usage } from "../../src/watch/sample.ts";
+import type { Post } from "./post.ts";
+
+/** A share of the CPU takes two samples. */
+const BETWEEN_MS = 1000;
+
+function row({ process, usage }: Measured, before: Usage | undefined): string[] {
+  const bytes = ({ io }: Usage): number => (io ? io.readBytes + io.writtenBytes : Number.NaN);
+  const moved = before ? bytes(usage) - bytes(before) : Number.NaN;
+  const heavy = process.heavy && `heavy work (${process.heavy})`;
+  const spared = process.spared && (process.spared === "asked" ? "spared" : "spared: runs a gateway or a watchdog");
+  return [
+    String(process.pid),
+    before ? `${Math.round(percentOf(usage.wantedMs - before.wantedMs, usage.at - before.at))}%` : "?",
+    `${Math.round(usage.rssBytes / MB)} MB`,
+    Number.isNaN(moved) ? "?" : `${moved} B`,
+    printable(`${process.name}${spared || heavy ? `, ${spared || heavy}` : ""}`),
+  ];
+}
+
+function table(rows: string[][]): string[] {
+  const widths = [0, 1, 2, 3].map((i) => rows.reduce((most, cells) => Math.max(most, cells[i]?.length ?? 0), 0));
+  return rows.map((cells) => `  ${cells.map((cell, i) => cell.padStart(widths[i] ?? 0)).join("  ")}`);
+}
+
+export async function survey(post: Post): Promise<string[]> {
+  const before = new Map(post.sampler.sample().measured.map(({ process, usage }) => [process.pid, usage]));
+  await sleep(BETWEEN_MS);
+  const { host, measured } = post.sampler.sample();
+  const { redline } = post.rules();
+  const share = (percent: number | undefined, line: number): string =>
+    percent === undefined ? "unknown" : `${Math.round(percent)}%${percent >= line ? " (at the redline)" : ""}`;
+  const watchdog = liveWatchdog(post.state);
+  const gateways = liveRuns(post.state).map(({ pid }) => `PID ${pid}`);
+  const rows = measured.map((one) => row(one, before.get(one.process.pid)));
+  return [
+    `State     ${printable(post.state)}`,
+    `Gateway   ${gateways.join(", ") || "no guarded gateway is running"}`,
+    `Watchdog  ${watchdog ? `PID ${watchdog.pid}` : "not running"} (mode: ${post.mode()})`,
+    `CPU       ${share(host.cpu, redline.cpuPercent)}`,
+    `Memory    ${share(host.memory, redline.memoryPercent)}`,
+    ...host.volumes.map(
+      ({ percent, folder }) => `Disk      ${share(percent, redline.diskPercent)}  ${printable(folder)}`,
+    ),
+    "",
+    rows.length > 0 ? "The agent's processes, over the last second:" : "The agent has no processes running.",
+    ...(rows.length > 0 ? table([["PID", "CPU", "Memory", "I/O", "Program"], ...rows]) : []),
+    ...[platformLimits(process.platform) ?? []].flat(),
+  ];
+}

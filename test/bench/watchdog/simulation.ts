@@ -1,0 +1,56 @@
+// The watchdog's own rounds over a made-up host of 500 processes, where the agent's come and go, spin and leak.
+// It prints its RSS in bytes after every 10,000 samples.
+import { createRound } from "../../../runtime/watchdog/patrol.ts";
+import { takePost } from "../../../runtime/watchdog/post.ts";
+import { stateIdOf } from "../../../src/store/mark.ts";
+
+const [state, samples] = process.argv.slice(2);
+const stateId = stateIdOf(state);
+const all = new Map();
+const born = new Map();
+let sample = 0;
+
+function add(pid, mark) {
+  // No real process has such a start, so none can be signalled.
+  all.set(pid, { pid, ppid: 1, start: `simulated ${sample}`, name: `job${pid}`, mark, asksSpare: false });
+}
+for (let pid = 2; pid < 502; pid++) add(pid);
+
+const system = {
+  list() {
+    sample++;
+    if (sample % 5 > 0) return all;
+    add(1000 + sample, { stateId, commandId: `c${sample}` });
+    born.set(1000 + sample, sample);
+    for (const map of [all, born]) map.delete(1000 + sample - 50);
+    return all;
+  },
+  isRunning: () => true,
+  argvOf: ({ name }) => ["node", `${name}.js`],
+  usageOf(pid) {
+    const age = sample - born.get(pid);
+    const wantedMs = age * (pid % 500 === 0 ? 2000 : 800);
+    const io = { readBytes: 0, writtenBytes: 0, writes: 0, diskBytes: 0, sockets: "", holdsGpu: false };
+    return {
+      at: sample * 2000,
+      ranMs: wantedMs,
+      wantedMs,
+      systemMs: 0,
+      naps: 0,
+      rssBytes: pid % 505 ? 0 : age * 1e7,
+      io,
+    };
+  },
+  cpuTimes: () => ({ busy: sample, total: 2 * sample }),
+  memoryPercent: () => 50,
+  census: () => [],
+};
+
+(async () => {
+  const round = createRound(takePost(state, system));
+  while (sample < Number(samples)) {
+    await round();
+    await new Promise(setImmediate);
+    if (sample % 10_000 === 0) console.log(process.memoryUsage.rss());
+  }
+})();
