@@ -21,29 +21,34 @@ export function lastBytes(text: string, limit: number): string {
   return bytes.toString("utf8", characterEdge(bytes, Math.max(0, bytes.length - limit), 1));
 }
 
-/** Words that can be summed before a byte-wide counter could overflow. */
-const WORDS_PER_SUM = 127;
+const STEP_BYTES = 16;
+/** What can be summed before a byte-wide counter could overflow. */
+const BYTES_PER_SUM = 31 * STEP_BYTES;
 
-function countInWords(words: Int32Array): number {
-  let count = 0;
-  for (let start = 0; start < words.length; start += WORDS_PER_SUM) {
-    const end = Math.min(start + WORDS_PER_SUM, words.length);
-    let lanes = 0;
-    for (let index = start; index < end; index++) {
-      const word = (words[index] as number) ^ 0x0a0a0a0a;
-      lanes = (lanes + ((~(((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) >>> 7) & 0x01010101)) | 0;
-    }
-    count += (lanes & 0xff) + ((lanes >>> 8) & 0xff) + ((lanes >>> 16) & 0xff) + (lanes >>> 24);
-  }
-  return count;
+/** A 1 in each of the four bytes at `index` that is not a newline. */
+function othersAt(view: DataView, index: number): number {
+  const word = view.getInt32(index, true) ^ 0x0a0a0a0a;
+  return ((((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) >>> 7) & 0x01010101;
 }
 
-/** Takes four bytes a step: a call of `indexOf` for each line is ten times slower on short lines. */
+function countInSteps(view: DataView, length: number): number {
+  let others = 0;
+  for (let start = 0; start < length; start += BYTES_PER_SUM) {
+    const end = Math.min(start + BYTES_PER_SUM, length);
+    let lanes = 0;
+    for (let at = start; at < end; at += STEP_BYTES) {
+      lanes =
+        (lanes + othersAt(view, at) + othersAt(view, at + 4) + othersAt(view, at + 8) + othersAt(view, at + 12)) | 0;
+    }
+    others += (lanes & 0xff) + ((lanes >>> 8) & 0xff) + ((lanes >>> 16) & 0xff) + (lanes >>> 24);
+  }
+  return length - others;
+}
+
+/** Takes many bytes a step: a call of `indexOf` for each line is ten times slower on short lines. */
 export function countNewlines(bytes: Uint8Array): number {
-  const lead = Math.min(-bytes.byteOffset & 3, bytes.length);
-  const words = (bytes.length - lead) >>> 2;
-  let count = words > 0 ? countInWords(new Int32Array(bytes.buffer, bytes.byteOffset + lead, words)) : 0;
-  for (let index = 0; index < lead; index++) if (bytes[index] === NEWLINE) count++;
-  for (let index = lead + words * 4; index < bytes.length; index++) if (bytes[index] === NEWLINE) count++;
+  const stepped = bytes.length - (bytes.length % STEP_BYTES);
+  let count = countInSteps(new DataView(bytes.buffer, bytes.byteOffset, stepped), stepped);
+  for (let index = stepped; index < bytes.length; index++) if (bytes[index] === NEWLINE) count++;
   return count;
 }

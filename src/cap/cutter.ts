@@ -48,6 +48,8 @@ const LOOK_BACK_BYTES = 256 * 1024;
 const BLOCK_BYTES = 768 * 1024;
 /** A head that is redrawn for longer than this is closed, since it reads line by line. */
 const MAX_HEAD_SCAN_BYTES = 16 * 1024 * 1024;
+/** Searching takes longer than piping, so a flood beyond any build's log is searched only this far, and at its end. */
+const MAX_SEARCH_BYTES = 128 * 1024 * 1024;
 const RETURN = 0x0d;
 
 export function createCutter(options: CutterOptions): Cutter {
@@ -62,29 +64,38 @@ export function createCutter(options: CutterOptions): Cutter {
   const errors = createErrorSearch();
   let window = Buffer.alloc(0);
   let length = 0;
+  /** Counted as chunks come, not by the block: the command then refills its pipe meanwhile. */
+  let newlines = 0;
   /** What has left the window. */
-  const retired = { bytes: 0, newlines: 0, endsMidLine: false };
+  const retired = { bytes: 0, endsMidLine: false };
   let kind: string | undefined;
 
   /** Offers the head the start of a block, and returns the rest. */
   function pastHead(block: Buffer): Buffer {
     if (retired.bytes === 0) kind = binaryKind(block);
     if (kind || retired.bytes > MAX_HEAD_SCAN_BYTES) head.isFull = true;
-    const taken = growHead(head, headLimit, block);
-    retired.newlines += countNewlines(block.subarray(0, taken));
-    return block.subarray(taken);
+    return block.subarray(growHead(head, headLimit, block));
+  }
+
+  /** `part` lies in the window. */
+  function searchForErrors(part: Buffer): void {
+    const start = part.byteOffset - window.byteOffset;
+    if (!kind) errors.search(part, (at) => firstLine + newlines - countNewlines(window.subarray(start + at, length)));
   }
 
   function retireBlock(): void {
     const most = window.subarray(0, capacity - lookBack);
-    const edge = [NEWLINE, RETURN].map((byte) => most.lastIndexOf(byte) + 1).find((end) => end > most.length / 2);
+    const after = (byte: number): number | undefined => {
+      const end = most.lastIndexOf(byte) + 1;
+      return end > most.length / 2 ? end : undefined;
+    };
+    const edge = after(NEWLINE) ?? after(RETURN);
     const block = window.subarray(0, edge ?? characterEdge(window, most.length, -1));
     // What comes before a carriage return is about to be drawn over.
     const isRedrawn = block.at(-1) === RETURN;
     const rest = pastHead(isRedrawn ? block.subarray(0, block.lastIndexOf(NEWLINE) + 1) : block);
     if (!edge) head.isFull = true;
-    if (!kind) errors.search(rest, firstLine + retired.newlines);
-    retired.newlines += countNewlines(rest);
+    if (retired.bytes < MAX_SEARCH_BYTES) searchForErrors(rest);
     retired.bytes += block.length;
     retired.endsMidLine = !edge;
     window.copyWithin(0, block.length, length);
@@ -101,6 +112,7 @@ export function createCutter(options: CutterOptions): Cutter {
         window = larger;
       }
       window.set(part, length);
+      newlines += countNewlines(part);
       length += part.length;
       start += part.length;
     }
@@ -109,7 +121,7 @@ export function createCutter(options: CutterOptions): Cutter {
   function cutRest(last: Buffer, bytes: number, lines: number): Cut {
     const rest = pastHead(last);
     const { tail, start } = takeTail(tailLimit, rest, retired.endsMidLine);
-    if (!kind) errors.search(rest.subarray(0, start), firstLine + retired.newlines);
+    searchForErrors(rest.subarray(0, start));
     const gap = {
       bytes: bytes - head.bytes - tail.bytes,
       lines: Math.max(0, lines - head.lines - tail.lines),
@@ -123,7 +135,7 @@ export function createCutter(options: CutterOptions): Cutter {
   function end(keep: () => Kept, trailerBytes = 0): Outcome {
     const last = window.subarray(0, length);
     const bytes = retired.bytes + length;
-    const lines = retired.newlines + countNewlines(last) + (length > 0 && last.at(-1) !== NEWLINE ? 1 : 0);
+    const lines = newlines + (length > 0 && last.at(-1) !== NEWLINE ? 1 : 0);
     // Output from safe_exec is cut already, and a second cut would lose its notice.
     const isCut = bytes <= maxBytes + NOTICE_BYTES && lines <= maxLines + NOTICE_LINES && last.includes(NOTICE_START);
     if (isCut || (bytes <= maxBytes && lines <= maxLines)) return { output: last, bytes, lines };

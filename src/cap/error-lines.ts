@@ -1,4 +1,4 @@
-import { characterEdge, countNewlines, firstBytes, NEWLINE } from "./bytes.ts";
+import { characterEdge, firstBytes, NEWLINE } from "./bytes.ts";
 import { onScreen } from "./screen.ts";
 import { createSieve } from "./sieve.ts";
 
@@ -41,8 +41,8 @@ const PASSED = /^\s*(?:[✓✔√]|ok\b|PASS)|(?:\bPASSED\b|\.\.\. ok$)/;
 
 export interface ErrorSearch {
   found: ErrorLine[];
-  /** Searches `block`, whose first line has the number `line`. */
-  search(block: Buffer, line: number): void;
+  /** Searches `block`. `lineAt` gives the number of the line at a place in it. */
+  search(block: Buffer, lineAt: (index: number) => number): void;
 }
 
 function lineAround(block: Buffer, hit: number): { text: string; stop: number } {
@@ -70,14 +70,14 @@ export function createErrorSearch(): ErrorSearch {
   const isOver = (): boolean => found.length >= MAX_ERROR_LINES || falseHits >= MAX_FALSE_HITS;
   return {
     found,
-    search(block, firstLine) {
+    search(block, lineAt) {
       // The first line is always read, since a hint may begin with the newline before it.
       for (let hit = -1, from = 0; from < block.length && !isOver(); ) {
         const { text, stop } = lineAround(block, hit + 1);
         const at = PASSED.test(text) ? -1 : text.search(ERROR);
         const shown = at < 0 ? undefined : excerpt(text, at);
         if (!shown || found.some((earlier) => earlier.text === shown)) falseHits++;
-        else found.push({ line: firstLine + countNewlines(block.subarray(0, hit + 1)), text: shown });
+        else found.push({ line: lineAt(hit + 1), text: shown });
         from = Math.max(stop, hit + 1);
         hit = nextHint(block, from);
         if (hit < 0) return;

@@ -158,3 +158,11 @@ describe("for any input", () => {
     );
   });
 });
+
+test("a flood too long to be searched throughout still gives up the errors near its end, with their numbers", () => {
+  const cutter = createCutter(LIMIT);
+  const megabyte = Buffer.from(`${"x".repeat(63)}\n`.repeat(16_384));
+  for (let pushed = 0; pushed < 140; pushed++) cutter.push(megabyte);
+  cutter.push(Buffer.from(`fatal: out of space\n${seq(1, 5000)}`));
+  expect(cutter.end(() => ({})).cut.gap.errors).toEqual([{ line: 140 * 16_384 + 1, text: "fatal: out of space" }]);
+});
