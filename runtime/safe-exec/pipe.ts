@@ -24,6 +24,8 @@ export interface Pipe {
   writeEnd: number;
 }
 
+/** What a pipe usually holds. After a read that fills its buffer, Node reads again without polling first. */
+const READ_BYTES = 64 * 1024;
 /** The most that a pipe can be made to hold, by Linux's default. */
 const PIPE_CAPACITY_BYTES = 1024 * 1024;
 
@@ -56,7 +58,7 @@ function discardFrom(readEnd: number): void {
 
 export function readPipe(readEnd: number, onChunk: OnChunk): Reader {
   // One buffer for every read: a flood makes no garbage.
-  const buffer = Buffer.allocUnsafe(PIPE_CAPACITY_BYTES);
+  const buffer = Buffer.allocUnsafe(READ_BYTES);
   const callback = (length: number): boolean => {
     onChunk(buffer.subarray(0, length));
     return true;
