@@ -1,6 +1,8 @@
+import * as v from "valibot";
 import { DEFAULT_PRESET, PRESETS } from "../loop/presets.ts";
 import { RATIO_RULE } from "../loop/ratio.ts";
-import { choice, integer, mode, number, section } from "./fields.ts";
+import { DEFAULT_RETRIES } from "../stream/retries.ts";
+import { choice, field, integer, MODES, mode, number, section, unset } from "./fields.ts";
 
 export const breaker = section({
   mode: mode("Cutting of looping streams."),
@@ -8,6 +10,20 @@ export const breaker = section({
     PRESETS,
     DEFAULT_PRESET,
     "The loop detector: `careful` waits longer than `balanced`, `eager` cuts sooner, and `ratio` is the plain deflate rule.",
+  ),
+  retries: integer(DEFAULT_RETRIES, "How often the model is asked again after a cut. 0 ends with the notice.", {
+    max: 5,
+  }),
+  models: field(
+    v.array(
+      v.strictObject({
+        match: v.pipe(v.string(), v.description("A model's id or `provider/id`, in which `*` stands for any text.")),
+        preset: unset(v.picklist(PRESETS), "The detector for these models."),
+        mode: unset(v.picklist(MODES), "Lowers the mode for these models."),
+      }),
+    ),
+    [],
+    "Exceptions for some models. The first that matches counts.",
   ),
   ratio: section({
     startBytes: integer(RATIO_RULE.startBytes, "Text that must have come before the `ratio` preset first checks."),

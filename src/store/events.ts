@@ -4,16 +4,26 @@ import type { WatchEvent } from "./watch-events.ts";
 
 export interface LoopEvent {
   event: "loop";
-  /** `observed`: nothing was changed. `ended`: closed after a notice. `failed`: ended with an error. */
-  outcome: "observed" | "ended" | "failed";
+  /** Nothing was changed; the model was asked again; the reply was closed after a notice; or it ended in an error. */
+  outcome: "observed" | "retried" | "ended" | "failed";
   model?: string;
   dialect: string;
+  /** Counts from 1 within one stream. */
+  attempt: number;
   channel: Channel;
   signal: string;
   /** Characters of the channel before the loop began, and when the verdict came. */
   onset: number;
   chars: number;
   ratio: number;
+  /** Where the text is kept. */
+  file?: string;
+}
+
+/** The attempt after a cut ended well. */
+export interface RecoveryEvent {
+  event: "recovered";
+  model?: string;
 }
 
 /** One for each command or result, however many later requests carry it. */
@@ -35,6 +45,6 @@ export interface FaultEvent {
   cause: string;
 }
 
-export type AuditEvent = LoopEvent | CapEvent | FaultEvent | WatchEvent;
+export type AuditEvent = LoopEvent | RecoveryEvent | CapEvent | FaultEvent | WatchEvent;
 
 export type AuditEntry = AuditEvent & { version: 1; time: string; pid: number };

@@ -20,7 +20,7 @@ function rows({ properties = {} }, prefix = "") {
   });
 }
 
-// `npx vitest run -u settings-page` rewrites the table.
+// `npx vitest run settings-page -u` rewrites the table.
 test("the settings page ends with every setting of the schema", async () => {
   const [introduction] = fs.readFileSync(PAGE, "utf8").split(HEADER);
   const table = rows(toJsonSchema(settingsSchema, { errorMode: "ignore" })).join("");

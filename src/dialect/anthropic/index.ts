@@ -1,0 +1,25 @@
+// Anthropic's Messages API.
+import type { Dialect } from "../dialect.ts";
+import { appendNote, latestPrompt } from "../turns.ts";
+import { collapseHistory } from "./history.ts";
+import { openReply } from "./reply.ts";
+
+export const anthropic: Dialect = {
+  name: "anthropic",
+  // The second is Claude on Vertex AI.
+  path: /\/messages\/?$|:streamRawPredict$/,
+  namesEvents: true,
+  // The gateway may drop unsigned thinking, and the notice is what marks the start of a later attempt.
+  noticeChannel: "text",
+  recognizes: ({ type, message }) =>
+    (type === "message_start" && Boolean(message)) || /^content_block_(start|delta)$/.test(type),
+  outcome({ type, delta }) {
+    if (type === "error") return "failed";
+    return type === "message_stop" || (type === "message_delta" && delta?.stop_reason) ? "finished" : undefined;
+  },
+  openReply,
+
+  promptOf: (body) => latestPrompt(body.messages),
+  askAgain: (body) => appendNote(body.messages),
+  collapseHistory,
+};

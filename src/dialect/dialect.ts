@@ -1,0 +1,53 @@
+import type { Json } from "../json.ts";
+import type { Channel } from "../loop/verdict.ts";
+
+/** What closes an OpenAI stream in place of an event. */
+export const DONE = "[DONE]";
+
+/** Takes a delta. `part` tells apart the calls or choices that share a channel. */
+export type Hear = (channel: Channel, text: string, part?: number) => void;
+
+export type Prose = Exclude<Channel, "tool-args">;
+
+/** What an event does to a tool call: leaves one half written, or completes all that were. */
+export type CallStep = "open" | "complete" | undefined;
+
+/** One streamed reply, over all its attempts, as the provider sends it and as the client has seen it. */
+export interface Reply {
+  /** Takes each event as it arrives. */
+  read(event: Json, hear: Hear): CallStep;
+  /** Takes each event that went on to the client. The ones that the methods below return count as sent. */
+  sent(event: Json): void;
+  /** Events that add text to the reply. */
+  say(channel: Prose, text: string): Json[];
+  /** Events that end the reply as the provider would. */
+  end(): Json[];
+  /** Events that make way for another attempt. */
+  resume(): Json[];
+  /** An event of a later attempt as part of this reply: itself if it fits as it is, nothing if it has no place. */
+  splice(event: Json): Json | undefined;
+  /** Set when the reply has outgrown what is kept to close it with. */
+  isTooLong?: boolean;
+}
+
+/** All that is known about one provider's protocol. */
+export interface Dialect {
+  name: string;
+  /** The path of its streaming requests. */
+  path: RegExp;
+  /** Whether its frames have an `event:` line that repeats the event's type. */
+  namesEvents?: boolean;
+  /** Set where a notice must be text to survive in the history. */
+  noticeChannel?: Prose;
+  recognizes(event: Json): boolean;
+  /** Whether an event ends the reply well, or badly. */
+  outcome(event: Json): "finished" | "failed" | undefined;
+  openReply(): Reply;
+
+  /** The text of the user's latest message. */
+  promptOf(body: Json): string;
+  /** Turns a request into the one that follows a cut. False if this request can't be asked twice. */
+  askAgain(body: Json): boolean;
+  /** Takes the loops out of replies that the guard cut. True if that changed the request. */
+  collapseHistory(body: Json): boolean;
+}

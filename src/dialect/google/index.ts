@@ -1,0 +1,37 @@
+// Gemini's streamGenerateContent, on Google AI, Vertex AI and Cloud Code.
+import { type Json, listOf } from "../../json.ts";
+import type { Dialect } from "../dialect.ts";
+import { collapseCutReply, mendEach, slotsAt } from "../history.ts";
+import { BRIDGE, latestPrompt, NOTE } from "../turns.ts";
+import { innerOf, openReply } from "./reply.ts";
+
+/** Cloud Code wraps the request, as it does each chunk. */
+export const contentsOf = (body: Json): Json[] => listOf((body.request ?? body).contents);
+
+export const google: Dialect = {
+  name: "google",
+  path: /:streamGenerateContent$/,
+  recognizes: (event) => Array.isArray(innerOf(event).candidates),
+  outcome(event) {
+    const { error, promptFeedback, candidates } = innerOf(event);
+    if (error || promptFeedback?.blockReason) return "failed";
+    return candidates?.[0]?.finishReason ? "finished" : undefined;
+  },
+  openReply,
+
+  promptOf: (body) => latestPrompt(contentsOf(body), "parts"),
+  askAgain(body) {
+    const contents = contentsOf(body);
+    if (contents.length === 0 || (body.request ?? body).generationConfig?.candidateCount > 1) return false;
+    if (contents.at(-1)?.role !== "model") contents.push({ role: "model", parts: [{ text: BRIDGE }] });
+    contents.push({ role: "user", parts: [{ text: NOTE }] });
+    return true;
+  },
+  collapseHistory: (body) =>
+    mendEach(contentsOf(body), "model", ({ parts }) => {
+      const changed = collapseCutReply(slotsAt(listOf(parts), "text"));
+      // Only a function call needs its signature, and this one is no longer true of the text.
+      for (const { owner } of changed) delete owner.thoughtSignature;
+      return changed;
+    }),
+};

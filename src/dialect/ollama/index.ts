@@ -1,0 +1,22 @@
+// Ollama's own API: /api/chat, and /api/generate, which has `response` in place of `message`.
+import { isObject, listOf } from "../../json.ts";
+import type { Dialect } from "../dialect.ts";
+import { collapseCutReply, mendEach, slotsAt } from "../history.ts";
+import { appendNote, latestPrompt } from "../turns.ts";
+import { openReply } from "./reply.ts";
+
+export const ollama: Dialect = {
+  name: "ollama",
+  path: /\/api\/(chat|generate)\/?$/,
+  recognizes: ({ done, message, response }) =>
+    typeof done === "boolean" && (isObject(message) || typeof response === "string"),
+  outcome: ({ error, done }) => (error ? "failed" : done ? "finished" : undefined),
+  openReply,
+
+  promptOf: (body) => (typeof body.prompt === "string" ? body.prompt : latestPrompt(body.messages)),
+  askAgain: (body) => appendNote(body.messages),
+  collapseHistory: (body) =>
+    mendEach(listOf(body.messages), "assistant", (message) =>
+      collapseCutReply(["thinking", "content"].flatMap((key) => slotsAt([message], key))),
+    ),
+};

@@ -1,0 +1,37 @@
+import { type Json, listOf } from "../../json.ts";
+import type { CallStep, Reply } from "../dialect.ts";
+
+export function openReply(): Reply {
+  let model: string | undefined;
+  let isChat = true;
+  let callsSeen = 0;
+
+  function line(text: string, thinking?: string): Json {
+    const words = isChat ? { message: { role: "assistant", content: text, thinking } } : { response: text, thinking };
+    return { model, created_at: new Date().toISOString(), ...words, done: false };
+  }
+
+  return {
+    read(event, hear): CallStep {
+      model ??= event.model;
+      if (typeof event.response === "string") isChat = false;
+      const words = event.message ?? event;
+      const thinking = words.thinking ?? words.reasoning;
+      const text = words.content ?? words.response;
+      if (typeof thinking === "string") hear("thinking", thinking);
+      if (typeof text === "string") hear("text", text);
+      if (!words.tool_calls?.length) return undefined;
+      for (const call of listOf(words.tool_calls)) {
+        const input = call?.function?.arguments ?? {};
+        hear("tool-args", typeof input === "string" ? input : JSON.stringify(input), callsSeen++);
+      }
+      return "complete";
+    },
+    sent() {},
+    say: (channel, text) => [channel === "text" ? line(text) : line("", text)],
+    // Ollama counts tokens only in its last line, so a cut attempt has none to report.
+    end: () => [{ ...line(""), done: true, done_reason: "stop" }],
+    resume: () => [],
+    splice: (event) => event,
+  };
+}

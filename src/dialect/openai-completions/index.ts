@@ -1,0 +1,38 @@
+// OpenAI's chat completions, and the many servers that speak them.
+import { listOf } from "../../json.ts";
+import { type Dialect, DONE } from "../dialect.ts";
+import { collapseCutReply, contentSlots, mendEach, slotsAt } from "../history.ts";
+import { appendNote, latestPrompt } from "../turns.ts";
+import { openReply, REASONING_FIELDS } from "./reply.ts";
+
+export const openaiCompletions: Dialect = {
+  name: "openai-completions",
+  path: /\/completions\/?$/,
+  recognizes: (event) => Array.isArray(event.choices),
+  outcome(event) {
+    const reason = event.choices?.[0]?.finish_reason;
+    if (event.error || reason === "error") return "failed";
+    return event === DONE || reason ? "finished" : undefined;
+  },
+  openReply,
+
+  promptOf: (body) => (typeof body.prompt === "string" ? body.prompt : latestPrompt(body.messages)),
+  askAgain(body) {
+    if (body.n > 1 || !appendNote(body.messages)) return false;
+    // DeepSeek, while thinking, wants the field on every assistant message once one has it.
+    if (body.messages.some((message: object) => message && "reasoning_content" in message)) {
+      body.messages.at(-2).reasoning_content ??= "";
+    }
+    return true;
+  },
+  collapseHistory: (body) =>
+    mendEach(listOf(body.messages), "assistant", (message) => {
+      const unsigned = listOf(message.reasoning_details).filter((detail) => !detail?.signature);
+      const reasoning = [
+        ...REASONING_FIELDS.flatMap((field) => slotsAt([message], field)),
+        ...slotsAt(unsigned, "text"),
+      ];
+      // The reasoning fields are copies of each other, so each stands before the content on its own.
+      return [[], ...reasoning].flatMap((slot) => collapseCutReply([slot, contentSlots(message)].flat()));
+    }),
+};

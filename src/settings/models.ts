@@ -1,0 +1,32 @@
+// Matching a request to the exceptions in `breaker.models`.
+import type { Json } from "../json.ts";
+
+/** `*` stands for any text. Letter case is ignored. */
+export function matches(pattern: string, name: string): boolean {
+  const [first = "", ...rest] = pattern.trim().toLowerCase().split("*");
+  const last = rest.pop();
+  const text = name.toLowerCase();
+  if (last === undefined) return text === first;
+  let at = first.length;
+  for (const piece of rest) {
+    const found = text.indexOf(piece, at);
+    if (found < 0) return false;
+    at = found + piece.length;
+  }
+  return text.startsWith(first) && text.endsWith(last) && at <= text.length - last.length;
+}
+
+const OLLAMA_PORT = "11434";
+
+/**
+ * A request holds only the model's id, while operators write `provider/id`. The provider is the one whose `baseUrl`
+ * in the gateway's config leads to this address or, for the built-in ones, a word of the host's name.
+ */
+export function namesOf(model: string, url: URL, config: Json): string[] {
+  const configured = Object.entries<Json>(config.models?.providers ?? {})
+    .filter(([, provider]) => typeof provider?.baseUrl === "string")
+    .filter(([, { baseUrl }]) => url.href.startsWith(`${baseUrl.replace(/(\/v1)?\/*$/, "")}/`))
+    .map(([name]) => name);
+  const builtIn = url.port === OLLAMA_PORT ? "ollama" : url.hostname.split(".").at(-2)?.replace("googleapis", "google");
+  return [model, ...[...configured, builtIn].filter(Boolean).map((provider) => `${provider}/${model}`)];
+}

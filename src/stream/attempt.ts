@@ -1,0 +1,165 @@
+// One response of the provider on its way to the client: frames in, the same frames out, until a verdict.
+import type { Dialect, Reply } from "../dialect/dialect.ts";
+import { dialectOf } from "../dialect/index.ts";
+import { createUnknownReader } from "../dialect/unknown.ts";
+import type { Json } from "../json.ts";
+import { type Format, type Frame, splitFrames, writeFrame } from "./frames.ts";
+import { createHold } from "./hold.ts";
+import type { Judge } from "./judge.ts";
+import type { Outlet } from "./outlet.ts";
+
+/** A stream whose first frames are all in no dialect won't turn into one. */
+const MAX_FRAMES_SNIFFED = 16;
+
+/** What the attempts of one stream share. */
+export interface Exchange {
+  format: Format;
+  outlet: Outlet;
+  /** Nothing may be held or cut. */
+  isObserving: boolean;
+  /** What the request told: that a model is asked, and that it is at a known dialect's address. */
+  namesModel: boolean;
+  expectsDialect: boolean;
+  /** Set by the first frame that is in a dialect. */
+  dialect?: Dialect;
+  reply?: Reply;
+  onFault(error: unknown): void;
+  /** A later attempt has ended well. */
+  onRecovered(): void;
+}
+
+export interface Attempt {
+  judge: Judge;
+  push(chunk: Uint8Array): void;
+  /** Upstream has ended, or broken. */
+  end(): void;
+  /** Drops what is held back. */
+  stop(): void;
+  /** Whether the client has half a tool call, a whole one, or some visible text of this attempt. */
+  hasHalfCall(): boolean;
+  hasCalled: boolean;
+  hasShownText: boolean;
+  /** How the provider ended a later attempt. */
+  outcome?: "finished" | "failed";
+}
+
+export function createAttempt(exchange: Exchange, judge: Judge, isFirst: boolean): Attempt {
+  const { outlet, format } = exchange;
+  const splitter = splitFrames(format, takeFrame);
+  const hold = createHold(forward, () => {
+    guarded(hold.giveUp);
+    outlet.flush();
+  });
+  let readUnknown: ((event: Json) => void) | undefined;
+  let sniffed = 0;
+  let isAside = false;
+  let hasSkippedFrame = false;
+  let chunk: Uint8Array | undefined;
+
+  function guarded(action: () => void): void {
+    try {
+      action();
+    } catch (error) {
+      isAside = true;
+      judge.cut = undefined;
+      exchange.onFault(error);
+      hold.release();
+    }
+  }
+
+  function forward(frame: Frame): void {
+    outlet.send(frame.bytes, frame.bytes === chunk);
+    if (frame.event && !isAside) guarded(() => exchange.reply?.sent(frame.event));
+  }
+
+  /** A later attempt's frame, made over as part of the reply that the client has. */
+  function splice(frame: Frame, dialect: Dialect, reply: Reply): void {
+    const outcome = frame.event && dialect.outcome(frame.event);
+    if (outcome && !attempt.outcome) attempt.outcome = outcome;
+    const event = frame.event && attempt.outcome !== "failed" ? reply.splice(frame.event) : undefined;
+    const payload = event === frame.event ? frame.payload : undefined;
+    // An oversize frame can't be made over, and needs the blank lines that follow it.
+    const staysRaw = frame.isUnjudged || (hasSkippedFrame && frame.payload === undefined);
+    if (!staysRaw) frame.bytes = event ? writeFrame(format, dialect.namesEvents, event, payload) : new Uint8Array();
+    frame.event = event;
+  }
+
+  function sniff({ event, payload }: Frame): void {
+    if (payload === undefined) return;
+    if (sniffed++ < MAX_FRAMES_SNIFFED) exchange.dialect = event && dialectOf(event);
+    else isAside = !exchange.namesModel;
+    exchange.reply = exchange.dialect?.openReply();
+    if (exchange.dialect || !exchange.namesModel) return;
+    readUnknown ??= createUnknownReader(judge.hear);
+    readUnknown(event ?? payload);
+  }
+
+  /** Returns whether the frame is for the client now. */
+  function judgeFrame(frame: Frame): boolean {
+    judge.heard.length = 0;
+    if (!exchange.dialect) sniff(frame);
+    const { dialect, reply } = exchange;
+    if (!dialect || !reply) return true;
+    const hadOutcome = attempt.outcome;
+    if (!isFirst) splice(frame, dialect, reply);
+    const step = frame.event ? reply.read(frame.event, judge.hear) : undefined;
+    if (exchange.isObserving) return true;
+    if (judge.cut) {
+      attempt.outcome = undefined;
+      // The client has the start of this frame, and nothing can follow half a frame.
+      if (frame.isUnjudged) hold.giveUp();
+      return false;
+    }
+    if (attempt.outcome === "failed") return false;
+    if (attempt.outcome !== hadOutcome) exchange.onRecovered();
+    attempt.hasShownText ||= judge.heard.some(({ channel }) => channel === "text");
+    if (step === "open" || (!frame.event && hold.isActive)) {
+      // A frame that passed unread may have begun this very call.
+      if (hasSkippedFrame) hold.giveUp();
+      hold.add(frame);
+      return false;
+    }
+    hasSkippedFrame ||= Boolean(frame.isUnjudged) && !frame.event;
+    attempt.hasCalled ||= step === "complete";
+    if (hold.isActive) hold.release();
+    return true;
+  }
+
+  const isStopped = (): boolean => (Boolean(judge.cut) && !exchange.isObserving) || attempt.outcome === "failed";
+
+  function takeFrame(frame: Frame): void {
+    if (isStopped()) return;
+    let isForClient = true;
+    if (!isAside && !judge.cut) {
+      guarded(() => {
+        isForClient = judgeFrame(frame);
+      });
+    }
+    if (isForClient) forward(frame);
+  }
+
+  const attempt: Attempt = {
+    judge,
+    hasCalled: false,
+    hasShownText: false,
+    hasHalfCall: () => hold.hasLeaked,
+    push(next) {
+      if (isAside || (judge.cut && exchange.isObserving)) {
+        outlet.send(splitter.drain());
+        return outlet.send(next, true);
+      }
+      chunk = next;
+      splitter.push(next);
+      chunk = undefined;
+      // Half a frame waits only where closing frames might have to follow the last whole one.
+      const mayClose = exchange.dialect ?? (exchange.expectsDialect && sniffed === 0);
+      if (!isStopped() && (isAside || exchange.isObserving || !mayClose)) outlet.send(splitter.drain());
+    },
+    end() {
+      splitter.end();
+      if (isFirst && !isStopped()) hold.release();
+    },
+    stop: hold.discard,
+  };
+  return attempt;
+}

@@ -1,0 +1,85 @@
+// Reading a fetch call as a request to a model, and making the same call with another body.
+import zlib from "node:zlib";
+import type { Dialect } from "../dialect/dialect.ts";
+import { isObject, type Json, tryParse } from "../json.ts";
+
+export type Fetch = typeof globalThis.fetch;
+export type Input = Parameters<Fetch>[0];
+
+/** Twice the largest request that a provider takes. A larger one goes on unread. */
+const MAX_BODY_BYTES = 64 * 1024 * 1024;
+
+/** Headers that vouch for the body's bytes. */
+const SIGNATURE_HEADER = /signature|digest|content-md5|sha-?256|hmac/;
+const SIGNING_SCHEME = /^(\S*(hmac|ecdsa|sha256)\S*|signature)\s/i;
+
+export interface ModelRequest {
+  dialect: Dialect;
+  url: URL;
+  model?: string;
+  /** The parsed body. */
+  body: Json;
+}
+
+/** The arguments of one fetch. */
+export interface Call {
+  input: Input;
+  init?: RequestInit;
+}
+
+export const requestIn = (input: Input): Request | undefined =>
+  typeof input === "object" && "method" in input ? input : undefined;
+
+export const urlOf = ({ input }: Call): URL => new URL(requestIn(input)?.url ?? String(input));
+
+export const methodOf = ({ input, init }: Call): string =>
+  (init?.method ?? requestIn(input)?.method ?? "GET").toUpperCase();
+
+export const signalOf = ({ input, init }: Call): AbortSignal | null | undefined =>
+  init?.signal === undefined ? requestIn(input)?.signal : init.signal;
+
+export const headersOf = ({ input, init }: Call): Headers => new Headers(init?.headers ?? requestIn(input)?.headers);
+
+/** The body as text, where it can be had without waiting or using it up. */
+export function textOf(call: Call): string | undefined {
+  const body = call.init?.body;
+  if (typeof body === "string") return body.length <= MAX_BODY_BYTES ? body : undefined;
+  if (!(body instanceof Uint8Array) || body.length > MAX_BODY_BYTES) return undefined;
+  const encoding = headersOf(call).get("content-encoding");
+  // The gateway compresses what it sends to the ChatGPT back end, where Node can.
+  const { zstdDecompressSync } = zlib as { zstdDecompressSync?: typeof zlib.gunzipSync };
+  if (encoding === "zstd") return zstdDecompressSync?.(body, { maxOutputLength: MAX_BODY_BYTES }).toString();
+  return encoding ? undefined : new TextDecoder().decode(body);
+}
+
+export function parseBody(text: string | undefined): Json {
+  const body = text === undefined ? undefined : tryParse(text);
+  return isObject(body) ? body : undefined;
+}
+
+/** Google and Azure name the model in the address. */
+export function modelOf(url: URL, body: Json): string | undefined {
+  const model =
+    typeof body?.model === "string" ? body.model : /\/(?:models|deployments)\/([^/:]+)[/:]/.exec(url.pathname)?.[1];
+  return model?.slice(0, 200);
+}
+
+export function isSigned(call: Call): boolean {
+  const headers = headersOf(call);
+  return (
+    [...headers.keys()].some((name) => SIGNATURE_HEADER.test(name)) ||
+    SIGNING_SCHEME.test(headers.get("authorization") ?? "")
+  );
+}
+
+export function withBody(call: Call, body: Json, edit?: (headers: Headers) => void): Call {
+  const headers = headersOf(call);
+  headers.delete("content-length");
+  headers.delete("content-encoding");
+  edit?.(headers);
+  // A plain object suits every fetch: the gateway's own has another Headers class.
+  return {
+    input: call.input,
+    init: { ...call.init, headers: Object.fromEntries(headers), body: JSON.stringify(body) },
+  };
+}

@@ -1,0 +1,198 @@
+// A guarded stream from its first byte to its last: what is read, and what happens at a verdict.
+import type { Json } from "../json.ts";
+import type { LoopEvent } from "../store/events.ts";
+import { type Attempt, createAttempt, type Exchange } from "./attempt.ts";
+import { type Format, writeFrame } from "./frames.ts";
+import { type Cut, createJudge } from "./judge.ts";
+import { ABORT_REASON, noticeFor } from "./notice.ts";
+import { failOpen, type GuardOptions, type Policy } from "./options.ts";
+import { createOutlet } from "./outlet.ts";
+import { type Call, type Fetch, signalOf } from "./request.ts";
+import { formatOf, isByteStream } from "./response.ts";
+import { DEFAULT_RETRIES, LEASH_PER_RETRY } from "./retries.ts";
+import { retryOf } from "./retry.ts";
+import { send, type Upstream } from "./upstream.ts";
+
+export interface Session {
+  fetch: Fetch;
+  /** Dropped, and with it the chance of a retry, when the stream is abandoned. */
+  call?: Call;
+  response: Response;
+  abort?: Upstream["abort"];
+  format: Format;
+  model?: string;
+  expectsDialect: boolean;
+  leash: number;
+  policy: Policy;
+  options: GuardOptions;
+}
+
+export function guardBody(session: Session): ReadableStream<Uint8Array> {
+  const { format, model, policy, options } = session;
+  const signal = session.call && signalOf(session.call);
+  const outlet = createOutlet(isByteStream(session.response.body as ReadableStream), {
+    advance,
+    async cancel(reason) {
+      isCancelled = true;
+      attempt.stop();
+      // While a second request is under way there is no body to cancel.
+      if (isAsking) session.abort?.(reason);
+      else await openReader().cancel(reason);
+    },
+    onAbandoned() {
+      attempt.judge.forget();
+      session.call = undefined;
+    },
+  });
+  const exchange: Exchange = {
+    format,
+    outlet,
+    isObserving: policy.mode === "observe",
+    namesModel: model !== undefined,
+    expectsDialect: session.expectsDialect,
+    onFault: (error) =>
+      failOpen(options, () => {
+        throw error;
+      }),
+    onRecovered: () => failOpen(options, () => options.onEvent?.({ event: "recovered", model })),
+  };
+  let reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
+  let attempts = 0;
+  let attempt = nextAttempt();
+  let firstCut: { channel: Cut["channel"]; file?: string } | undefined;
+  let isAsking = false;
+  let isCancelled = false;
+
+  // Not before the first read: fetch closes the connection of a response that is dropped unread and unlocked.
+  const openReader = (): ReadableStreamDefaultReader<Uint8Array> =>
+    (reader ??= (session.response.body as ReadableStream<Uint8Array>).getReader());
+
+  function nextAttempt(): Attempt {
+    const { preset, ratio } = policy;
+    const judge = createJudge({ preset, ratio, leash: session.leash * LEASH_PER_RETRY ** attempts });
+    return createAttempt(exchange, judge, attempts++ === 0);
+  }
+
+  function write(events: Json[]): void {
+    for (const event of events) outlet.send(writeFrame(format, exchange.dialect?.namesEvents, event));
+  }
+
+  function hangUp(): void {
+    const reason = new Error(ABORT_REASON);
+    attempt.stop();
+    openReader()
+      .cancel(reason)
+      .catch(() => {});
+    session.abort?.(reason);
+  }
+
+  function record({ channel, verdict, chars }: Cut, outcome: LoopEvent["outcome"], file?: string): void {
+    const { signal, onset } = verdict;
+    const ratio = Math.round(verdict.ratio * 10) / 10;
+    const dialect = exchange.dialect?.name ?? "unknown";
+    const event = { outcome, model, dialect, attempt: attempts, channel, signal, onset, chars, ratio, file };
+    failOpen(options, () => options.onEvent?.({ event: "loop", ...event }));
+  }
+
+  /** Ends a reply that was cut, or whose later attempt came to nothing. Returns whether that could be done well. */
+  function endEarly(channel: Cut["channel"], file: string | undefined): boolean {
+    const { reply } = exchange;
+    if (!reply || reply.isTooLong || attempt.hasHalfCall()) {
+      // Not an AbortError, on which the gateway would ask the same model eight more times.
+      outlet.fail(new Error(`${ABORT_REASON} ${noticeFor(channel, file, false)}`));
+      return false;
+    }
+    write(reply.say("text", `${attempt.judge.closers()}\n\n${noticeFor(channel, file, false)}`));
+    write(reply.end());
+    outlet.close();
+    return true;
+  }
+
+  /** The provider's second response, if the model may be asked again and the provider agrees. */
+  async function askAgain(): Promise<Response | undefined> {
+    const { dialect, reply } = exchange;
+    const { call, fetch } = session;
+    // A call that the client already has would be made a second time.
+    if (attempts > (policy.retries ?? DEFAULT_RETRIES) || attempt.hasCalled || attempt.hasHalfCall()) return undefined;
+    const retry = call && dialect && !reply?.isTooLong && failOpen(options, () => retryOf(call, dialect));
+    if (!retry) return undefined;
+    isAsking = true;
+    try {
+      const upstream = send(fetch, retry);
+      session.abort = upstream.abort;
+      const response = await upstream.response;
+      if (!isCancelled && formatOf(response, session.expectsDialect) === format) return response;
+      upstream.abort(new Error(ABORT_REASON));
+    } catch {
+      // A provider that can't be reached is one that refuses.
+    }
+    return undefined;
+  }
+
+  async function onVerdict(cut: Cut): Promise<void> {
+    hangUp();
+    const { reply, dialect } = exchange;
+    const file = failOpen(options, () => options.keep?.(cut.channel, cut.text));
+    // The frame that tipped the verdict stays behind, since it may also end the reply. Its words go on.
+    for (const { channel, text } of attempt.hasHalfCall() ? [] : attempt.judge.heard) {
+      if (reply && channel !== "tool-args") write(reply.say(channel, text));
+    }
+    outlet.flush();
+    const response = await askAgain();
+    if (signal?.aborted) outlet.fail(signal.reason);
+    if (!response || !reply) return record(cut, endEarly(cut.channel, file) ? "ended" : "failed", file);
+
+    record(cut, "retried", file);
+    // Reasoning that nobody saw needs no word in the answer.
+    const isUnseen = cut.channel === "thinking" && !attempt.hasShownText;
+    const channel = dialect?.noticeChannel ?? (isUnseen ? "thinking" : "text");
+    write(reply.say(channel, `${attempt.judge.closers()}\n\n${noticeFor(cut.channel, file, true)}\n\n`));
+    write(reply.resume());
+    firstCut = { channel: cut.channel, file };
+    session.response = response;
+    reader = undefined;
+    isAsking = false;
+    attempt = nextAttempt();
+  }
+
+  async function advance(): Promise<void> {
+    let failure: { error: unknown } | undefined;
+    let chunk: Uint8Array | undefined;
+    try {
+      chunk = (await openReader().read()).value;
+    } catch (error) {
+      failure = { error };
+    }
+    if (isCancelled) return;
+    if (failure && signal?.aborted) {
+      attempt.stop();
+      return outlet.fail(failure.error);
+    }
+    const hadCut = attempt.judge.cut;
+    if (chunk) attempt.push(chunk);
+    else attempt.end();
+
+    const { cut } = attempt.judge;
+    try {
+      if (cut && !exchange.isObserving) return await onVerdict(cut);
+      if (cut && !hadCut)
+        record(
+          cut,
+          "observed",
+          failOpen(options, () => options.keep?.(cut.channel, cut.text)),
+        );
+      if (firstCut && (attempt.outcome === "failed" || (!chunk && !attempt.outcome))) {
+        hangUp();
+        endEarly(firstCut.channel, firstCut.file);
+      }
+    } catch (error) {
+      // Upstream is gone, so there is nothing left to pass on unguarded.
+      exchange.onFault(error);
+      outlet.fail(new Error(ABORT_REASON));
+    }
+    if (failure) outlet.fail(failure.error);
+    else if (!chunk) outlet.close();
+  }
+
+  return outlet.stream;
+}
