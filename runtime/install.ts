@@ -5,11 +5,13 @@ import { isNewer, VERSION } from "../src/version.ts";
 import { createHost, type Host, type Origin } from "./host.ts";
 import { childProcess } from "./patches/child-process.ts";
 import { fatal } from "./patches/fatal.ts";
+import { globalFetch } from "./patches/global-fetch.ts";
 import { nodePty } from "./patches/node-pty.ts";
 import type { Patch } from "./patches/patch.ts";
 import { supervisor } from "./patches/supervisor.ts";
+import { undici } from "./patches/undici.ts";
 
-const PATCHES: Patch[] = [childProcess, nodePty, supervisor, fatal];
+const PATCHES: Patch[] = [globalFetch, undici, childProcess, nodePty, supervisor, fatal];
 
 /** Runtimes of every version meet here, so `version`, `successor` and `patches` keep their meaning. */
 const IN_CHARGE = Symbol.for("llm-stream-guard.host");

@@ -1,6 +1,9 @@
 // The bulk of the guard, bundled apart from the preload and loaded on first need.
 import { isMainThread } from "node:worker_threads";
 import { findState } from "../src/settings/state.ts";
+import { guardFetch } from "../src/stream/guard-fetch.ts";
+import type { Fetch } from "../src/stream/request.ts";
+import { breakerOptions } from "./breaker.ts";
 import { type Commands, createCommands } from "./commands/commands.ts";
 import { expireOutput } from "./commands/output-store.ts";
 import { type Context, createContext } from "./context.ts";
@@ -12,6 +15,8 @@ export interface Layers {
   context: Context;
   commands: Commands;
   life: Life;
+  /** Older runtimes call this after a handover, so its signature stays. */
+  guardFetch(native: Fetch, onStream: () => void): Fetch;
   /** What only a running gateway gets. */
   startGateway(): void;
 }
@@ -23,6 +28,7 @@ export function createLayers(host: Host): Layers {
     context,
     commands: createCommands(host, context),
     life,
+    guardFetch: (native, onStream) => guardFetch(native, { ...breakerOptions(context, host), onStream }),
     startGateway() {
       if (!isMainThread) return;
       // Read now, so that a mistake in the file is told at the start and not at the first request.

@@ -3,6 +3,7 @@ import path from "node:path";
 import { messageOf } from "../../src/errors.ts";
 import type { Json } from "../../src/json.ts";
 import type { Host } from "../host.ts";
+import { doesWithout } from "../release.ts";
 import { disguise, type Reporter } from "./patch.ts";
 
 type Load = (this: Module, file: string) => void;
@@ -33,6 +34,10 @@ export function whenLoaded(host: Host, report: Reporter, name: string, patch: (e
   report.state("waiting");
   // Only a gateway reports, so only it pays to learn early that the package has gone.
   if (host.runsGateway || host.loader === "plugin") {
+    if (doesWithout(host.app, name)) {
+      report.state("absent");
+      return;
+    }
     const loaded = require.cache[findEntry()];
     if (loaded?.loaded) offer(findEntry(), loaded);
   }
