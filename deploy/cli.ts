@@ -2,7 +2,11 @@
 import { Command, CommanderError } from "commander";
 import { codeOf, messageOf } from "../src/errors.ts";
 import { VERSION } from "../src/version.ts";
+import { demoCommand } from "./demo/demo.ts";
+import { deployCommand } from "./deploy.ts";
 import { Refusal } from "./refusal.ts";
+import { statusCommand } from "./status/status.ts";
+import { uninstallCommand } from "./uninstall.ts";
 
 const WRONG_USAGE = 2;
 
@@ -11,6 +15,9 @@ const program = new Command("llm-stream-guard")
   .version(VERSION)
   .showHelpAfterError("(add --help to see the options and an example)")
   .exitOverride();
+
+const COMMANDS = [deployCommand, statusCommand, uninstallCommand, demoCommand];
+for (const command of COMMANDS) program.addCommand(command.copyInheritedSettings(program));
 
 // A reader such as `head` may leave early.
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));

@@ -1,0 +1,49 @@
+import fs from "node:fs";
+import { codeOf, messageOf } from "../src/errors.ts";
+import { printable } from "../src/printable.ts";
+import { removeTree } from "./files.ts";
+import { Refusal } from "./refusal.ts";
+import { say } from "./terminal.ts";
+
+/** One step of a deploy or an uninstall. A dry run tells the same steps that a real one takes. */
+export interface Change {
+  /** As in "Would copy" and "Copied". */
+  verbs: [string, string];
+  object: string;
+  make(): unknown;
+}
+
+export interface Plan {
+  changes: Change[];
+  /** Takes the lock and plans afresh, since another run may have been at work. */
+  carryOut(run: (changes: Change[]) => number): Promise<number>;
+}
+
+export const removal = (folder: string, what: string): Change[] =>
+  fs.existsSync(folder)
+    ? [{ verbs: ["remove", "Removed"], object: `${what}, ${folder}`, make: () => removeTree(folder) }]
+    : [];
+
+function run(changes: Change[]): number {
+  for (const { verbs, object, make } of changes) {
+    make();
+    say(`  ${verbs[1]} ${printable(object)}`);
+  }
+  return changes.length;
+}
+
+/** Returns the number of changes. */
+export async function carryOut(plan: Plan, isDryRun = false): Promise<number> {
+  if (isDryRun) for (const { verbs, object } of plan.changes) say(`  Would ${verbs[0]} ${printable(object)}`);
+  if (isDryRun || plan.changes.length === 0) return plan.changes.length;
+  try {
+    return await plan.carryOut(run);
+  } catch (error) {
+    if (!codeOf(error)) throw error;
+    const isFull = ["ENOSPC", "EDQUOT", "EFBIG"].includes(codeOf(error) ?? "");
+    throw new Refusal(
+      `${isFull ? "There is no room on the disk" : "A file could not be changed"}: ${messageOf(error)}`,
+      `Every file is as it was, or whole. ${isFull ? "Free some space" : "Mend that"}, then run the same command again.`,
+    );
+  }
+}

@@ -1,0 +1,49 @@
+import fs from "node:fs";
+import { Command } from "commander";
+import { printable } from "../../src/printable.ts";
+import { settingsFile } from "../../src/settings/file.ts";
+import { example } from "../site.ts";
+import { paint, say } from "../terminal.ts";
+import { loopScene } from "./loop-scene.ts";
+import { buildStage, type Scene, type Stage } from "./stage.ts";
+
+const SCENES: Scene[] = [loopScene];
+
+const columns = (label: string, before: string, after: string): string =>
+  `${label.padEnd(32)}${before.padEnd(24)}${after}`;
+
+async function play(stage: Stage): Promise<void> {
+  const stock = stage.entryBytes();
+  fs.writeFileSync(
+    settingsFile(stage.state),
+    JSON.stringify(Object.assign({}, ...SCENES.map(({ settings }) => settings))),
+  );
+  say("Running a stand-in app, then deploying the guard into it and running it again.", "");
+  const unguarded = await Promise.all(SCENES.map((scene) => scene.play(stage)));
+  await stage.guard("deploy");
+
+  say(paint("bold", columns("", "unguarded", "guarded")));
+  for (const [i, scene] of SCENES.entries()) {
+    const { rows, shown } = await scene.play(stage);
+    say(paint("bold", scene.title));
+    for (const [row, [label, after]] of rows.entries()) {
+      say(columns(`  ${label}`, unguarded[i]?.rows[row]?.[1] ?? "", paint("green", after)));
+    }
+    if (shown) say(paint("dim", `  ${printable(shown.replaceAll(stage.state, "~/.openclaw"))}`));
+    say("");
+  }
+
+  await stage.guard("uninstall");
+  if (stage.entryBytes() !== stock) throw new Error("uninstall left the stand-in app changed");
+  say("Uninstalled: the app is byte for byte as it was. To guard your own gateway: llm-stream-guard deploy");
+}
+
+export const demoCommand = new Command("demo")
+  .description("show the guard at work on a stand-in app; needs no OpenClaw, key or network")
+  .addHelpText("after", example("llm-stream-guard demo"))
+  .action(async () => {
+    const stage = buildStage();
+    // Also after Ctrl-C, or when the reader of a pipe leaves.
+    process.once("exit", stage.remove).once("SIGINT", () => process.exit(130));
+    await play(stage);
+  });

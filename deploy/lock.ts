@@ -1,0 +1,55 @@
+import fs from "node:fs";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { codeOf } from "../src/errors.ts";
+import { tryParse } from "../src/json.ts";
+import { shellWord } from "../src/printable.ts";
+import { isAlive, ownIdentity } from "../src/store/identity.ts";
+import { clearStaged, makeFolder, readIfThere, removeIfEmpty } from "./files.ts";
+import { Refusal } from "./refusal.ts";
+
+const PATIENCE_MS = 30_000;
+/** A lock with no name in it is being written, unless it stays so for this long. */
+const NAMELESS_MS = 2000;
+
+function isStale(file: string): boolean {
+  const holder = tryParse(readIfThere(file)?.toString() ?? "");
+  if (holder) return !isAlive(holder);
+  return Date.now() - (fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()) > NAMELESS_MS;
+}
+
+function tryLock(file: string, mode: number): boolean {
+  try {
+    makeFolder(path.dirname(file), mode);
+    fs.writeFileSync(file, JSON.stringify(ownIdentity()), { flag: "wx" });
+    return true;
+  } catch (error) {
+    // The folder is gone when the run before was an uninstall.
+    if (codeOf(error) === "ENOENT") return false;
+    if (codeOf(error) !== "EEXIST" || isStale(file)) fs.rmSync(file, { force: true });
+    if (codeOf(error) === "EEXIST") return false;
+    removeIfEmpty(path.dirname(file));
+    throw error;
+  }
+}
+
+/** Runs `work` while no other deploy or uninstall is at work in `folder`, which is made with `mode` if need be. */
+export async function exclusively<T>(folder: string, mode: number, work: () => T): Promise<T> {
+  const file = path.join(folder, "deploy.lock");
+  for (const deadline = Date.now() + PATIENCE_MS; !tryLock(file, mode); await sleep(50)) {
+    if (Date.now() > deadline) {
+      throw new Refusal(
+        "Another deploy or uninstall is at work.",
+        `Let it finish. If none is running: rm ${shellWord(file)}`,
+      );
+    }
+  }
+  try {
+    clearStaged(folder);
+    return work();
+  } finally {
+    clearStaged(folder);
+    fs.rmSync(file, { force: true });
+    removeIfEmpty(folder);
+  }
+}

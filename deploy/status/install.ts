@@ -1,0 +1,47 @@
+import { runtimeBundle, stateOfCopy } from "../bundle.ts";
+import { ENTRY_POINTS, entryOf } from "../install/entries.ts";
+import type { Install } from "../install/find.ts";
+import { runtimeFolder } from "../install/inject.ts";
+import { legacyWatchdogAdvice } from "../install/legacy.ts";
+import { Refusal } from "../refusal.ts";
+import type { Check, Finding } from "./section.ts";
+
+const DEPLOY = "Run: llm-stream-guard deploy";
+const WORDS = {
+  current: "guarded, current",
+  outdated: "guarded by an older block",
+  legacy: "has only the earlier, Python-based guard",
+  unguarded: "not guarded",
+  missing: "not in this install",
+};
+
+function checkEntry(install: Install, name: string): { state: string; finding: Finding } {
+  try {
+    const state = entryOf(install, name, "guarded")?.state ?? "missing";
+    const text = `${name}: ${WORDS[state]}`;
+    if (state === "current" || state === "missing")
+      return { state, finding: { level: state === "current" ? "ok" : "warning", text } };
+    return { state, finding: { level: "problem", text, next: DEPLOY } };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { state: "broken", finding: { level: "problem", text: error.message, next: error.next } };
+  }
+}
+
+export const checkInstall: Check = ({ install }) => {
+  if (!install) return { name: "install", title: "Install", facts: null, findings: [] };
+  const entries = ENTRY_POINTS.map((name) => ({ name, ...checkEntry(install, name) }));
+  const runtime = stateOfCopy(runtimeFolder(install.app), runtimeBundle());
+  const text = `runtime: ${runtime}`;
+  const legacy = legacyWatchdogAdvice(false);
+  return {
+    name: "install",
+    title: `OpenClaw ${install.version ?? "of unknown version"} in ${install.app}`,
+    facts: { ...install, runtime, entries: Object.fromEntries(entries.map(({ name, state }) => [name, state])) },
+    findings: [
+      ...entries.map(({ finding }) => finding),
+      runtime === "current" ? { level: "ok", text } : { level: "problem", text, next: DEPLOY },
+      ...(legacy ? [{ level: "warning", text: legacy } as const] : []),
+    ],
+  };
+};

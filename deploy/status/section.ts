@@ -1,0 +1,33 @@
+import type { Json } from "../../src/json.ts";
+import type { Settings } from "../../src/settings/schema.ts";
+import type { GatewayRecord } from "../../src/store/gateways.ts";
+import type { Install } from "../install/find.ts";
+
+/** What `status` has found out before it asks each check. */
+export interface Site {
+  state: string;
+  install?: Install;
+  settings: Settings;
+  settingsProblems: string[];
+  /** The running gateways that have the guard in them. */
+  gateways: GatewayRecord[];
+  restartCommand: string;
+}
+
+export interface Finding {
+  /** Only a problem makes `status` fail. */
+  level: "ok" | "info" | "warning" | "problem";
+  text: string;
+  /** What to do about it. */
+  next?: string;
+}
+
+export interface Section {
+  /** The key of `facts` in the JSON. */
+  name: string;
+  title: string;
+  facts: Json;
+  findings: Finding[];
+}
+
+export type Check = (site: Site) => Section;

@@ -1,0 +1,89 @@
+import { Command } from "commander";
+import { printable } from "../../src/printable.ts";
+import { loadSettings } from "../../src/settings/file.ts";
+import { liveGatewayRecords } from "../../src/store/gateways.ts";
+import { VERSION } from "../../src/version.ts";
+import { findInstall, type Install, NoInstall } from "../install/find.ts";
+import { isUnderSudo } from "../install/permission.ts";
+import { appDirOption, example, profileOption, restartCommand, type SiteOptions, stateOf } from "../site.ts";
+import { count, paint, say } from "../terminal.ts";
+import { checkGateway } from "./gateway.ts";
+import { checkInstall } from "./install.ts";
+import type { Check, Finding, Section } from "./section.ts";
+import { checkSettings } from "./settings.ts";
+import { checkTransports } from "./transports.ts";
+
+const CHECKS: Check[] = [checkInstall, checkSettings, checkGateway, checkTransports];
+
+const LABELS = {
+  ok: () => paint("green", "ok  "),
+  info: () => paint("dim", "--  "),
+  warning: () => paint("yellow", "warn"),
+  problem: () => paint("red", "FAIL"),
+};
+
+function examine(options: SiteOptions): Section[] {
+  const state = stateOf(options);
+  const { settings, problems } = loadSettings(state);
+  const gateways = liveGatewayRecords(state);
+  const findings: Finding[] = [];
+  let install: Install | undefined;
+  try {
+    install = findInstall(options.appDir, process.env);
+  } catch (error) {
+    if (!(error instanceof NoInstall)) throw error;
+    findings.push({
+      level: "problem",
+      text: error.message.replace(/\n +/, " ").replace(/\n +/g, "; "),
+      next: error.next,
+    });
+  }
+  if (isUnderSudo(process.env))
+    findings.push({ level: "warning", text: "under sudo, the gateway below is root's and not yours" });
+  const site = {
+    state,
+    install,
+    settings,
+    settingsProblems: problems,
+    gateways,
+    restartCommand: restartCommand(options),
+  };
+  return [
+    { name: "guard", title: `LLM Stream Guard ${VERSION}`, facts: VERSION, findings },
+    ...CHECKS.map((check) => check(site)),
+  ];
+}
+
+function print(sections: Section[], problems: Finding[]): void {
+  for (const { title, findings } of sections.filter((section) => section.findings.length > 0)) {
+    say(paint("bold", printable(title)));
+    for (const [i, { level, text, next }] of findings.entries()) {
+      say(`  ${LABELS[level]()}  ${printable(text)}`);
+      if (next && next !== findings[i + 1]?.next) say(`        ${paint("cyan", printable(next))}`);
+    }
+  }
+  say(
+    "",
+    problems.length === 0 ? `LLM Stream Guard ${VERSION} is in order.` : `${count(problems.length, "thing")} to mend.`,
+  );
+}
+
+function status(options: SiteOptions & { json?: boolean }): void {
+  const sections = examine(options);
+  const [problems = [], warnings] = ["problem", "warning"].map((wanted) =>
+    sections.flatMap(({ findings }) => findings.filter(({ level }) => level === wanted)),
+  );
+  const facts = Object.fromEntries(sections.map((section) => [section.name, section.facts]));
+  if (options.json)
+    say(JSON.stringify({ version: 1, ok: problems.length === 0, problems, warnings, ...facts }, null, 2));
+  else print(sections, problems);
+  process.exitCode = problems.length === 0 ? 0 : 1;
+}
+
+export const statusCommand = new Command("status")
+  .description("say whether the guard is deployed, current and live; exit with 1 if something needs doing")
+  .addOption(appDirOption())
+  .addOption(profileOption())
+  .option("--json", "print JSON")
+  .addHelpText("after", example("llm-stream-guard status || llm-stream-guard deploy"))
+  .action(status);
