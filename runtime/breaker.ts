@@ -20,7 +20,7 @@ export function breakerOptions({ state, settings, mode, audit }: Context, host: 
         retries,
       };
     },
-    keep: (channel, text) => keepText(privateOutput(state), `cut-${channel}`, text).file,
+    keep: (channel, text) => keepText(privateOutput(state, settings().caps.logs), `cut-${channel}`, text).file,
     onEvent: audit,
     onFault: (error) => host.fault("the stream breaker", error),
   };

@@ -4,6 +4,7 @@ import { findState } from "../src/settings/state.ts";
 import { guardFetch } from "../src/stream/guard-fetch.ts";
 import type { Fetch } from "../src/stream/request.ts";
 import { breakerOptions } from "./breaker.ts";
+import { capOptions } from "./caps.ts";
 import { type Commands, createCommands } from "./commands/commands.ts";
 import { expireOutput } from "./commands/output-store.ts";
 import { type Context, createContext } from "./context.ts";
@@ -23,12 +24,14 @@ export interface Layers {
 
 export function createLayers(host: Host): Layers {
   const context = createContext(findState(process.env, host.profile), host.failOpen);
+  const commands = createCommands(host, context);
+  const caps = capOptions(context, host, commands);
   const life = createLife(host, context);
   return {
     context,
-    commands: createCommands(host, context),
+    commands,
     life,
-    guardFetch: (native, onStream) => guardFetch(native, { ...breakerOptions(context, host), onStream }),
+    guardFetch: (native, onStream) => guardFetch(native, { ...breakerOptions(context, host), ...caps, onStream }),
     startGateway() {
       if (!isMainThread) return;
       // Read now, so that a mistake in the file is told at the start and not at the first request.

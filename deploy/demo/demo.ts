@@ -4,10 +4,11 @@ import { printable } from "../../src/printable.ts";
 import { settingsFile } from "../../src/settings/file.ts";
 import { example } from "../site.ts";
 import { paint, say } from "../terminal.ts";
+import { floodScene } from "./flood-scene.ts";
 import { loopScene } from "./loop-scene.ts";
 import { buildStage, type Scene, type Stage } from "./stage.ts";
 
-const SCENES: Scene[] = [loopScene];
+const SCENES: Scene[] = [loopScene, floodScene];
 
 const columns = (label: string, before: string, after: string): string =>
   `${label.padEnd(32)}${before.padEnd(24)}${after}`;

@@ -8,10 +8,12 @@ import type { Context } from "../context.ts";
 import type { Host } from "../host.ts";
 import { isReleaseBefore } from "../release.ts";
 import { cappedOutput, copiedOutput, type Deliver, type Output } from "./output.ts";
+import { printsSkill } from "./skills.ts";
 
 export interface Spawn {
   env: NodeJS.ProcessEnv;
   argv: readonly string[];
+  cwd?: string;
   isTerminal: boolean;
   /** Hands the gateway output that was held, as if the command had just printed it. */
   deliver: Deliver;
@@ -52,10 +54,11 @@ export function createCommands(host: Host, context: Context): Commands {
     !isReleaseBefore(host.app, PROGRAMS_BY_DEFAULT_FROM) ||
     /"(?:codeMode|toolSearch)":(?!false)/.test(JSON.stringify(readGatewayConfig(context.state, process.env)));
 
-  function outputOf({ isTerminal, deliver }: Spawn, call: DirectCall | undefined): Output | undefined {
+  function outputOf({ argv, cwd, isTerminal, deliver }: Spawn, call: DirectCall | undefined): Output | undefined {
     const { caps } = context.settings();
     const mode = caps.exempt.includes("exec") ? "off" : context.mode(caps.mode);
     if (mode === "off") return undefined;
+    if (printsSkill(argv.at(-1) ?? "", cwd)) return undefined;
     const isForModel = call !== undefined || !mayRunPrograms();
     if (mode === "on")
       return isForModel ? cappedOutput(host, context, { call, isTerminal, deliver }) : copiedOutput(context);

@@ -9,6 +9,7 @@ import { disguise, type Patch, type Reporter } from "./patch.ts";
 
 interface Options {
   args?: string[];
+  cwd?: string;
   envPairs?: string[];
   stdio?: string | unknown[];
 }
@@ -34,7 +35,7 @@ function begin(host: Host, report: Reporter, child: ChildProcess, options: Optio
     const chunk = stdout?.readableEncoding ? output.toString(stdout.readableEncoding) : output;
     if (stdout) Object.getPrototypeOf(stdout).emit.call(stdout, "data", chunk);
   };
-  return beginCommand(host, report, { env, argv: args, isTerminal: false, deliver });
+  return beginCommand(host, report, { env, argv: args, cwd: options.cwd, isTerminal: false, deliver });
 }
 
 function follow(child: ChildProcess, command: Command): void {

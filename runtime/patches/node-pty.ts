@@ -9,7 +9,7 @@ interface Terminal {
   onData: Subscribe<string>;
   onExit: Subscribe<unknown>;
 }
-type Spawn = (file: string, args: string[] | string, options?: { env?: NodeJS.ProcessEnv }) => Terminal;
+type Spawn = (file: string, args: string[] | string, options?: { env?: NodeJS.ProcessEnv; cwd?: string }) => Terminal;
 
 function follow(terminal: Terminal, command: Command, listeners: Set<(text: string) => void>): void {
   // The first to subscribe, so the rest of the output is delivered before the gateway hears of the exit.
@@ -37,7 +37,13 @@ export const nodePty: Patch = {
           for (const listener of listeners) listener(output.toString());
         };
         const command = host.failOpen("the node-pty patch", () =>
-          beginCommand(host, report, { env: options?.env ?? {}, argv: [args].flat(), isTerminal: true, deliver }),
+          beginCommand(host, report, {
+            env: options?.env ?? {},
+            argv: [args].flat(),
+            cwd: options?.cwd,
+            isTerminal: true,
+            deliver,
+          }),
         );
         if (!command) return spawn(file, args, options);
         try {

@@ -15,6 +15,7 @@ type Listener = (text: string) => void;
 interface Input {
   mode?: string;
   argv?: string[];
+  cwd?: string;
   env?: NodeJS.ProcessEnv;
   onStdout?: Listener;
   onStderr?: Listener;
@@ -24,9 +25,9 @@ type Spawn = (this: unknown, input: Input) => Promise<{ wait(): Promise<unknown>
 function wrap(host: Host, report: Reporter, spawn: Spawn): Spawn {
   return disguise<Spawn>(function (input) {
     const command = host.failOpen("the supervisor patch", () => {
-      const { env = {}, argv = [], mode, onStdout } = input;
+      const { env = {}, argv = [], cwd, mode, onStdout } = input;
       const deliver = (output: Buffer): void => onStdout?.(output.toString());
-      return onStdout && beginCommand(host, report, { env, argv, isTerminal: mode === "pty", deliver });
+      return onStdout && beginCommand(host, report, { env, argv, cwd, isTerminal: mode === "pty", deliver });
     });
     if (!command) return spawn.call(this, input);
     const through = (listener?: Listener): Listener | undefined =>

@@ -2,6 +2,7 @@
 import { characterEdge, countNewlines, NEWLINE } from "./bytes.ts";
 import { type Cutter, createCutter } from "./cutter.ts";
 import { type Limit, splitLimit } from "./ends.ts";
+import { shortenJson } from "./json.ts";
 import type { Kept } from "./notice.ts";
 import { isPlain } from "./screen.ts";
 
@@ -10,6 +11,8 @@ const QUIET_MS = 150;
 /** A command that is never quiet is shown this often, and half as often after each cut, up to the most. */
 const FIRST_WAIT_MS = 1000;
 const MOST_WAIT_MS = 8000;
+
+const STARTS_JSON = /^\s*(?:\{|\[\s*(?:["{[]|$))/;
 
 export interface RelayOptions extends Limit {
   tailShare: number;
@@ -36,6 +39,7 @@ export function createRelay(options: RelayOptions): Relay {
   let part: { cutter: Cutter; dueAt: number } | undefined;
   let waitMs = FIRST_WAIT_MS;
   let saved = 0;
+  let mayBeJson = false;
   let timer: NodeJS.Timeout | undefined;
 
   const fits = (limit: Limit): boolean => total.bytes <= limit.bytes && total.lines <= limit.lines;
@@ -53,8 +57,11 @@ export function createRelay(options: RelayOptions): Relay {
     const outcome = part?.cutter.end(keep);
     part = undefined;
     if (!outcome) return false;
-    saved += outcome.bytes - outcome.output.length;
-    deliver(outcome.output);
+    const isAll = mayBeJson && outcome.whole?.length === total.bytes;
+    const json = isAll && shortenJson(String(outcome.whole), { bytes, tailShare }, keep);
+    const output = json && Buffer.byteLength(json) < outcome.bytes ? Buffer.from(json) : outcome.output;
+    saved += outcome.bytes - output.length;
+    deliver(output);
     return outcome.cut !== undefined;
   }
 
@@ -68,9 +75,11 @@ export function createRelay(options: RelayOptions): Relay {
 
   function add(chunk: Buffer, mayPass: boolean): boolean {
     const before = { ...total };
+    // A document can stay JSON only if none of it has gone on before the cut.
+    if (before.bytes === 0) mayBeJson = STARTS_JSON.test(chunk.toString("latin1", 0, 64));
     total.bytes += chunk.length;
     total.lines += countNewlines(chunk);
-    if (mayPass && !part && fits(head) && isPlain(chunk)) return false;
+    if (mayPass && !mayBeJson && !part && fits(head) && isPlain(chunk)) return false;
     part ??= { cutter: startPart(before), dueAt: performance.now() + waitMs };
     part.cutter.push(chunk);
     timer = timer?.refresh() ?? setTimeout(() => options.failOpen(onQuiet), QUIET_MS).unref();

@@ -1,5 +1,6 @@
 import type { Json } from "../json.ts";
 import type { Channel } from "../loop/verdict.ts";
+import type { ToolTraffic } from "./tools.ts";
 
 /** What closes an OpenAI stream in place of an event. */
 export const DONE = "[DONE]";
@@ -43,6 +44,7 @@ export interface Dialect {
   /** Whether an event ends the reply well, or badly. */
   outcome(event: Json): "finished" | "failed" | undefined;
   openReply(): Reply;
+  tools: ToolTraffic;
 
   /** The text of the user's latest message. */
   promptOf(body: Json): string;

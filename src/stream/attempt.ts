@@ -3,6 +3,7 @@ import type { Dialect, Reply } from "../dialect/dialect.ts";
 import { dialectOf } from "../dialect/index.ts";
 import { createUnknownReader } from "../dialect/unknown.ts";
 import type { Json } from "../json.ts";
+import { createCallListener, type OnCall } from "./calls.ts";
 import { type Format, type Frame, splitFrames, writeFrame } from "./frames.ts";
 import { createHold } from "./hold.ts";
 import type { Judge } from "./judge.ts";
@@ -23,6 +24,7 @@ export interface Exchange {
   /** Set by the first frame that is in a dialect. */
   dialect?: Dialect;
   reply?: Reply;
+  onCall?: OnCall;
   onFault(error: unknown): void;
   /** A later attempt has ended well. */
   onRecovered(): void;
@@ -50,6 +52,7 @@ export function createAttempt(exchange: Exchange, judge: Judge, isFirst: boolean
     guarded(hold.giveUp);
     outlet.flush();
   });
+  const calls = exchange.onCall && createCallListener(exchange.onCall, judge.hear);
   let readUnknown: ((event: Json) => void) | undefined;
   let sniffed = 0;
   let isAside = false;
@@ -102,7 +105,8 @@ export function createAttempt(exchange: Exchange, judge: Judge, isFirst: boolean
     if (!dialect || !reply) return true;
     const hadOutcome = attempt.outcome;
     if (!isFirst) splice(frame, dialect, reply);
-    const step = frame.event ? reply.read(frame.event, judge.hear) : undefined;
+    const step = frame.event ? reply.read(frame.event, (calls ?? judge).hear) : undefined;
+    if (frame.event && !judge.cut) calls?.step(step, dialect.tools.callIn?.(frame.event));
     if (exchange.isObserving) return true;
     if (judge.cut) {
       attempt.outcome = undefined;

@@ -65,8 +65,18 @@ export function guardFetch<F extends (input: never, init?: never) => Promise<unk
     const guarded = failOpen(options, () => {
       const format = formatOf(response, Boolean(dialect));
       const known = format && plan();
-      if (!format || !known || known.policy.mode === "off") return undefined;
-      const body = guardBody({ ...known, fetch, response, abort, format, expectsDialect: Boolean(dialect), options });
+      const onCall = dialect && options.callListener?.();
+      if (!format || !known || (known.policy.mode === "off" && !onCall)) return undefined;
+      const body = guardBody({
+        ...known,
+        fetch,
+        response,
+        abort,
+        format,
+        expectsDialect: Boolean(dialect),
+        options,
+        onCall,
+      });
       options.onStream?.();
       return withStream(response, body);
     });

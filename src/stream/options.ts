@@ -3,6 +3,7 @@ import type { RatioRule } from "../loop/ratio.ts";
 import type { Channel } from "../loop/verdict.ts";
 import type { Mode } from "../settings/fields.ts";
 import type { LoopEvent, RecoveryEvent } from "../store/events.ts";
+import type { OnCall } from "./calls.ts";
 import type { ModelRequest } from "./request.ts";
 
 /** How one stream is guarded. */
@@ -23,6 +24,8 @@ export interface GuardOptions extends Policy {
   rewrite?(request: ModelRequest): boolean;
   /** Stores the text of a cut and returns where, for the notice and the event. */
   keep?(channel: Channel, text: string): string | undefined;
+  /** Asked for each response. What it returns hears each whole tool call, even where `mode` is `off`. */
+  callListener?(): OnCall | undefined;
   /** Called for each response that is watched. */
   onStream?(): void;
   onEvent?(event: LoopEvent | RecoveryEvent): void;

@@ -2,6 +2,7 @@
 import type { Json } from "../json.ts";
 import type { LoopEvent } from "../store/events.ts";
 import { type Attempt, createAttempt, type Exchange } from "./attempt.ts";
+import type { OnCall } from "./calls.ts";
 import { type Format, writeFrame } from "./frames.ts";
 import { type Cut, createJudge } from "./judge.ts";
 import { ABORT_REASON, noticeFor } from "./notice.ts";
@@ -25,10 +26,11 @@ export interface Session {
   leash: number;
   policy: Policy;
   options: GuardOptions;
+  onCall?: OnCall;
 }
 
 export function guardBody(session: Session): ReadableStream<Uint8Array> {
-  const { format, model, policy, options } = session;
+  const { format, model, policy, options, onCall } = session;
   const signal = session.call && signalOf(session.call);
   const outlet = createOutlet(isByteStream(session.response.body as ReadableStream), {
     advance,
@@ -47,7 +49,8 @@ export function guardBody(session: Session): ReadableStream<Uint8Array> {
   const exchange: Exchange = {
     format,
     outlet,
-    isObserving: policy.mode === "observe",
+    isObserving: policy.mode === "observe" || policy.mode === "off",
+    onCall: onCall && ((call) => failOpen(options, () => onCall(call))),
     namesModel: model !== undefined,
     expectsDialect: session.expectsDialect,
     onFault: (error) =>
@@ -70,6 +73,7 @@ export function guardBody(session: Session): ReadableStream<Uint8Array> {
   function nextAttempt(): Attempt {
     const { preset, ratio } = policy;
     const judge = createJudge({ preset, ratio, leash: session.leash * LEASH_PER_RETRY ** attempts });
+    if (policy.mode === "off") judge.hear = () => {};
     return createAttempt(exchange, judge, attempts++ === 0);
   }
 

@@ -3,6 +3,7 @@ import type { Dialect } from "../dialect.ts";
 import { appendNote, latestPrompt } from "../turns.ts";
 import { collapseHistory } from "./history.ts";
 import { openReply } from "./reply.ts";
+import { tools } from "./tools.ts";
 
 export const anthropic: Dialect = {
   name: "anthropic",
@@ -18,6 +19,7 @@ export const anthropic: Dialect = {
     return type === "message_stop" || (type === "message_delta" && delta?.stop_reason) ? "finished" : undefined;
   },
   openReply,
+  tools,
 
   promptOf: (body) => latestPrompt(body.messages),
   askAgain: (body) => appendNote(body.messages),

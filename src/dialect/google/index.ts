@@ -4,6 +4,7 @@ import type { Dialect } from "../dialect.ts";
 import { collapseCutReply, mendEach, slotsAt } from "../history.ts";
 import { BRIDGE, latestPrompt, NOTE } from "../turns.ts";
 import { innerOf, openReply } from "./reply.ts";
+import { tools } from "./tools.ts";
 
 /** Cloud Code wraps the request, as it does each chunk. */
 export const contentsOf = (body: Json): Json[] => listOf((body.request ?? body).contents);
@@ -18,6 +19,7 @@ export const google: Dialect = {
     return candidates?.[0]?.finishReason ? "finished" : undefined;
   },
   openReply,
+  tools,
 
   promptOf: (body) => latestPrompt(contentsOf(body), "parts"),
   askAgain(body) {

@@ -4,6 +4,7 @@ import type { Dialect } from "../dialect.ts";
 import { collapseCutReply, mendEach, slotsAt } from "../history.ts";
 import { appendNote, latestPrompt } from "../turns.ts";
 import { openReply } from "./reply.ts";
+import { tools } from "./tools.ts";
 
 export const ollama: Dialect = {
   name: "ollama",
@@ -12,6 +13,7 @@ export const ollama: Dialect = {
     typeof done === "boolean" && (isObject(message) || typeof response === "string"),
   outcome: ({ error, done }) => (error ? "failed" : done ? "finished" : undefined),
   openReply,
+  tools,
 
   promptOf: (body) => (typeof body.prompt === "string" ? body.prompt : latestPrompt(body.messages)),
   askAgain: (body) => appendNote(body.messages),

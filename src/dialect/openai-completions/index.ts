@@ -4,6 +4,7 @@ import { type Dialect, DONE } from "../dialect.ts";
 import { collapseCutReply, contentSlots, mendEach, slotsAt } from "../history.ts";
 import { appendNote, latestPrompt } from "../turns.ts";
 import { openReply, REASONING_FIELDS } from "./reply.ts";
+import { tools } from "./tools.ts";
 
 export const openaiCompletions: Dialect = {
   name: "openai-completions",
@@ -15,6 +16,7 @@ export const openaiCompletions: Dialect = {
     return event === DONE || reason ? "finished" : undefined;
   },
   openReply,
+  tools,
 
   promptOf: (body) => (typeof body.prompt === "string" ? body.prompt : latestPrompt(body.messages)),
   askAgain(body) {

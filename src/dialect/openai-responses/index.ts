@@ -3,6 +3,7 @@ import type { Dialect } from "../dialect.ts";
 import { appendNote, latestPrompt } from "../turns.ts";
 import { collapseHistory } from "./history.ts";
 import { FINAL_EVENT, openReply } from "./reply.ts";
+import { tools } from "./tools.ts";
 
 export const openaiResponses: Dialect = {
   name: "openai-responses",
@@ -14,6 +15,7 @@ export const openaiResponses: Dialect = {
     return FINAL_EVENT.test(type) ? "finished" : undefined;
   },
   openReply,
+  tools,
 
   promptOf: ({ input }) => (typeof input === "string" ? input : latestPrompt(input)),
   askAgain(body) {

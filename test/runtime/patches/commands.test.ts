@@ -67,6 +67,17 @@ describe("child_process", () => {
     );
   });
 
+  test("a JSON document stays one", async () => {
+    const { seen } = await inGateway(`done(await run(${quoted(`echo '{"n":['$(seq -s, 1 9000)']}'`)}))`);
+    expect(JSON.parse(seen.stdout).n).toEqual(expect.arrayContaining([1, 9000, expect.stringContaining("TRUNCATED")]));
+  });
+
+  test("a skill's own file is never cut, wherever the skill lies", async () => {
+    const files = { "a/SKILL.md": "", "a/references/b.md": seq(1, 9000) };
+    const { seen } = await inGateway(`done(await run("cat references/b.md", { cwd: __dirname + "/a" }))`, { files });
+    expect(seen.stdout).toBe(seq(1, 9000));
+  });
+
   test("logs can be moved into the workspace", async () => {
     const settings = { caps: { logs: { folder: ".openclaw/artifacts" } } };
     const { seen, state } = await inGateway(`done(await run(${quoted(FLOOD)}))`, { settings });

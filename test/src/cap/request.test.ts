@@ -1,0 +1,171 @@
+import { describe, expect, test } from "vitest";
+import { seq } from "../../support/commands.ts";
+import { capperWith, FORMS, shown } from "../../support/tool-requests.ts";
+
+const size = Buffer.byteLength;
+const WIDE = "a line of some forty bytes, or near that\n".repeat(3000);
+const flood = (name, args = {}, text = WIDE) => ({ name, args, text });
+const open = (properties = {}) => ({ type: "object", properties });
+
+describe.each(Object.entries(FORMS))("%s", (_, form) => {
+  test("each result of a batch gets its own tool's limit, and the whole is kept", () => {
+    const { show, kept } = capperWith();
+    const [small, exec, read, fetched] = show(
+      [[flood("exec", {}, "hi"), flood("exec"), flood("read"), flood("web_fetch")]],
+      { form },
+    );
+    expect(small).toBe("hi");
+    for (const [text, limit] of [
+      [exec, 8192],
+      [read, 12_288],
+      [fetched, 5120],
+    ]) {
+      expect(size(text)).toBeGreaterThan(limit - 200);
+      expect(size(text)).toBeLessThanOrEqual(limit + 600);
+    }
+    expect(kept).toEqual([WIDE]);
+  });
+
+  test("a request that needs nothing is reported as unchanged", () => {
+    const body = form.build([[flood("exec", {}, "hi")]]);
+    const before = structuredClone(body);
+    expect(capperWith().cap(form.traffic, body)).toBe(false);
+    expect(body).toEqual(before);
+  });
+
+  test("a result reads the same later, also after a restart, and is counted once", () => {
+    const { show, savings } = capperWith();
+    const [first] = show([[flood("browser")]], { form });
+    show([[flood("browser")]], { form });
+    const later = [[flood("browser")], "done", [flood("exec", {}, "hi")]];
+    expect(show(later, { form })[0]).toBe(first);
+    expect(savings).toEqual([{ tool: "browser", bytes: WIDE.length, keptOutBytes: WIDE.length - size(first) }]);
+    const restarted = capperWith();
+    expect(restarted.show(later, { form })[0]).toBe(first);
+    expect(restarted.savings).toEqual([]);
+  });
+
+  test("old results are trimmed only on request, and counted once more", () => {
+    const conversation = [[flood("browser")], "one", [flood("browser")], "two"];
+    expect(
+      capperWith()
+        .show(conversation, { form })
+        .map((text) => size(text) > 12_000),
+    ).toEqual([true, true]);
+    const { show, savings } = capperWith({ aged: { afterTurns: 1 } });
+    const [old, recent] = show(conversation, { form });
+    expect([old.length < 8600, recent.length > 12_000]).toEqual([true, true]);
+    expect(show([...conversation, [flood("exec", {}, "hi")]], { form })[0]).toBe(old);
+    expect(savings).toEqual([{ tool: "browser", bytes: size(recent), keptOutBytes: size(recent) - size(old) }]);
+  });
+
+  test("the added arguments are optional, required where strict, and absent where the gateway would refuse them", () => {
+    const closed = () => ({ ...open({ a: {} }), required: ["a"], additionalProperties: false });
+    const body = form.build(
+      [],
+      [
+        { name: "exec", parameters: open() },
+        { name: "sessions_list", parameters: closed(), strict: true },
+        { name: "read", parameters: closed() },
+        { name: "exec", parameters: open({ code: {} }) },
+      ],
+    );
+    expect(capperWith().cap(form.traffic, body)).toBe(true);
+    const [exec, strict, read, program] = form.schemas(body);
+    expect(exec).toEqual(open({ excludeFromContext: { type: "boolean", description: expect.any(String) } }));
+    expect(strict.required).toEqual(Object.keys(strict.properties));
+    expect(strict.properties.safeLimit.type).toBe("integer");
+    expect([read, program]).toEqual([closed(), open({ code: {} })]);
+  });
+
+  test("a body of any other shape is left alone", () => {
+    for (const odd of [
+      null,
+      7,
+      "x",
+      [null, 7, {}, { role: "tool" }, { role: "assistant", content: [null], tool_calls: [null] }],
+    ]) {
+      expect(capperWith().cap(form.traffic, { messages: odd, input: odd, contents: odd, tools: odd })).toBe(false);
+    }
+  });
+});
+
+test("images and cache marks stay", () => {
+  const image = { type: "image", source: { data: "A".repeat(99_999) } };
+  const text = [{ type: "text", text: WIDE }, image, { type: "text", text: WIDE, cache_control: {} }];
+  const [first, second, third] = capperWith().show([[flood("browser", {}, text)]], { form: FORMS.anthropic });
+  expect([first, third]).toEqual([image, undefined]);
+  expect(second).toEqual({ type: "text", text: expect.stringContaining("TRUNCATED"), cache_control: {} });
+});
+
+test("a result whose call the provider kept is known by the call that was seen", () => {
+  const body = {
+    previous_response_id: "r",
+    input: [{ type: "function_call_output", call_id: "c", output: seq(1, 999) }],
+  };
+  const { cap } = capperWith({}, { recall: (id) => ({ id, name: "read", args: '{"path":"a"}' }) });
+  cap(FORMS["openai-responses"].traffic, body);
+  expect(body.input[0].output).toContain("Use offset=401 to continue");
+});
+
+test.each([6, 12, 40])("%i parallel floods share 48 KB, and a small result among them stays whole", (count) => {
+  const small = seq(1, 99);
+  const results = capperWith().show([[flood("exec", {}, small), ...Array(count).fill(flood("browser"))]]);
+  expect(results[0]).toBe(small);
+  expect(size(results.join(""))).toBeLessThanOrEqual(49_152);
+  expect(size(results.join(""))).toBeGreaterThan(16_000);
+});
+
+test("observing changes nothing, and records once", () => {
+  const { cap, savings } = capperWith({}, { isObserving: true });
+  const form = FORMS.ollama;
+  const build = () => form.build([[flood("browser")]], [{ name: "exec", parameters: open() }]);
+  const body = build();
+  expect([cap(form.traffic, body), cap(form.traffic, body)]).toEqual([false, false]);
+  expect(body).toEqual(build());
+  expect(savings).toHaveLength(1);
+});
+
+test("nodes is held to characters, not bytes", () => {
+  expect(shown("nodes", {}, "漢".repeat(16_000))).toHaveLength(16_000);
+  const { length } = shown("nodes", {}, `${"a".repeat(30_000)}${"漢".repeat(90_000)}`);
+  expect(length).toBeLessThanOrEqual(16_600);
+  expect(length).toBeGreaterThan(12_000);
+});
+
+test("excludeFromContext leaves a preview and a file", () => {
+  for (const name of ["exec", "read", "web_fetch"]) {
+    const { show, kept } = capperWith();
+    const text = WIDE.slice(0, 5000);
+    expect(show([[flood(name, { excludeFromContext: true }, text)]])[0]).toMatch(/^a line.{3900,4400}$/s);
+    expect(kept).toEqual([text]);
+  }
+});
+
+describe("instructions", () => {
+  test.each([
+    ["read", { path: "~/.openclaw/skills/a/SKILL.md" }],
+    ["Read", { file_path: "C:\\x\\plugin-skills\\a\\references\\b.md" }],
+    ["exec", { command: "cd skills/a && cat 'references/b c.md' | head -n 900" }],
+    ["exec", { command: "safe_read b.md", workdir: "/w/skills/a" }],
+    ["exec", { code: 'return await skills.read("a")' }],
+    ["tool_call", { id: "openclaw:core:read", args: { path: "/x/SKILL.md" } }],
+    ["tool_describe", {}],
+    ["tool_search", {}],
+  ])("%s %j is never cut", (name, args) => {
+    expect(shown(name, { ...args, excludeFromContext: true }, WIDE)).toBe(WIDE);
+  });
+
+  test.each([
+    ["exec", { command: "python skills/a/scripts/run.py" }],
+    ["read", { path: "docs/skills.md" }],
+  ])("%s %j is none", (name, args) => expect(shown(name, args, WIDE)).toContain("TRUNCATED"));
+
+  test("a skill that lies elsewhere is known once its page was read", () => {
+    const read = (path) => [flood("read", { path })];
+    const results = capperWith().show([read("/home/u/a/b.md"), read("~/a/SKILL.md"), read("/home/u/a/b.md")]);
+    expect(results.map((text) => text === WIDE)).toEqual([false, true, true]);
+  });
+
+  test("a tool can be exempted", () => expect(shown("Docs", {}, WIDE, { exempt: ["docs"] })).toBe(WIDE));
+});
