@@ -45,7 +45,11 @@ function stillKept(log: FullLog): Kept {
   return kept.file && !fs.existsSync(kept.file) ? { shortfall: "the log was removed while the command ran" } : kept;
 }
 
-export function createDisplay(limits: Limits, openLog: (start: Buffer) => FullLog, outputs: Outputs): Display {
+export function createDisplay(
+  limits: Limits,
+  openLog: (start: Buffer) => FullLog,
+  outputs: Pick<Outputs, "out" | "err">,
+): Display {
   const limit = cutLimit(limits);
   const tailShare = limits.tailBytes / limit.bytes;
   const { head } = splitLimit(limit, tailShare);

@@ -8,46 +8,40 @@ import { HELP, parseRequest, type Request } from "./request.ts";
 import { type Outcome, run } from "./run.ts";
 import { failureToStart, verdictOn } from "./verdict.ts";
 
-let hasReaderLeft = false;
-let stopReading: () => void;
-/** The command then gets SIGPIPE, as it would without this program. */
-const readerLeft = new Promise<void>((resolve) => {
-  stopReading = resolve;
-});
-
-const outputs = createOutputs({
-  onReaderLeft() {
-    hasReaderLeft = true;
-    stopReading();
-  },
-  onLostOutput() {
-    process.exitCode ||= 1;
-  },
-});
+const outputs = createOutputs();
 
 async function execute(request: Request): Promise<number> {
   const display = createDisplay(request.limits, openFullLog, outputs);
   let outcome: Outcome;
   try {
-    outcome = await run(request, display.push, readerLeft);
+    // A reader that leaves gives the command SIGPIPE, as it would without this program.
+    outcome = await run(request, display.push, outputs.readerLeft);
   } catch (error) {
     const { exitCode, message } = failureToStart(error, request);
-    console.error(`safe_exec: ${message}`);
+    outputs.err(`safe_exec: ${message}\n`);
     return exitCode;
   }
   const { exitCode, notes } = verdictOn(outcome, request);
-  display.end(hasReaderLeft && outcome.signal === "SIGPIPE" ? [] : notes);
+  const isExpected = outcome.signal === "SIGPIPE" && (await outputs.flush()) === "reader-left";
+  display.end(isExpected ? [] : notes);
   return exitCode;
 }
 
-async function main(): Promise<void> {
-  const request = parseRequest(process.argv.slice(2), process.env);
-  if (typeof request === "string") outputs.out(request === "help" ? HELP : `${VERSION}\n`);
-  else process.exitCode = (await execute(request)) || process.exitCode;
+async function main(): Promise<number> {
+  try {
+    const request = parseRequest(process.argv.slice(2), process.env);
+    if (typeof request !== "string") return await execute(request);
+    outputs.out(request === "help" ? HELP : `${VERSION}\n`);
+    return 0;
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    outputs.err(`safe_exec: ${error.message}\n(run safe_exec --help to see the options and an example)\n`);
+    return WRONG_USAGE;
+  }
 }
 
-main().catch((error) => {
-  if (!(error instanceof UsageError)) throw error;
-  console.error(`safe_exec: ${error.message}\n(run safe_exec --help to see the options and an example)`);
-  process.exitCode = WRONG_USAGE;
+main().then(async (exitCode) => {
+  const isOutputLost = (await outputs.flush()) === "lost";
+  // Quicker than letting Node wind down, and no process that outlived a timeout can hold it up.
+  process.exit(exitCode || Number(isOutputLost));
 });

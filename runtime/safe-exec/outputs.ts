@@ -3,37 +3,44 @@ import { codeOf, messageOf } from "../../src/errors.ts";
 
 export interface Outputs {
   out(data: Buffer | string): void;
-  /** Takes whole lines. */
   err(text: string): void;
+  /** Settles if the reader of stdout leaves, as `head` does. */
+  readerLeft: Promise<void>;
+  /** Waits until all is written, and returns why stdout failed, if it did. */
+  flush(): Promise<"reader-left" | "lost" | undefined>;
 }
 
-export interface Watchers {
-  /** A reader such as `head` may leave early. */
-  onReaderLeft(): void;
-  onLostOutput(): void;
-}
+export function createOutputs(): Outputs {
+  const lastWrites: Partial<Record<"stdout" | "stderr", Promise<unknown>>> = {};
+  let failure: "reader-left" | "lost" | undefined;
+  let onReaderLeft: () => void;
 
-export function createOutputs({ onReaderLeft, onLostOutput }: Watchers): Outputs {
-  let stdout: NodeJS.WriteStream | undefined;
-  let hasFailed = false;
+  // Node makes each stream on first use, which the command need not wait for.
+  function write(name: "stdout" | "stderr", data: Buffer | string): Promise<unknown> {
+    if (!lastWrites[name]) process[name].on("error", () => {});
+    lastWrites[name] = new Promise((resolve) => process[name].write(data, resolve));
+    return lastWrites[name];
+  }
 
-  function onError(error: Error): void {
-    if (hasFailed) return;
-    hasFailed = true;
-    if (codeOf(error) === "EPIPE") onReaderLeft();
-    else {
-      console.error(`safe_exec: can't write the output: ${messageOf(error)}`);
-      onLostOutput();
-    }
+  function onWritten(error: unknown): void {
+    if (!error || failure) return;
+    failure = codeOf(error) === "EPIPE" ? "reader-left" : "lost";
+    if (failure === "reader-left") onReaderLeft();
+    else write("stderr", `safe_exec: can't write the output: ${messageOf(error)}\n`);
   }
 
   return {
     out(data) {
-      // Node makes the stream on first use, which the command need not wait for.
-      stdout ??= process.stdout.on("error", onError);
-      if (!hasFailed) stdout.write(data);
+      if (!failure) write("stdout", data).then(onWritten);
     },
-    // The console ignores a stderr that can't be written.
-    err: (text) => console.error(text.slice(0, -1)),
+    err: (text) => void write("stderr", text),
+    readerLeft: new Promise((resolve) => {
+      onReaderLeft = resolve;
+    }),
+    async flush() {
+      await lastWrites.stdout;
+      await lastWrites.stderr;
+      return failure;
+    },
   };
 }

@@ -1,6 +1,6 @@
 // One real pipe for both of the command's outputs, which is what keeps them in order. Node's own "pipe" is a pair of
 // sockets: it can't be shared, and a command can't open it again as /dev/stdout.
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import fs from "node:fs";
 import net from "node:net";
 import os from "node:os";
@@ -32,9 +32,10 @@ const PIPE_CAPACITY_BYTES = 1024 * 1024;
 /** The command's own PATH may have been narrowed. */
 const systemEnv = (): NodeJS.ProcessEnv => ({ PATH: `/usr/bin:/bin:${process.env.PATH ?? ""}` });
 
-function pipeIn(folder: string): Pipe | undefined {
+async function pipeIn(folder: string): Promise<Pipe | undefined> {
   const name = path.resolve(folder, `safe_exec-${process.pid}-${Math.random().toString(36).slice(2)}`);
-  if (spawnSync("mkfifo", ["-m", "600", name], { env: systemEnv(), stdio: "ignore" }).status !== 0) return undefined;
+  const maker = spawn("mkfifo", ["-m", "600", name], { env: systemEnv(), stdio: "ignore" });
+  if ((await new Promise((resolve) => maker.on("exit", resolve).on("error", resolve))) !== 0) return undefined;
   try {
     const readEnd = fs.openSync(name, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
     return { readEnd, writeEnd: fs.openSync(name, fs.constants.O_WRONLY) };
@@ -46,8 +47,10 @@ function pipeIn(folder: string): Pipe | undefined {
 }
 
 /** The pipe has a name only for a moment, and takes no space. /dev/shm serves a container whose disk is read-only. */
-export const makePipe = (): Pipe | undefined =>
-  process.platform === "win32" ? undefined : (pipeIn(os.tmpdir()) ?? pipeIn("/dev/shm") ?? pipeIn("/tmp"));
+export const makePipe = async (): Promise<Pipe | undefined> =>
+  process.platform === "win32"
+    ? undefined
+    : ((await pipeIn(os.tmpdir())) ?? (await pipeIn("/dev/shm")) ?? pipeIn("/tmp"));
 
 /** A server left in the background would die of SIGPIPE at its next line, so `cat` reads on for as long as it lives. */
 function discardFrom(readEnd: number): void {

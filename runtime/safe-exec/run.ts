@@ -46,7 +46,7 @@ function waitFor(child: ChildProcess, timeoutSeconds: number | undefined, mark: 
       resolve(undefined);
     };
     const onTimeout = (): void => {
-      child.off("exit", onExit).unref();
+      child.off("exit", onExit);
       resolve(endTree(child.pid as number, mark));
     };
     const timer = timeoutSeconds === undefined ? undefined : setTimeout(onTimeout, timeoutSeconds * 1000);
@@ -58,7 +58,7 @@ function waitFor(child: ChildProcess, timeoutSeconds: number | undefined, mark: 
 export async function run(request: Request, onChunk: OnChunk, unwanted: Promise<void>): Promise<Outcome> {
   const { command, args, timeoutSeconds } = request;
   const mark = newMark();
-  const pipe = makePipe();
+  const pipe = await makePipe();
   let child: ChildProcess | undefined;
   const stopForwarding = forwardSignals(() => child);
   try {

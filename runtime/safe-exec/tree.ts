@@ -1,7 +1,7 @@
 // Ends a command and all that it started. A process group of its own would be simpler, but would take the command off
 // its terminal and out of reach of whoever kills this program's group, and `setsid` leaves a group anyway.
 import { spawnSync } from "node:child_process";
-import fs from "node:fs";
+import { listFolder, orNothing, readStat, readText } from "../watchdog/proc-file.ts";
 
 /** Time to remove temporary files and release locks between SIGTERM and SIGKILL. */
 const GRACE_MS = 2000;
@@ -19,21 +19,10 @@ interface Row {
 /** The name of a variable that the tree inherits, and by which its orphans are known. Nested runs each add their own. */
 export const newMark = (): string => `SAFE_EXEC_TREE_${process.pid}_${Date.now()}`;
 
-function procFile(pid: number | string, name: string): string {
-  try {
-    return fs.readFileSync(`/proc/${pid}/${name}`, "latin1");
-  } catch {
-    return "";
-  }
-}
-
 function rowsFromProc(): Row[] {
-  return fs.readdirSync("/proc").flatMap((name) => {
-    const stat = /^\d+$/.test(name) ? procFile(name, "stat") : "";
-    // The name before these fields may hold spaces and brackets.
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    if (!stat || fields[0] === "Z") return [];
-    return [{ pid: Number(name), parent: Number(fields[1]), identity: `${name} ${fields[19]}` }];
+  return listFolder("/proc").flatMap((name) => {
+    const stat = /^\d+$/.test(name) ? readStat(`/proc/${name}`) : undefined;
+    return stat ? [{ pid: Number(name), parent: stat.ppid, identity: `${name} ${stat.startTicks}` }] : [];
   });
 }
 
@@ -51,7 +40,8 @@ function members(root: number | undefined, mark: string, known: Set<string>): Ro
   const rows = process.platform === "linux" ? rowsFromProc() : rowsFromPs();
   const found = new Set(
     rows.filter(
-      ({ pid, identity }) => pid === root || known.has(identity) || procFile(pid, "environ").includes(`${mark}=`),
+      ({ pid, identity }) =>
+        pid === root || known.has(identity) || readText(`/proc/${pid}/environ`)?.includes(`${mark}=`),
     ),
   );
   for (const member of found) {
@@ -61,13 +51,8 @@ function members(root: number | undefined, mark: string, known: Set<string>): Ro
   return [...found];
 }
 
-function send(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal);
-  } catch {
-    // It has just ended, or it is another user's and is reported as a survivor.
-  }
-}
+/** It may have just ended, or be another user's and so end up among the survivors. */
+const send = (pid: number, signal: NodeJS.Signals): void => void orNothing(() => process.kill(pid, signal));
 
 /** Returns the PIDs of those that could not be ended. */
 export async function endTree(root: number, mark: string): Promise<number[]> {
