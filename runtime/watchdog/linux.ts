@@ -10,7 +10,7 @@ import { figure, orNothing, readStat, readText, type Stat } from "./proc-file.ts
 import type { System } from "./system.ts";
 
 /** A stranger is looked at once in this many samples, in case its PID has passed to one of the agent's processes. */
-const RECHECK_EVERY = 32;
+const RECHECK_EVERY = 64;
 /** A new process is looked at this many times running, because it has its parent's environment until its `exec`. */
 const FIRST_LOOKS = 2;
 
@@ -19,6 +19,8 @@ interface Entry {
   stat: Stat;
   statAt: number;
   looks: number;
+  /** The last listing that had it. */
+  round: number;
   meter?: ReturnType<typeof createMeter>;
 }
 
@@ -57,7 +59,19 @@ export function createLinux(root = ""): System {
       if (mark && readStat(`${proc}/${pid}`)?.startTicks !== stat.startTicks) return undefined;
     }
     listed.ppid = stat.ppid;
-    return { listed, stat, statAt: performance.now(), looks: (known?.looks ?? 0) + 1, meter: known?.meter };
+    return { listed, stat, statAt: performance.now(), looks: (known?.looks ?? 0) + 1, round, meter: known?.meter };
+  }
+
+  function forget(pid: number): void {
+    entries.delete(pid);
+    all.delete(pid);
+  }
+
+  /** What is remembered of a stranger may name a parent that is long gone, and whose PID a younger process now has. */
+  function dropFalseParents(): void {
+    entries.forEach(({ listed, stat }) => {
+      if ((entries.get(listed.ppid)?.stat.startTicks ?? 0) > stat.startTicks) listed.ppid = 0;
+    });
   }
 
   const listPids = (): number[] => fs.readdirSync(proc).map(Number).filter(Number.isInteger);
@@ -65,26 +79,25 @@ export function createLinux(root = ""): System {
   return {
     list(watched, afresh) {
       round++;
-      const pids = new Set(listPids());
-      function update(pid: number): void {
-        const entry = pids.has(pid) ? look(pid, afresh && watched.has(pid)) : undefined;
-        if (entry) {
-          entries.set(pid, entry);
-          all.set(pid, entry.listed);
-        } else {
-          entries.delete(pid);
-          all.delete(pid);
+      let alive = 0;
+      let hasNew = false;
+      for (const pid of listPids()) {
+        const known = entries.get(pid);
+        const isDue = !known || known.looks < FIRST_LOOKS || watched.has(pid) || (pid + round) % RECHECK_EVERY === 0;
+        const entry = isDue ? look(pid, afresh && watched.has(pid)) : known;
+        if (!entry) {
+          forget(pid);
+          continue;
         }
+        alive++;
+        entry.round = round;
+        hasNew ||= entry.looks === 1;
+        if (!isDue) continue;
+        entries.set(pid, entry);
+        all.set(pid, entry.listed);
       }
-      for (const pid of entries.keys()) if (!pids.has(pid)) update(pid);
-      for (const pid of pids) {
-        const isNew = (entries.get(pid)?.looks ?? 0) < FIRST_LOOKS;
-        if (isNew || watched.has(pid) || (pid + round) % RECHECK_EVERY === 0) update(pid);
-      }
-      // What is remembered of a stranger may name a parent that is long gone, and whose PID a younger process now has.
-      for (const { listed, stat } of entries.values()) {
-        if ((entries.get(listed.ppid)?.stat.startTicks ?? 0) > stat.startTicks) listed.ppid = 0;
-      }
+      if (alive < entries.size) for (const [pid, entry] of entries) if (entry.round !== round) forget(pid);
+      if (hasNew) dropFalseParents();
       return all;
     },
     isRunning: isAlive,

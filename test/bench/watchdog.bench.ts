@@ -3,6 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import v8 from "node:v8";
 import { build } from "tsup";
 import { createLinux } from "../../runtime/watchdog/linux.ts";
 import { createRound } from "../../runtime/watchdog/patrol.ts";
@@ -24,6 +25,8 @@ if (process.platform !== "linux") {
   process.exit();
 }
 
+// As in the watchdog's process.
+v8.setFlagsFromString("--no-opt");
 const state = fs.mkdtempSync(path.join(os.tmpdir(), "guard-bench-"));
 const redline = { cpuSeconds: 3600, memoryPercent: 100, diskPercent: 100 };
 const settings = { watchdog: { mode: "observe", sampleSeconds: 0.1, redline } };

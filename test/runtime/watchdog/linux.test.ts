@@ -50,7 +50,7 @@ test("a stranger is not the child of whoever gets its dead parent's PID, and its
   writeFiles(root, processFiles(9, { start: 900, environ: MARK }));
   expect(after(1).get(7).ppid).toBe(0);
   writeFiles(root, processFiles(7, { start: 950, environ: MARK }));
-  expect(after(32).get(7).mark).toBeDefined();
+  expect(after(64).get(7).mark).toBeDefined();
 });
 
 test("wanted time adds up the running and waiting of all threads, and memory leaves out mapped files", () => {
