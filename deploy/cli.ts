@@ -7,6 +7,7 @@ import { deployCommand } from "./deploy.ts";
 import { Refusal } from "./refusal.ts";
 import { statusCommand } from "./status/status.ts";
 import { uninstallCommand } from "./uninstall.ts";
+import { watchdogCommand } from "./watchdog.ts";
 
 const WRONG_USAGE = 2;
 
@@ -16,7 +17,7 @@ const program = new Command("llm-stream-guard")
   .showHelpAfterError("(add --help to see the options and an example)")
   .exitOverride();
 
-const COMMANDS = [deployCommand, statusCommand, uninstallCommand, demoCommand];
+const COMMANDS = [deployCommand, statusCommand, uninstallCommand, watchdogCommand, demoCommand];
 for (const command of COMMANDS) program.addCommand(command.copyInheritedSettings(program));
 
 // A reader such as `head` may leave early.

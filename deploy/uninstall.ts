@@ -8,6 +8,7 @@ import { planInstall } from "./install/inject.ts";
 import { isUnderSudo } from "./install/permission.ts";
 import { appDirOption, example, profileOption, restartCommand, type SiteOptions, stateOf } from "./site.ts";
 import { paint, say } from "./terminal.ts";
+import { planWatchdogStop } from "./watchdog.ts";
 
 interface Options extends SiteOptions {
   purge?: boolean;
@@ -22,6 +23,7 @@ async function uninstall(options: Options): Promise<void> {
   const state = stateOf(options);
   const install = findInstall(options.appDir, process.env);
   let changes = await carryOut(planInstall(install, "uninstall"));
+  changes += await carryOut(planWatchdogStop(state));
   if (isUnderSudo(process.env)) {
     say("Under sudo only the install is touched. For the rest, run the same as the gateway's user, without sudo.");
   } else if (options.purge) {

@@ -1,13 +1,15 @@
 // The start and the end of an `openclaw` process, as the watchdog and the error handler need to know them.
+import path from "node:path";
 import { isMainThread } from "node:worker_threads";
 import { handlerFrom } from "../src/settings/error-handler.ts";
 import { modeFromEnv } from "../src/settings/mode.ts";
 import { ownIdentity } from "../src/store/identity.ts";
 import { MARK_VARIABLE, parseMark } from "../src/store/mark.ts";
 import { beginRun, liveRuns, moveRun, type Run, removeRun, wasSecond } from "../src/store/runs.ts";
+import { WATCHDOG_BUNDLE } from "../src/watch/launch.ts";
 import type { Context } from "./context.ts";
 import { type Ending, isOpenClawEntry, reasonFor } from "./ending.ts";
-import { callErrorHandler } from "./error-handler.ts";
+import { reportDeath } from "./error-handler.ts";
 import type { Host } from "./host.ts";
 import { onStopSignal } from "./stop-signals.ts";
 import { keepWatchdog } from "./watchdog-keeper.ts";
@@ -89,7 +91,9 @@ export function createLife(host: Host, context: Context): Life {
       if (!isMainThread || (!host.runsGateway && !isOpenClawEntry(ending.entry))) return;
       const ended = host.runsGateway ? host.failOpen(PART, () => endRun(ending)) : undefined;
       const reason = ended ? ended.reason : reasonFor(ending, host.runsGateway);
-      if (reason && context.mode("on") !== "off") callErrorHandler(context, ending.handler, reason, process.pid);
+      if (!reason || context.mode("on") === "off") return;
+      const death = { reason, pid: process.pid, handler: ending.handler, isExitingGateway: host.runsGateway };
+      reportDeath(context, path.join(host.folder, WATCHDOG_BUNDLE), death);
     },
   };
 }

@@ -6,9 +6,10 @@ import { example } from "../site.ts";
 import { paint, say } from "../terminal.ts";
 import { floodScene } from "./flood-scene.ts";
 import { loopScene } from "./loop-scene.ts";
+import { spinnerScene } from "./spinner-scene.ts";
 import { buildStage, type Scene, type Stage } from "./stage.ts";
 
-const SCENES: Scene[] = [loopScene, floodScene];
+const SCENES: Scene[] = [loopScene, floodScene, spinnerScene];
 
 const columns = (label: string, before: string, after: string): string =>
   `${label.padEnd(32)}${before.padEnd(24)}${after}`;

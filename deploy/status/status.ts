@@ -7,13 +7,15 @@ import { findInstall, type Install, NoInstall } from "../install/find.ts";
 import { isUnderSudo } from "../install/permission.ts";
 import { appDirOption, example, profileOption, restartCommand, type SiteOptions, stateOf } from "../site.ts";
 import { count, paint, say } from "../terminal.ts";
+import { checkErrorHandler } from "./error-handler.ts";
 import { checkGateway } from "./gateway.ts";
 import { checkInstall } from "./install.ts";
 import type { Check, Finding, Section } from "./section.ts";
 import { checkSettings } from "./settings.ts";
 import { checkTransports } from "./transports.ts";
+import { checkWatchdog } from "./watchdog.ts";
 
-const CHECKS: Check[] = [checkInstall, checkSettings, checkGateway, checkTransports];
+const CHECKS: Check[] = [checkInstall, checkSettings, checkGateway, checkWatchdog, checkErrorHandler, checkTransports];
 
 const LABELS = {
   ok: () => paint("green", "ok  "),

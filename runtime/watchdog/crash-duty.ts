@@ -2,14 +2,18 @@
 import fs from "node:fs";
 import { handlerFrom } from "../../src/settings/error-handler.ts";
 import { storePath } from "../../src/store/folder.ts";
+import { waitingCalls } from "../../src/store/handler-calls.ts";
 import * as store from "../../src/store/runs.ts";
 import { crashLoop } from "../../src/watch/crash-loop.ts";
 import { crashLoopAccount } from "../../src/watch/incident.ts";
-import { callErrorHandler } from "../error-handler.ts";
+import { reportDeath, startRunner } from "../error-handler.ts";
 import { warn } from "../host.ts";
 import { fileIncident } from "./file-incident.ts";
 import type { Post } from "./post.ts";
 import type { Sample } from "./sampler.ts";
+
+/** A call that its own runner has not taken by now has lost that runner. */
+const ABANDONED_MS = 4000;
 
 export function createCrashDuty(post: Post): (sample: Sample) => void {
   const { state, context } = post;
@@ -27,11 +31,12 @@ export function createCrashDuty(post: Post): (sample: Sample) => void {
     else if (run.stage === "stopping") store.moveRun(state, run, "stopped");
     else if (store.moveRun(state, run, "killed")) {
       warn(`the gateway with PID ${run.pid} was killed outright`);
-      callErrorHandler(context, handlerOf(run), "gateway_killed", run.pid);
+      reportDeath(context, post.bundle, { reason: "gateway_killed", pid: run.pid, handler: handlerOf(run) });
     }
   }
 
   return ({ host, measured }) => {
+    for (const name of waitingCalls(state, ABANDONED_MS)) startRunner(post.bundle, state, name);
     for (const run of post.runs()) if (store.isOpen(run) && !post.sampler.isRunning(run)) settle(run);
     const rule = post.rules().crashLoop;
     if (!crashLoop(post.runs(), Date.now(), toldAt, rule)) return;
@@ -46,6 +51,6 @@ export function createCrashDuty(post: Post): (sample: Sample) => void {
     const incident = outcome === "incident" ? fileIncident(post, { ...account, host }) : undefined;
     warn(`crash-loop: ${account.summary}${incident ? ` See ${incident}` : ""}`);
     context.audit({ event: "crash-loop", outcome, restarts: loop.restarts, seconds: rule.seconds, incident });
-    callErrorHandler(context, handlerOf(last), "crash_loop", last.pid);
+    reportDeath(context, post.bundle, { reason: "crash_loop", pid: last.pid, handler: handlerOf(last) });
   };
 }

@@ -1,4 +1,5 @@
-// The watchdog's process: `watchdog.cjs STATE [--once | --starter PID]`. A gateway or the command starts it.
+// The watchdog's process: `watchdog.cjs STATE [--starter PID | --once | --call NAME [--linger]]`.
+// Only a gateway, the command and the watchdog itself start it.
 import { parseArgs } from "node:util";
 import { messageOf } from "../../src/errors.ts";
 import { startOf } from "../../src/store/identity.ts";
@@ -7,19 +8,26 @@ import { createLinux } from "./linux.ts";
 import { createMacos } from "./macos.ts";
 import { patrol } from "./patrol.ts";
 import { takePost } from "./post.ts";
+import { runHandler } from "./run-handler.ts";
 import { survey } from "./survey.ts";
 
 async function main(): Promise<void> {
-  const options = { once: { type: "boolean" }, starter: { type: "string" } } as const;
+  const options = {
+    once: { type: "boolean" },
+    starter: { type: "string" },
+    call: { type: "string" },
+    linger: { type: "boolean" },
+  } as const;
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   if (!positionals[0]) throw new Error("run it with `llm-stream-guard watchdog`");
-  const post = takePost(positionals[0], process.platform === "darwin" ? createMacos() : createLinux());
+  const post = takePost(positionals[0], __filename, process.platform === "darwin" ? createMacos() : createLinux());
   if (values.once) return console.log((await survey(post)).join("\n"));
+  if (values.call) return runHandler(post.context, values.call, values.linger === true);
   const stop = new AbortController();
   // A kill that has begun is finished first.
   for (const name of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(name, () => stop.abort());
   const pid = Number(values.starter);
-  await patrol(post, __filename, stop.signal, pid ? { pid, start: startOf(pid) ?? "gone" } : undefined);
+  await patrol(post, stop.signal, pid ? { pid, start: startOf(pid) ?? "gone" } : undefined);
 }
 
 // Its stderr is a pipe to the gateway, which may die first.

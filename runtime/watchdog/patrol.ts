@@ -41,13 +41,17 @@ function isWanted(post: Post, starter: ProcessIdentity, sample: Sample | undefin
 }
 
 /** Without a `starter`, the gateway that started it, the watchdog doesn't end with the gateway. */
-export async function patrol(post: Post, bundle: string, stop: AbortSignal, starter?: ProcessIdentity): Promise<void> {
+export async function patrol(post: Post, stop: AbortSignal, starter?: ProcessIdentity): Promise<void> {
   // Uninstalling removes the bundle, which ends the watchdogs of all the state folders that used it.
-  if (!fs.existsSync(bundle)) return;
+  if (!fs.existsSync(post.bundle)) return;
   if (starter && !post.sampler.isRunning(starter) && post.runs().every(({ stage }) => stage === "stopped")) return;
   claimWatch(post.state, ownIdentity(), starter);
   const round = createRound(post);
-  while (!stop.aborted && fs.existsSync(bundle) && post.failOpen("the heartbeat", () => beat(post.state)) !== false) {
+  while (
+    !stop.aborted &&
+    fs.existsSync(post.bundle) &&
+    post.failOpen("the heartbeat", () => beat(post.state)) !== false
+  ) {
     const isOff = post.context.mode(post.rules().mode) === "off";
     const sample = isOff ? undefined : await round();
     if (starter && (isOff || !isWanted(post, starter, sample))) break;

@@ -13,12 +13,14 @@ const WORKSPACE_RECHECK_MS = 300_000;
 
 /** All that the watchdog's duties work with. */
 export interface Post extends Scope, Faults {
+  /** The file that this process runs. */
+  bundle: string;
   context: Context;
   sampler: Sampler;
   mode(): Mode;
 }
 
-export function takePost(state: string, system: System): Post {
+export function takePost(state: string, bundle: string, system: System): Post {
   const { failOpen, fault } = createFaults((part, cause) => {
     warn(`${part} failed, and the watchdog goes on without it: ${cause}`);
     context.audit({ event: "fault", part, cause });
@@ -51,5 +53,5 @@ export function takePost(state: string, system: System): Post {
         .filter(isOpen)
         .map((run) => run.mode),
     );
-  return { ...scope, context, sampler, mode, failOpen, fault };
+  return { ...scope, bundle, context, sampler, mode, failOpen, fault };
 }

@@ -47,8 +47,6 @@ export interface FatalEvent {
     | "gateway_killed"
     | "crash_loop";
   processId: number;
-  /** What became of OPENCLAW_ERROR_HANDLER. */
-  handler: "started" | "failed" | "unset";
 }
 
 export type WatchEvent = RunawayEvent | RedlineEvent | CrashLoopEvent | FatalEvent;

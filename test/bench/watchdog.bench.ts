@@ -46,7 +46,7 @@ try {
   beginRun(state, { ...ownIdentity(), startedAt: Date.now(), stage: "running", mode: "on" });
   claimWatch(state, ownIdentity());
 
-  const round = createRound(takePost(state, createLinux()));
+  const round = createRound(takePost(state, "", createLinux()));
   const times = await compare({
     rounds: 101,
     clock: cpuMs,

@@ -1,5 +1,5 @@
 // A stand-in OpenClaw install with the built runtime in it, whose gateway does what it is told over stdin.
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
@@ -69,11 +69,13 @@ export function watchedInstall({ watchdog = {}, settings = {}, env = {} } = {}) 
     ...env,
   };
   const children = [];
+  // Nothing may write to the folder while it is being removed.
   onTestFinished(async () => {
-    const watchdog = liveWatchdog(state);
     fs.rmSync(runtime, { recursive: true, force: true });
     for (const child of children) child.stdin.end("") && child.kill("SIGKILL");
-    if (watchdog) await until(() => !isRunning(watchdog.pid));
+    await until(
+      () => !execFileSync("ps", ["-Aww", "-o", "command="], { maxBuffer: 2 ** 26 }).includes(`.cjs ${state}`),
+    );
   });
 
   function launch(args, more = {}) {

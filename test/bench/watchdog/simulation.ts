@@ -47,7 +47,7 @@ const system = {
 };
 
 (async () => {
-  const round = createRound(takePost(state, system));
+  const round = createRound(takePost(state, "", system));
   while (sample < Number(samples)) {
     await round();
     await new Promise(setImmediate);

@@ -82,7 +82,16 @@ test("a missing handler changes neither the status nor the output", async () => 
   const unset = await end(install, THROW, ["status"], { OPENCLAW_ERROR_HANDLER: "" });
   const missing = await end(install, THROW, ["status"], { OPENCLAW_ERROR_HANDLER: path.join(install.app, "none") });
   expect([missing.status, missing.stderr]).toEqual([unset.status, unset.stderr]);
-  expect(install.events("fatal")).toMatchObject([{ handler: "failed" }]);
+  await until(() => install.events("fault").length > 0);
+  expect(install.events("fault")).toMatchObject([{ part: "the error handler", cause: "it could not be started" }]);
+});
+
+test("the handler is called even when nothing can be stored", async () => {
+  const install = unwatched();
+  fs.writeFileSync(path.join(install.state, "llm-stream-guard"), "");
+  await end(install, THROW);
+  await until(() => install.calls().length > 0);
+  expect(install.calls()).toMatchObject([[1, { reason: "uncaught_exception" }]]);
 });
 
 test("the exit doesn't wait for the handler, and a handler that runs a failing `openclaw` starts no chain", async () => {

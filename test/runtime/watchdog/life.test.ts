@@ -132,3 +132,18 @@ test("a newer runtime in the same process leaves one watchdog, one run and one c
   expect(reasons(install)).toEqual(["unhandled_rejection"]);
   expect(readRuns(install.state)).toMatchObject([{ stage: "failed" }]);
 });
+
+test("when a service manager kills all that a crashed gateway started, the next watchdog makes its call", async () => {
+  const install = watchedInstall();
+  const gateway = await install.start();
+  // The runner gets no further than it would under such a manager.
+  await gateway.run('process.execPath = "/usr/bin/true"');
+  process.kill((await install.watchdog()).pid, "SIGKILL");
+  gateway.run('void setImmediate(() => { throw new Error("boom") })');
+  await gateway.ended;
+  expect(install.calls()).toEqual([]);
+  await install.start();
+  await until(() => install.calls().length > 0);
+  await install.samples(3);
+  expect(install.calls()).toMatchObject([[1, { reason: "uncaught_exception", pid: gateway.pid }]]);
+});

@@ -1,0 +1,43 @@
+import fs from "node:fs";
+import path from "node:path";
+import { codeOf } from "../../src/errors.ts";
+import { HANDLER_VARIABLE, handlerFrom } from "../../src/settings/error-handler.ts";
+import { lastHandlerResult } from "../../src/store/handler-calls.ts";
+import { liveRuns } from "../../src/store/runs.ts";
+import type { Check, Finding } from "./section.ts";
+
+const ADVICE = `Set ${HANDLER_VARIABLE} to the full path of one executable, with no arguments and no "~".`;
+
+function flawOf(file: string): string | undefined {
+  try {
+    fs.accessSync(file, fs.constants.X_OK);
+    return fs.statSync(file).isFile() ? undefined : "is not a file";
+  } catch (error) {
+    return codeOf(error) === "EACCES" ? "is not executable" : "does not exist";
+  }
+}
+
+function checkHandler(handler: string, state: string): Finding {
+  const folders = handler.includes(path.sep) ? [""] : (process.env.PATH ?? "").split(path.delimiter);
+  const flaws = folders.map((folder) => flawOf(path.join(folder, handler)));
+  if (flaws.every(Boolean)) return { level: "warning", text: `${handler} ${flaws[0]}`, next: ADVICE };
+  const last = lastHandlerResult(state);
+  if (last?.handler !== handler) return { level: "ok", text: `${handler}, not called yet` };
+  const text = `${handler}, last called at ${last.time}`;
+  return last.failure ? { level: "warning", text: `${text}, failed: ${last.failure}` } : { level: "ok", text };
+}
+
+/** A service has an environment of its own, so both the gateway's handler and this shell's are checked. */
+export const checkErrorHandler: Check = ({ state }) => {
+  const named = [...liveRuns(state).map(({ handler }) => handler), handlerFrom(process.env)];
+  const last = lastHandlerResult(state);
+  // A gateway that has died is no longer there to name its handler.
+  const handlers = [...new Set(named.filter((handler) => handler !== undefined))];
+  if (handlers.length === 0 && last?.failure) handlers.push(last.handler);
+  return {
+    name: "errorHandlers",
+    title: HANDLER_VARIABLE,
+    facts: handlers,
+    findings: handlers.map((handler) => checkHandler(handler, state)),
+  };
+};

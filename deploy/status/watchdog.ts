@@ -1,0 +1,38 @@
+import { gentlest } from "../../src/settings/mode.ts";
+import { isStale, type LiveWatchdog, liveWatchdog } from "../../src/store/watchdog-record.ts";
+import { canWatch, platformLimits } from "../../src/watch/launch.ts";
+import type { Check, Finding, Site } from "./section.ts";
+
+/** A gateway that is busy starting may take this long to get its watchdog going. */
+const START_MS = 30_000;
+
+function checkLife(watchdog: LiveWatchdog | undefined, { settings, gateways, restartCommand }: Site): Finding {
+  if (gentlest(settings.mode, settings.watchdog.mode) === "off") return { level: "info", text: "off in the settings" };
+  if (watchdog) {
+    const seconds = Math.max(0, Math.round((Date.now() - watchdog.heartbeat.getTime()) / 1000));
+    const text = `PID ${watchdog.pid}${watchdog.starter ? "" : ", in the foreground"}, last heartbeat ${seconds} s ago`;
+    if (!isStale(watchdog)) return { level: "ok", text };
+    return { level: "problem", text: `${text}: it has hung`, next: `Run: kill -KILL ${watchdog.pid}` };
+  }
+  const guarded = gateways.filter(({ mode }) => mode !== "off");
+  if (guarded.length === 0) return { level: "info", text: "not running: it starts with a guarded gateway" };
+  if (guarded.every(({ startedAt }) => Date.now() - Date.parse(startedAt) < START_MS)) {
+    return { level: "info", text: "starting" };
+  }
+  const next = `To see why, run: llm-stream-guard watchdog. To start it again: ${restartCommand}`;
+  return { level: "problem", text: "not running, though a guarded gateway is", next };
+}
+
+export const checkWatchdog: Check = (site) => {
+  const watchdog = liveWatchdog(site.state);
+  const limits = platformLimits(process.platform);
+  return {
+    name: "watchdog",
+    title: "Watchdog",
+    facts: { pid: watchdog?.pid ?? null, heartbeat: watchdog?.heartbeat ?? null, limits: limits ?? null },
+    findings: [
+      ...(canWatch(process.platform) ? [checkLife(watchdog, site)] : []),
+      ...(limits ? [{ level: "warning", text: limits } as const] : []),
+    ],
+  };
+};

@@ -1,0 +1,58 @@
+// A call to the error handler waits on disk until a runner takes it. A service manager or a container kills all that
+// a gateway started as soon as it exits, and the call is then made after the restart.
+import fs from "node:fs";
+import { unlessMissing } from "../errors.ts";
+import { tryParse } from "../json.ts";
+import { makeStoreFolder, storePath } from "./folder.ts";
+import { replaceFile } from "./replace-file.ts";
+
+const FOLDER = "handler-calls";
+/** More wait only if every runner is killed and no watchdog runs. The oldest then go. */
+const MAX_WAITING = 20;
+
+export interface HandlerCall {
+  handler: string;
+  argument: string;
+}
+
+export interface HandlerResult {
+  handler: string;
+  time: string;
+  /** Missing when it went well. */
+  failure?: string;
+}
+
+/** The names of the calls that have waited for `ms` or longer, oldest first. */
+export const waitingCalls = (state: string, ms = Number.NEGATIVE_INFINITY): string[] =>
+  (unlessMissing(() => fs.readdirSync(storePath(state, FOLDER))) ?? [])
+    .filter((name) => Date.now() - Number.parseInt(name, 10) >= ms)
+    .sort();
+
+/** Returns the call's name. */
+export function leaveCall(state: string, call: HandlerCall): string {
+  const name = `${Date.now()}-${process.pid}-${process.hrtime.bigint()}.json`;
+  makeStoreFolder(state, FOLDER);
+  replaceFile(storePath(state, FOLDER, name), JSON.stringify({ version: 1, ...call }));
+  for (const old of waitingCalls(state).slice(0, -MAX_WAITING)) takeCall(state, old);
+  return name;
+}
+
+/** Of all who try, one gets the call. A program that another user has named is never run. */
+export const takeCall = (state: string, name: string): HandlerCall | undefined =>
+  unlessMissing(() => {
+    const file = storePath(state, FOLDER, name);
+    const isOwn = !process.getuid || fs.statSync(file).uid === process.getuid();
+    const call = tryParse(fs.readFileSync(file, "utf8"));
+    fs.unlinkSync(file);
+    return isOwn && call?.version === 1 ? call : undefined;
+  });
+
+const resultFile = (state: string): string => storePath(state, "handler.json");
+
+export const noteHandlerResult = (state: string, result: HandlerResult): void =>
+  replaceFile(resultFile(state), JSON.stringify({ version: 1, ...result }));
+
+export function lastHandlerResult(state: string): HandlerResult | undefined {
+  const result = tryParse(unlessMissing(() => fs.readFileSync(resultFile(state), "utf8")) ?? "");
+  return result?.version === 1 ? result : undefined;
+}

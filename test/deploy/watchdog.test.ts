@@ -1,0 +1,65 @@
+import fs from "node:fs";
+import path from "node:path";
+import { execa } from "execa";
+import { expect, test } from "vitest";
+import { lastHandlerResult } from "../../src/store/handler-calls.ts";
+import { liveWatchdog } from "../../src/store/watchdog-record.ts";
+import { isRunning, until, watchedInstall } from "../support/watched.ts";
+
+const CLI = new URL("../../dist/cli.js", import.meta.url).pathname;
+const guard = (install, args, env = {}) =>
+  execa(process.execPath, [CLI, ...args], {
+    env: { ...install.env, OPENCLAW_APP_DIR: install.app, OPENCLAW_ERROR_HANDLER: "", ...env },
+    extendEnv: false,
+    reject: false,
+  });
+
+test("`watchdog --once` shows the host and the agent's processes, and stores nothing", async () => {
+  const install = watchedInstall();
+  expect((await guard(install, ["watchdog", "--once"])).stdout).toMatch(/CPU +\d+%.*Disk.*no processes running/s);
+  expect(fs.readdirSync(install.state)).toEqual(["llm-stream-guard.json"]);
+  const gateway = await install.start();
+  gateway.exec("echo $$ >pid; LLM_STREAM_GUARD_SPARE=1 exec cat");
+  const pid = await install.pidIn("pid");
+  const { stdout } = await guard(install, ["watchdog", "--once"]);
+  expect(stdout).toMatch(new RegExp(`Gateway +PID ${gateway.pid}\\n.* ${pid} +\\d+% .* cat, spared`, "s"));
+});
+
+test("in the foreground it takes over, refuses a second, outlives the gateway and ends on TERM", async () => {
+  const install = watchedInstall();
+  const gateway = await install.start();
+  const { pid } = await install.watchdog();
+  const foreground = install.launch([CLI, "watchdog"], { OPENCLAW_ERROR_HANDLER: "" });
+  await until(() => !isRunning(pid));
+  const second = await guard(install, ["watchdog"]);
+  expect([second.exitCode, second.stderr]).toEqual([1, expect.stringContaining("already running in the foreground")]);
+  gateway.child.kill("SIGKILL");
+  await until(() => install.calls().length > 0);
+  await install.samples(3);
+  foreground.child.kill("SIGTERM");
+  expect(await foreground.ended).toEqual([0, null]);
+  expect(liveWatchdog(install.state)).toBeUndefined();
+  expect(foreground.stderr).toContain("killed outright");
+});
+
+test("`status` shows the heartbeat, and points out a handler that is missing or has failed", async () => {
+  const install = watchedInstall();
+  await install.start();
+  const { pid } = await install.watchdog();
+  fs.writeFileSync(install.handler, "#!/bin/sh\nexit 7\n");
+  (await install.start(["status"])).run("process.exit(1)");
+  await until(() => lastHandlerResult(install.state));
+  const { stdout } = await guard(install, ["status"], { OPENCLAW_ERROR_HANDLER: "/no/such.sh --loud" });
+  expect(stdout).toMatch(new RegExp(`ok +PID ${pid}, last heartbeat \\d+ s ago`));
+  expect(stdout).toMatch(/warn .*\.sh, last called at .* status 7\n +warn +\/no\/such.sh --loud does not exist/);
+});
+
+test("`uninstall --purge` stops the watchdog, and the running gateway brings back neither it nor the records", async () => {
+  const install = watchedInstall();
+  const gateway = await install.start();
+  const { pid } = await install.watchdog();
+  expect((await guard(install, ["uninstall", "--purge"])).exitCode).toBe(0);
+  expect(isRunning(pid)).toBe(false);
+  await gateway.run("new Promise((resolve) => setTimeout(resolve, 1500))");
+  expect(fs.existsSync(path.join(install.state, "llm-stream-guard"))).toBe(false);
+});
