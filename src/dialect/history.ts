@@ -27,7 +27,7 @@ export function collapseCutReply(slots: Slot[]): Slot[] {
       .map((piece, place) => {
         if (place % 2 === 1 || isAnswer(place)) return piece;
         const words = piece.trimEnd();
-        return collapseRepeats(words) + piece.slice(words.length).slice(-2);
+        return collapseRepeats(words).trimEnd() + piece.slice(words.length).slice(-2);
       })
       .join("");
     return owner[key] !== before;

@@ -77,7 +77,7 @@ export function guardFetch<F extends (input: never, init?: never) => Promise<unk
         options,
         onCall,
       });
-      options.onStream?.();
+      failOpen(options, () => options.onStream?.());
       return withStream(response, body);
     });
     return guarded ?? response;

@@ -1,6 +1,6 @@
 // Each dialect's frames for a reply made of blocks. Every reply reports 100 tokens in and 10 out.
 const pieces = (text) => text.match(/.{1,5}/gsu) ?? [];
-const data = (event) => `data: ${JSON.stringify(event)}\n\n`;
+export const data = (event) => `data: ${JSON.stringify(event)}\n\n`;
 const named = (event) => `event: ${event.type}\n${data(event)}`;
 const hasCall = (blocks) => blocks.some(({ tool }) => tool);
 
