@@ -49,7 +49,7 @@ export function createAttempt(exchange: Exchange, judge: Judge, isFirst: boolean
   const { outlet, format } = exchange;
   const splitter = splitFrames(format, takeFrame);
   const hold = createHold(forward, () => {
-    guarded(hold.giveUp);
+    hold.giveUp();
     outlet.flush();
   });
   const calls = exchange.onCall && createCallListener(exchange.onCall, judge.hear);
@@ -59,20 +59,20 @@ export function createAttempt(exchange: Exchange, judge: Judge, isFirst: boolean
   let hasSkippedFrame = false;
   let chunk: Uint8Array | undefined;
 
-  function guarded(action: () => void): void {
-    try {
-      action();
-    } catch (error) {
-      isAside = true;
-      judge.cut = undefined;
-      exchange.onFault(error);
-      hold.release();
-    }
+  function standAside(error: unknown): void {
+    isAside = true;
+    judge.cut = undefined;
+    exchange.onFault(error);
+    hold.release();
   }
 
   function forward(frame: Frame): void {
     outlet.send(frame.bytes, frame.bytes === chunk);
-    if (frame.event && !isAside) guarded(() => exchange.reply?.sent(frame.event));
+    try {
+      if (frame.event && !isAside) exchange.reply?.sent(frame.event);
+    } catch (error) {
+      standAside(error);
+    }
   }
 
   /** A later attempt's frame, made over as part of the reply that the client has. */
@@ -99,7 +99,7 @@ export function createAttempt(exchange: Exchange, judge: Judge, isFirst: boolean
 
   /** Returns whether the frame is for the client now. */
   function judgeFrame(frame: Frame): boolean {
-    judge.heard.length = 0;
+    judge.heard.text = judge.heard.thinking = "";
     if (!exchange.dialect) sniff(frame);
     const { dialect, reply } = exchange;
     if (!dialect || !reply) return true;
@@ -116,7 +116,7 @@ export function createAttempt(exchange: Exchange, judge: Judge, isFirst: boolean
     }
     if (attempt.outcome === "failed") return false;
     if (attempt.outcome !== hadOutcome) exchange.onRecovered();
-    attempt.hasShownText ||= judge.heard.some(({ channel }) => channel === "text");
+    attempt.hasShownText ||= judge.heard.text !== "";
     if (step === "open" || (!frame.event && hold.isActive)) {
       // A frame that passed unread may have begun this very call.
       if (hasSkippedFrame) hold.giveUp();
@@ -133,13 +133,12 @@ export function createAttempt(exchange: Exchange, judge: Judge, isFirst: boolean
 
   function takeFrame(frame: Frame): void {
     if (isStopped()) return;
-    let isForClient = true;
-    if (!isAside && !judge.cut) {
-      guarded(() => {
-        isForClient = judgeFrame(frame);
-      });
+    try {
+      if (!isAside && !judge.cut && !judgeFrame(frame)) return;
+    } catch (error) {
+      standAside(error);
     }
-    if (isForClient) forward(frame);
+    forward(frame);
   }
 
   const attempt: Attempt = {

@@ -1,4 +1,4 @@
-import type { Hear } from "../dialect/dialect.ts";
+import type { Hear, Prose } from "../dialect/dialect.ts";
 import { createLoopDetector, type DetectorOptions } from "../loop/detector.ts";
 import { deflateRatio } from "../loop/ratio.ts";
 import type { Channel, LoopDetector, Verdict } from "../loop/verdict.ts";
@@ -6,7 +6,7 @@ import { trackMarkup } from "./markup.ts";
 import { createTranscript, type Transcript } from "./transcript.ts";
 
 /** The latest text kept for a cut. The client has had the rest, except of a tool call, where this is the only copy. */
-const KEPT_CHARS: Record<Channel, number> = { text: 24_000, thinking: 24_000, "tool-args": 1_000_000 };
+const KEPT_CHARS: Record<Channel, number> = { text: 16_000, thinking: 16_000, "tool-args": 1_000_000 };
 /** A delta may be a whole reply, and is judged in steps so that it is cut where a slow one would be. */
 const STEP_CHARS = 256;
 /** Calls or choices followed at once. Each has its own detector, since fifty calls that look alike are no loop. */
@@ -34,8 +34,8 @@ interface Part {
 export interface Judge {
   hear: Hear;
   cut?: Cut;
-  /** What was heard since the caller last emptied this list, up to the verdict. */
-  heard: { channel: Channel; text: string }[];
+  /** What was heard since the caller last emptied these, up to the verdict. */
+  heard: Record<Prose, string>;
   /** What closes the markup that the text has left open. */
   closers(): string;
   /** Lets go of all that is kept. Judging then starts afresh. */
@@ -72,13 +72,13 @@ export function createJudge(options: Omit<DetectorOptions, "channel">): Judge {
   }
 
   const judge: Judge = {
-    heard: [],
+    heard: { thinking: "", text: "" },
     hear(channel, delta, key = 0) {
       if (delta === "" || judge.cut) return;
       const part = parts[channel].get(key) ?? openPart(channel, key);
       let at = 0;
       while (at < delta.length && !judge.cut) {
-        const splitsPair = (delta.codePointAt(at + STEP_CHARS - 1) ?? 0) > 0xffff;
+        const splitsPair = delta.length > STEP_CHARS && (delta.codePointAt(at + STEP_CHARS - 1) ?? 0) > 0xffff;
         const text = delta.slice(at, at + STEP_CHARS + Number(splitsPair));
         at += text.length;
         part.chars += text.length;
@@ -86,7 +86,7 @@ export function createJudge(options: Omit<DetectorOptions, "channel">): Judge {
         const verdict = part.detector.push(text);
         if (verdict) judge.cut = { channel, verdict, chars: part.chars, text: part.transcript.text() };
       }
-      judge.heard.push({ channel, text: delta.slice(0, at) });
+      if (channel !== "tool-args") judge.heard[channel] += delta.slice(0, at);
     },
     closers() {
       markup.add(parts.text.get(0)?.transcript.text() ?? "");

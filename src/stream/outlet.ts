@@ -4,8 +4,10 @@
 const IDLE_CHECK_MS = 14_000;
 
 export interface Source {
-  /** Makes some progress: sends, closes, fails, or at least reads from upstream. */
-  advance(): Promise<void>;
+  read(): Promise<{ value?: Uint8Array }>;
+  /** These two take what a read gave, and send, close or fail as they see fit. No chunk is the end. */
+  onChunk(chunk: Uint8Array | undefined): Promise<void> | undefined;
+  onError(error: unknown): Promise<void> | undefined;
   cancel(reason: unknown): Promise<void>;
   /** The caller has stopped reading, perhaps for good. */
   onAbandoned(): void;
@@ -63,21 +65,33 @@ export function createOutlet(isByteStream: boolean, source: Source): Outlet {
     controller.enqueue(chunk as Uint8Array<ArrayBuffer>);
   }
 
-  async function pull(): Promise<void> {
+  // This runs for every token, so it chains one promise where async functions would chain several.
+  const readOn = (): Promise<void> => source.read().then(onRead, (error) => after(source.onError(error)));
+  const onRead = ({ value }: { value?: Uint8Array }): Promise<void> | undefined => after(source.onChunk(value));
+
+  function pull(): Promise<void> | undefined {
     isPulling = true;
     hasFlushed = false;
     timer ??= setTimeout(checkIdle, IDLE_CHECK_MS).unref();
-    while (!hasFlushed && !ending && !isOver) {
-      await source.advance();
-      flush();
-    }
+    return ending ? after(undefined) : readOn();
+  }
+
+  function after(work: Promise<void> | undefined): Promise<void> | undefined {
+    if (work) return work.then(() => after(undefined));
+    flush();
+    if (!hasFlushed && !ending && !isOver) return readOn();
+    settle();
+    return undefined;
+  }
+
+  function settle(): void {
     isPulling = false;
     wasPulled = true;
     // An error would discard what is queued, so it waits for the next read.
     if (!ending || isOver || (ending.isFailure && hasFlushed)) return;
     finish();
-    if (ending.isFailure) return controller.error(ending.error);
-    controller.close();
+    if (ending.isFailure) controller.error(ending.error);
+    else controller.close();
     if ("byobRequest" in controller) (controller.byobRequest as { respond(bytes: number): void } | null)?.respond(0);
   }
 

@@ -33,7 +33,14 @@ export function guardBody(session: Session): ReadableStream<Uint8Array> {
   const { format, model, policy, options, onCall } = session;
   const signal = session.call && signalOf(session.call);
   const outlet = createOutlet(isByteStream(session.response.body as ReadableStream), {
-    advance,
+    read: () => openReader().read(),
+    onChunk: (chunk) => advance(chunk),
+    onError(error) {
+      if (!signal?.aborted) return advance(undefined, { error });
+      attempt.stop();
+      outlet.fail(error);
+      return undefined;
+    },
     async cancel(reason) {
       isCancelled = true;
       attempt.stop();
@@ -62,7 +69,7 @@ export function guardBody(session: Session): ReadableStream<Uint8Array> {
   let reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
   let attempts = 0;
   let attempt = nextAttempt();
-  let firstCut: { channel: Cut["channel"]; file?: string } | undefined;
+  let lastCut: { channel: Cut["channel"]; file?: string } | undefined;
   let isAsking = false;
   let isCancelled = false;
 
@@ -89,6 +96,8 @@ export function guardBody(session: Session): ReadableStream<Uint8Array> {
       .catch(() => {});
     session.abort?.(reason);
   }
+
+  const keep = (cut: Cut): string | undefined => failOpen(options, () => options.keep?.(cut.channel, cut.text));
 
   function record({ channel, verdict, chars }: Cut, outcome: LoopEvent["outcome"], file?: string): void {
     const { signal, onset } = verdict;
@@ -136,10 +145,11 @@ export function guardBody(session: Session): ReadableStream<Uint8Array> {
   async function onVerdict(cut: Cut): Promise<void> {
     hangUp();
     const { reply, dialect } = exchange;
-    const file = failOpen(options, () => options.keep?.(cut.channel, cut.text));
+    const file = keep(cut);
     // The frame that tipped the verdict stays behind, since it may also end the reply. Its words go on.
-    for (const { channel, text } of attempt.hasHalfCall() ? [] : attempt.judge.heard) {
-      if (reply && channel !== "tool-args") write(reply.say(channel, text));
+    for (const channel of ["thinking", "text"] as const) {
+      const words = attempt.judge.heard[channel];
+      if (words && reply && !attempt.hasHalfCall()) write(reply.say(channel, words));
     }
     outlet.flush();
     const response = await askAgain();
@@ -152,50 +162,39 @@ export function guardBody(session: Session): ReadableStream<Uint8Array> {
     const channel = dialect?.noticeChannel ?? (isUnseen ? "thinking" : "text");
     write(reply.say(channel, `${attempt.judge.closers()}\n\n${noticeFor(cut.channel, file, true)}\n\n`));
     write(reply.resume());
-    firstCut = { channel: cut.channel, file };
+    lastCut = { channel: cut.channel, file };
     session.response = response;
     reader = undefined;
     isAsking = false;
     attempt = nextAttempt();
   }
 
-  async function advance(): Promise<void> {
-    let failure: { error: unknown } | undefined;
-    let chunk: Uint8Array | undefined;
-    try {
-      chunk = (await openReader().read()).value;
-    } catch (error) {
-      failure = { error };
-    }
-    if (isCancelled) return;
-    if (failure && signal?.aborted) {
-      attempt.stop();
-      return outlet.fail(failure.error);
-    }
+  /** Upstream is gone by now, so there is nothing left to pass on unguarded. */
+  function failToEnd(error: unknown): void {
+    exchange.onFault(error);
+    outlet.fail(new Error(ABORT_REASON));
+  }
+
+  async function onRetryFailed(cut: NonNullable<typeof lastCut>): Promise<void> {
+    hangUp();
+    endEarly(cut.channel, cut.file);
+  }
+
+  function advance(chunk: Uint8Array | undefined, failure?: { error: unknown }): Promise<void> | undefined {
+    if (isCancelled) return undefined;
     const hadCut = attempt.judge.cut;
     if (chunk) attempt.push(chunk);
     else attempt.end();
 
     const { cut } = attempt.judge;
-    try {
-      if (cut && !exchange.isObserving) return await onVerdict(cut);
-      if (cut && !hadCut)
-        record(
-          cut,
-          "observed",
-          failOpen(options, () => options.keep?.(cut.channel, cut.text)),
-        );
-      if (firstCut && (attempt.outcome === "failed" || (!chunk && !attempt.outcome))) {
-        hangUp();
-        endEarly(firstCut.channel, firstCut.file);
-      }
-    } catch (error) {
-      // Upstream is gone, so there is nothing left to pass on unguarded.
-      exchange.onFault(error);
-      outlet.fail(new Error(ABORT_REASON));
+    if (cut && !exchange.isObserving) return onVerdict(cut).catch(failToEnd);
+    if (cut && !hadCut) record(cut, "observed", keep(cut));
+    if (lastCut && (attempt.outcome === "failed" || (!chunk && !attempt.outcome))) {
+      return onRetryFailed(lastCut).catch(failToEnd);
     }
     if (failure) outlet.fail(failure.error);
     else if (!chunk) outlet.close();
+    return undefined;
   }
 
   return outlet.stream;
