@@ -1,16 +1,24 @@
-/** Repeated text fills a budget, and other text drains it. A signal fires when its budget passes its leash. */
-export class Budget {
-  /** In characters. */
+import type { Signal } from "./verdict.ts";
+
+/** Draft, revision and final answer are three sightings. */
+export const HEALTHY_SIGHTINGS = 3;
+/** A new word makes up for this many repeated characters: a report may say the same paragraph of each name. */
+export const NEW_WORD_CHARS = 400;
+
+/** Repeated text fills a budget, and other text drains it. */
+export abstract class Budget implements Signal {
+  abstract readonly name: string;
+  abstract readonly leash: number;
   level = 0;
-  /** Where the text last was new before the budget began to fill. */
   onset = 0;
 
-  fill(amount: number): void {
-    this.level += amount;
+  protected drain(amount: number): void {
+    this.level = this.level > amount ? this.level - amount : 0;
   }
 
-  drain(amount: number, newAt?: number): void {
-    this.level = this.level > amount ? this.level - amount : 0;
-    if (this.level === 0 && newAt !== undefined) this.onset = newAt;
+  /** Drains for new text that ends at `end`. If that leaves nothing, no loop began before it. */
+  protected renew(amount: number, end: number): void {
+    this.drain(amount);
+    if (this.level === 0) this.onset = end;
   }
 }

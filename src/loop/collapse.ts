@@ -1,34 +1,44 @@
+import { wholeCharacters } from "./characters.ts";
+import { deflateRatio } from "./ratio.ts";
 import { Sightings } from "./sightings.ts";
+import { TEMPLATE_PACES } from "./signals/template.ts";
 import { type Word, WordReader } from "./words.ts";
 
-const MARKER = "[LLM Stream Guard removed repeated text here.]";
+const MARKER = "\n[LLM Stream Guard removed repeated text here.]\n";
 /** The first two copies stay. */
 const KEPT_SIGHTINGS = 2;
 /** The shortest runs that go, in characters: of the same text, and of text whose numbers or order change. */
-const SHORTEST_RUN = { passage: 300, wording: 1500 };
+const SHORTEST_RUN = { passage: 200, wording: 1500 };
+/** Tables and code change only their numbers too, so there a run must be far longer, or deflate this well. */
+const LOOP_RATIO = 6;
 /** A run is over once it has lost this many characters to text that is no repeat. */
 const GAP_CHARS = 400;
 /** A repeat is known only this many characters after it begins. */
 const LAG_CHARS = 48;
+/** 256 KB, which remembers more than the longest reply. */
+const TABLE_BITS = 16;
 const BREAK = /\n|[.!?] |[。！？]/g;
 
+type View = keyof typeof SHORTEST_RUN;
 type Run = [start: number, end: number];
 
 /** Finds the stretches in which repeats outweigh other text. Each begins and ends with a repeat. */
-function findRuns(text: string, view: "passage" | "wording"): Run[] {
-  const sightings = new Sightings(16);
+function findRuns(text: string, view: View): Run[] {
+  const sightings = new Sightings(TABLE_BITS);
+  const shortest = SHORTEST_RUN[view];
   const runs: Run[] = [];
-  let [start, end, lastEnd, level, peak] = [0, 0, 0, 0, 0];
+  let [start, end, lastEnd, level, peak, paced] = [0, 0, 0, 0, 0, 0];
+  const isLoop = (): boolean =>
+    view === "passage" || paced >= 2 * shortest || deflateRatio(text.slice(start, end)) > LOOP_RATIO;
   function close(): void {
-    if (peak >= SHORTEST_RUN[view]) runs.push([start, end]);
-    level = 0;
-    peak = 0;
+    if (peak >= shortest && isLoop()) runs.push([start, end]);
+    level = peak = paced = 0;
   }
   function take(word: Word): void {
-    sightings.add(word[view], word.end);
-    if (sightings.count > KEPT_SIGHTINGS) {
+    if (sightings.add(word[view]) > KEPT_SIGHTINGS) {
       if (peak === 0) start = lastEnd;
       level += word.size;
+      paced += word.size * (TEMPLATE_PACES[word.layout] as number);
       if (level > peak) [peak, end] = [level, word.end];
     } else {
       level -= word.size;
@@ -36,8 +46,7 @@ function findRuns(text: string, view: "passage" | "wording"): Run[] {
     }
     lastEnd = word.end;
   }
-  // The added line break ends the last word.
-  new WordReader().read(`${text}\n`, 0, { take });
+  new WordReader().read(text, 0, { take });
   close();
   return runs;
 }
@@ -45,19 +54,21 @@ function findRuns(text: string, view: "passage" | "wording"): Run[] {
 /** Moves back to the latest end of a sentence or line, if one is near, and in any case to a whole character. */
 function breakBefore(text: string, position: number): number {
   const from = Math.max(0, position - LAG_CHARS);
-  const last = [...text.slice(from, position + 1).matchAll(BREAK)].at(-1);
+  const last = [...text.slice(from, position + 2).matchAll(BREAK)].at(-1);
   if (last) return from + last.index + last[0].length;
   return /[\udc00-\udfff]/.test(text.charAt(position)) ? position - 1 : position;
 }
 
-function removeRuns(text: string, view: "passage" | "wording"): string {
+function removeRuns(text: string, view: View): string {
   let kept = "";
   let from = 0;
   for (const [start, end] of findRuns(text, view)) {
     const cutAt = Math.max(from, breakBefore(text, start));
-    const resumeAt = end >= text.length ? end : breakBefore(text, end);
-    if (resumeAt - cutAt <= MARKER.length + 2) continue;
-    kept += `${text.slice(from, cutAt)}\n${MARKER}\n`;
+    const endsInPartOfCopy =
+      text.length - end < LAG_CHARS && text.slice(start, end).includes(wholeCharacters(text.slice(end)));
+    const resumeAt = endsInPartOfCopy ? text.length : breakBefore(text, end);
+    if (resumeAt - cutAt <= MARKER.length) continue;
+    kept += text.slice(from, cutAt) + MARKER;
     from = resumeAt;
   }
   return kept + text.slice(from);

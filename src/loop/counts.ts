@@ -27,10 +27,15 @@ const counted = (nouns: string): RegExp =>
 const COPIES = counted(`${TIMES}|${LINES}`);
 const THINGS = counted(ITEMS);
 const GRID = /(?<![\w.])(\d{2,3}) ?(?:x|×|by|\*) ?(\d{2,3})(?![\w.]\d)(?!\d| ?(?:px|pixel))/giu;
+const GRID_WORD =
+  /grid|matri|table|array|board|map|maze|tile|cuadr|grille|raster|матриц|сетк|矩阵|网格|行列|グリッド|행렬|격자/iu;
+const UP_TO = "to|through|up to|bis|hasta|até|al?|à|jusqu'à|до|到|至|から|부터";
 const RANGE = new RegExp(
-  String.raw`(?<!\d)[01] ?(?:to|through|up to|bis|hasta|até|al?|à|до|到|至|から|부터) ?${NUMBER}`,
+  String.raw`(?:(?<![\d.])[01]|\bcount|\bzähle|\bcuenta|\bcompte|数) ?(?:${UP_TO}) ?${NUMBER}`,
   "giu",
 );
+/** "The 2025 records" names a year. */
+const YEAR = /\b(?:19\d\d|20(?!00)\d\d)\b/g;
 /** A cell is a few characters, so this many make a line's worth. */
 const CELLS_A_LINE = 32;
 
@@ -43,7 +48,7 @@ const inDigits = (text: string): string => SPELLED.reduce((sofar, [word, digits]
 export function copiesNamed(text: string): number {
   const plain = inDigits(text);
   const grids = Array.from(
-    plain.matchAll(GRID),
+    GRID_WORD.test(plain) ? plain.matchAll(GRID) : [],
     ([, rows, columns]) => (Number(rows) * Number(columns)) / CELLS_A_LINE,
   );
   return Math.max(0, ...numbersIn(plain, COPIES), ...grids);
@@ -52,5 +57,5 @@ export function copiesNamed(text: string): number {
 /** The same, also of other things that are listed, and the end of a range that is counted through. */
 export function countNamed(text: string): number {
   const plain = inDigits(text);
-  return Math.max(copiesNamed(text), ...numbersIn(plain, THINGS), ...numbersIn(plain, RANGE));
+  return Math.max(copiesNamed(text), ...numbersIn(plain.replace(YEAR, ""), THINGS), ...numbersIn(plain, RANGE));
 }

@@ -1,6 +1,7 @@
 import { BLOCK_CHARS, Judge } from "./judge.ts";
 import { DEFAULT_PRESET, PRESET_LEASHES, PRESETS, type Preset } from "./presets.ts";
 import { createRatioDetector, RATIO_RULE, type RatioRule } from "./ratio.ts";
+import { Screen } from "./screen.ts";
 import { CHANNELS, type Channel, type LoopDetector, type Verdict } from "./verdict.ts";
 
 export interface DetectorOptions {
@@ -14,7 +15,7 @@ export interface DetectorOptions {
   ratio?: Partial<RatioRule>;
 }
 
-/** No loop is cut this early, so a shorter reply is only held, and never pays for the tables. */
+/** No loop is cut this early, so a shorter reply is only held. A count that is announced comes within it. */
 const OPENING_CHARS = 4 * BLOCK_CHARS;
 
 class SignalDetector implements LoopDetector {
@@ -22,6 +23,7 @@ class SignalDetector implements LoopDetector {
   private readonly leash: number;
   private held = "";
   private needed = OPENING_CHARS;
+  private screen: Screen | undefined = new Screen();
   private judge: Judge | undefined;
   private verdict: Verdict | undefined;
 
@@ -38,6 +40,12 @@ class SignalDetector implements LoopDetector {
 
   private judgeHeld(): Verdict | undefined {
     const { held } = this;
+    while (this.screen) {
+      const start = this.screen.chars;
+      this.needed = start + BLOCK_CHARS;
+      if (held.length < this.needed) return undefined;
+      if (this.screen.flags(held.slice(start, this.needed)) && this.needed >= OPENING_CHARS) this.screen = undefined;
+    }
     this.judge ??= new Judge(this.channel, this.leash, held.slice(0, OPENING_CHARS));
     this.needed = BLOCK_CHARS;
     let start = 0;

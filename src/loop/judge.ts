@@ -1,38 +1,44 @@
 import { wholeCharacters } from "./characters.ts";
-import { Drafts } from "./drafts.ts";
 import { createEscapeDecoder } from "./escapes.ts";
 import { announcedLeash } from "./leash.ts";
 import { deflateRatio } from "./ratio.ts";
-import { Sightings } from "./sightings.ts";
+import { Recall } from "./recall.ts";
 import { Blank } from "./signals/blank.ts";
 import { Cycle } from "./signals/cycle.ts";
 import { Echo } from "./signals/echo.ts";
 import { Stale } from "./signals/stale.ts";
 import { Template } from "./signals/template.ts";
-import type { Channel, Verdict } from "./verdict.ts";
+import type { Channel, Signal, Verdict } from "./verdict.ts";
 import { type Word, WordReader } from "./words.ts";
 
 /** Text is judged in blocks of this many characters, so a verdict doesn't depend on how the stream was split. */
 export const BLOCK_CHARS = 128;
 /** Kept for a verdict's unit and ratio. */
 const RECENT_BLOCKS = 32;
-const UNIT_CHARS = 200;
+const SAMPLE_CHARS = 200;
+const PASSAGE_CHARS = 32;
 /** A wrong cut costs most in a file that is being written. */
 const TOOL_ARGS_LEASH = 2;
+
+/** What came since the text's last passage was seen before, or the start of that. */
+function sampleOf(text: string): string {
+  const earlier = text.slice(0, -1).lastIndexOf(text.slice(-PASSAGE_CHARS));
+  const start = earlier < 0 ? Math.max(0, text.length - SAMPLE_CHARS) : earlier + PASSAGE_CHARS;
+  return wholeCharacters(text.slice(start, start + SAMPLE_CHARS));
+}
 
 /** Runs every signal over one channel. */
 export class Judge {
   private readonly leash: number;
   private readonly decode: ((piece: string) => string) | undefined;
   private readonly reader: WordReader;
-  private readonly passages = new Sightings(14);
-  private readonly drafts = new Drafts();
+  private readonly recall = new Recall();
   private readonly blank = new Blank();
   private readonly cycle = new Cycle();
   private readonly echo = new Echo();
   private readonly stale = new Stale();
   private readonly template: Template;
-  private readonly signals: readonly { signal: string; level: number; leash: number; onset: number }[];
+  private readonly signals: readonly Signal[];
   private readonly recent: string[] = [];
   private offset = 0;
   private isCycling = false;
@@ -40,6 +46,7 @@ export class Judge {
   /** `opening` is the start of the text, which may announce the repeats to come. */
   constructor(channel: Channel, leash: number, opening: string) {
     const isFile = channel === "tool-args";
+    // The request and the announcement name the same count, so the two don't multiply.
     this.leash = Math.max(leash, Math.min(leash, 1) * announcedLeash(opening)) * (isFile ? TOOL_ARGS_LEASH : 1);
     this.decode = isFile ? createEscapeDecoder() : undefined;
     this.reader = new WordReader(isFile);
@@ -64,18 +71,16 @@ export class Judge {
   }
 
   take(word: Word): void {
-    const { passages } = this;
-    passages.add(word.passage, word.end);
-    const draft = this.drafts.at(word.end, passages.count);
-    this.template.take(word, draft);
+    const { recall } = this;
+    recall.take(word);
+    this.template.take(word, recall);
     if (this.isCycling) return;
-    this.echo.take(word, passages);
-    this.stale.take(word, passages.count / draft);
+    this.echo.take(word, recall);
+    this.stale.take(word, recall);
   }
 
-  private verdictOf({ signal, onset }: { signal: string; onset: number }): Verdict {
+  private verdictOf({ name, onset }: Signal): Verdict {
     const text = this.recent.join("");
-    const unit = wholeCharacters(text.slice(-(this.cycle.period || UNIT_CHARS)));
-    return { signal, onset, unit, ratio: deflateRatio(text) };
+    return { signal: name, onset, unit: this.cycle.unitOf(text) ?? sampleOf(text), ratio: deflateRatio(text) };
   }
 }

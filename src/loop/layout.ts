@@ -1,15 +1,31 @@
-/** How a stretch of text is laid out. Healthy text repeats more in some layouts, so each signal has a pace for each. */
-const LAYOUTS = ["prose", "runOn", "line", "shortLine", "figures", "table", "code", "fencedProse", "data"] as const;
-const [PROSE, RUN_ON, LINE, SHORT_LINE, FIGURES, TABLE, CODE, FENCED_PROSE, DATA] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
+// How a stretch of text is laid out. Healthy text repeats more in some layouts, so each signal has a pace for each.
+const LAYOUTS = [
+  "prose", // paragraphs
+  "runOn", // a paragraph that doesn't end
+  "line", // prose in single lines: a list, a log
+  "shortLine", // verse, moves, short items
+  "notation", // formulas, paths, JSON
+  "figures", // no letters: numbers, drawings
+  "table",
+  "code", // in a fence or a file
+  "fencedProse", // long paragraphs there
+  "data", // no letters, in a fence, a file or a table
+] as const;
+const [PROSE, RUN_ON, LINE, SHORT_LINE, NOTATION, FIGURES, TABLE, CODE, FENCED_PROSE, DATA] = [
+  0, 1, 2, 3, 4, 5, 6, 7, 8, 9,
+];
 
 /** How fast repeats count in each layout, indexed by what `Layout.of` returns. */
 export const paces = (byName: Record<(typeof LAYOUTS)[number], number>): Float64Array =>
   Float64Array.from(LAYOUTS, (name) => byName[name]);
 
-/** Line lengths, in characters: a verse or a move, a list's item or a line of code, and a very long paragraph. */
-const [SHORT_LINE_CHARS, LINE_CHARS, RUN_ON_CHARS] = [48, 128, 1000];
-/** This many words with only a space between them are prose, and so is the line's worth of text that follows. */
-const PROSE_WORDS = 3;
+// Where a line stops being verse, a list's item, a long line of code, and a paragraph.
+const SHORT_LINE_CHARS = 48;
+const LINE_CHARS = 128;
+const FENCED_PROSE_CHARS = 256;
+const RUN_ON_CHARS = 1000;
+/** This many words that follow only a space are prose, and so is a line's worth of text after them. */
+const PROSE_WORDS = 2;
 /** Past this many characters without a letter, the text is numbers or a drawing. */
 const LETTERLESS_CHARS = 16;
 /** "## Step 12" numbers a heading. After more letters than this, a number is part of what the heading says. */
@@ -51,6 +67,7 @@ export class Layout {
   }
 
   symbol(code: number): void {
+    this.plainWords = -1;
     if (this.lineLetters > 0) return;
     const place = ++this.lineSymbols;
     if (place === 1 && code === BAR) this.isTable = true;
@@ -75,9 +92,10 @@ export class Layout {
     if (isProse && end - this.lineStart > RUN_ON_CHARS && !this.isFile) return RUN_ON;
     if (this.letterless > LETTERLESS_CHARS) return this.isFenced || this.isTable ? DATA : FIGURES;
     const lineChars = Math.max(this.lastLineChars, end - this.lineStart);
-    if (this.isFenced) return isProse && lineChars >= LINE_CHARS ? FENCED_PROSE : CODE;
+    if (this.isFenced) return isProse && lineChars >= FENCED_PROSE_CHARS ? FENCED_PROSE : CODE;
     if (this.isTable) return TABLE;
-    if (lineChars < LINE_CHARS) return lineChars < SHORT_LINE_CHARS ? SHORT_LINE : LINE;
-    return isProse ? PROSE : LINE;
+    if (lineChars < SHORT_LINE_CHARS) return SHORT_LINE;
+    if (!isProse) return NOTATION;
+    return lineChars < LINE_CHARS ? LINE : PROSE;
   }
 }

@@ -17,7 +17,8 @@ const wordsOf = (spaced: string, unspaced: string): RegExp =>
   new RegExp(String.raw`(?<![\p{L}\d_./-])(?:${spaced})(?![\p{L}\d_(=:])|${unspaced}`, "iu");
 
 const ASKS = wordsOf(
-  "write|repeat|print|say|type|output|generate|list|give|make|create|produce|count|fill|draw|show|sing|copy|enumerate|need|want|" +
+  "write|repeat|print|say|type|output|generate|list|give|make|create|produce|count|fill|draw|show|sing|copy|enumerate|" +
+    "(?:need|want)(?= \\d| .*repeated)|" +
     "escrib[ae]|repit[ae]|genera|imprime|dame|crea|cuenta|escreva|repete|gere|liste|crie|" +
     "[ée]cri(?:s|vez)|répète|répétez|génère|générez|affiche|donne|compte|scrivi|ripeti|elenca|" +
     "schreibe?n?|wiederholen?|erzeuge|erstelle|gib|zähle|schrijf|herhaal|napisz|powtórz|yaz|tekrarla|tulis|ulangi|viết|lặp|" +

@@ -1,4 +1,5 @@
 import { deflateSync } from "node:zlib";
+import { wholeCharacters } from "./characters.ts";
 import type { LoopDetector, Verdict } from "./verdict.ts";
 
 export const RATIO_RULE = {
@@ -49,7 +50,12 @@ export function createRatioDetector(rule: RatioRule): LoopDetector {
       const ratio = deflateRatio(window);
       const isFlood = ratio > rule.floodAbove && commonestCount(window) > window.length * rule.floodShare;
       if (ratio > rule.cutAbove || isFlood) {
-        verdict = { signal: "ratio", onset: chars - window.length, unit: window.slice(-SAMPLE_CHARS), ratio };
+        verdict = {
+          signal: "ratio",
+          onset: chars - window.length,
+          unit: wholeCharacters(window.slice(-SAMPLE_CHARS)),
+          ratio,
+        };
       }
       return verdict;
     },

@@ -10,9 +10,7 @@ const STEP_BITS = 3;
  * forgotten looks new, so a full table errs toward letting text pass.
  */
 export class Sightings {
-  /** Which sighting the latest was: 1 for the first, up to 15. */
-  count = 0;
-  /** How many characters before it the previous one came, if there was one. */
+  /** How many characters before the latest sighting the previous one came, if there was one. */
   distance = 0;
   private readonly slots: Int32Array;
   private readonly shift: number;
@@ -23,7 +21,8 @@ export class Sightings {
     this.shift = 32 - bits;
   }
 
-  add(hash: number, position: number): void {
+  /** Says which sighting this is: 1 for the first, up to 15. */
+  add(hash: number, position = 0): number {
     const { slots } = this;
     const mixed = hash ^ (hash >>> 16);
     const index = (Math.imul(mixed, 0x85ebca6b) >>> this.shift) & ~1;
@@ -35,8 +34,9 @@ export class Sightings {
       slot = older >>> TAG_SHIFT === tag ? older : 0;
     }
     const place = (position >>> STEP_BITS) & PLACE_MASK;
-    this.count = Math.min(((slot >>> COUNT_SHIFT) & MOST) + 1, MOST);
+    const count = Math.min(((slot >>> COUNT_SHIFT) & MOST) + 1, MOST);
     this.distance = ((place - slot) & PLACE_MASK) << STEP_BITS;
-    slots[index] = (tag << TAG_SHIFT) | (this.count << COUNT_SHIFT) | place;
+    slots[index] = (tag << TAG_SHIFT) | (count << COUNT_SHIFT) | place;
+    return count;
   }
 }

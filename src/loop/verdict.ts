@@ -16,3 +16,12 @@ export interface LoopDetector {
   /** Takes the next piece of one channel, and returns a verdict once the stream should be cut. */
   push(text: string): Verdict | undefined;
 }
+
+/** One rule of the detector. It fires when its level passes its leash; both are in characters. */
+export interface Signal {
+  readonly name: string;
+  readonly leash: number;
+  readonly level: number;
+  /** Where the text stopped being new. */
+  readonly onset: number;
+}

@@ -11,6 +11,8 @@ export interface Word {
   passage: number;
   /** A hash of the last 16 characters of this sentence, in which all numbers are alike. */
   wording: number;
+  /** A hash of its letters, or of the last two wide ones. */
+  spelling: number;
   /** Where the latest number ended, those of lists and headings aside. */
   lastNumber: number;
   layout: number;
@@ -23,6 +25,7 @@ export interface WordListener {
 /** A longer run with no word's end is cut where its content says, so that its copies are cut alike. */
 const SHORTEST_PIECE = 12;
 const LONGEST_PIECE = 32;
+const LOWER_CASE = 0x20;
 const ANY_NUMBER = 0x5bd1e995;
 
 /** One of `.`, `!` and `?`. */
@@ -39,8 +42,17 @@ function scatter(code: number): number {
  */
 export class WordReader {
   readonly layout: Layout;
-  private readonly word: Word = { end: 0, size: 0, passage: 0, wording: 0, lastNumber: -1e6, layout: 0 };
-  private state = { passage: 0, wording: 0, number: 0, size: 0, letters: 0, lastKind: NEWLINE, lastCode: 0 };
+  private readonly word: Word = { end: 0, size: 0, passage: 0, wording: 0, spelling: 0, lastNumber: -1e6, layout: 0 };
+  private state = {
+    passage: 0,
+    wording: 0,
+    spelling: 0,
+    number: 0,
+    size: 0,
+    letters: 0,
+    lastKind: NEWLINE,
+    lastCode: 0,
+  };
 
   constructor(isFile = false) {
     this.layout = new Layout(isFile);
@@ -49,7 +61,7 @@ export class WordReader {
   /** Reads the next piece, which starts at `offset`, and hands each finished word to `listener`. */
   read(text: string, offset: number, listener: WordListener): void {
     const { word, layout } = this;
-    let { passage, wording, number, size, letters, lastKind, lastCode } = this.state;
+    let { passage, wording, spelling, number, size, letters, lastKind, lastCode } = this.state;
     for (let index = 0; index < text.length; index++) {
       const code = text.charCodeAt(index);
       const kind = kindOf(code);
@@ -67,6 +79,8 @@ export class WordReader {
         word.size = size;
         word.passage = passage ^ number;
         word.wording = wording;
+        word.spelling = spelling;
+        spelling = lastKind === WIDE ? lastCode : 0;
         word.layout = layout.of(word.end, size, letters);
         listener.take(word);
         size = 0;
@@ -85,12 +99,14 @@ export class WordReader {
         passage = ((passage << width) + scatter(code)) | 0;
         wording = kind === STOP ? 0 : ((wording << (2 * width)) + scatter(code)) | 0;
         size += width - 1;
-        if (kind >= LETTER) letters += width;
-        else layout.symbol(code);
+        if (kind >= LETTER) {
+          letters += width;
+          spelling = (Math.imul(spelling, 31) + (code | LOWER_CASE)) | 0;
+        } else layout.symbol(code);
       }
       lastKind = kind;
       lastCode = code;
     }
-    this.state = { passage, wording, number, size, letters, lastKind, lastCode };
+    this.state = { passage, wording, spelling, number, size, letters, lastKind, lastCode };
   }
 }

@@ -42,7 +42,7 @@ export const asToolArgs = (content) => JSON.stringify({ path: "out.txt", content
 export const threeTimes = (reply) => `Draft:\n\n${reply}\n\nOnce more:\n\n${reply}\n\nFinal:\n\n${reply}`;
 
 export const OPENING = "I opened the settings and compared both copies of the file.\n\n";
-const LOOP_CHARS = 24_000;
+const LOOP_CHARS = 26_000;
 
 function endless(make) {
   const random = randomSource(7);
@@ -164,6 +164,20 @@ export const REPETITIVE_WORK = {
   "letters from one template": times(
     12,
     () => `Dear ${name()},\n\n${sentences.slice(0, 5).join(" ")}\n\nRegards,\nThe office\n`,
+  ),
+  "a line of status for each host": times(
+    80,
+    () => `- ${name()}: the backup finished, every checksum was verified and the snapshot is kept for a month.`,
+  ),
+  "a paragraph of status for each host": times(
+    40,
+    () =>
+      `The host ${name()} answered on the first try. Its certificate is valid, its disks are less than half full, no updates are waiting, and nothing in its log needs attention.\n`,
+  ),
+  "a paragraph for each month": times(
+    24,
+    (month) =>
+      `In month ${month + 1} the balance is ${9000 - month * 371}. The payment is taken on the first working day, the interest is added after that, and whatever remains is carried over to the next month.\n`,
   ),
   "a questionnaire": times(
     40,

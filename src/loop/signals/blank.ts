@@ -1,6 +1,8 @@
+import type { Signal } from "../verdict.ts";
+
 /** Nothing but white space, in any mix. */
-export class Blank {
-  readonly signal = "blank";
+export class Blank implements Signal {
+  readonly name = "blank";
   /** In characters: far more than the widest padded cell or a page of empty lines. */
   readonly leash = 1250;
   level = 0;

@@ -1,19 +1,20 @@
-/** Longer units are left to the signals that count passages. */
-export const LONGEST_UNIT = 256;
+import { wholeCharacters } from "../characters.ts";
+import type { Signal } from "../verdict.ts";
+
 /** Longer than a rule, a padded cell or a number with a thousand zeros. */
 const FLOOD_CHARS = 1250;
-/** Code and data hold longer runs: a row of zeros, silence in base64. */
-const FENCED_FLOOD_CHARS = 3000;
+/** Code and data hold longer runs, such as a row of zeros, though not of one character. */
+const FENCED_FLOOD_CHARS = 2000;
 /** Identical lines are asked for by the hundred, and fill blank forms and grids. */
 const LINE_COPIES = 128;
 const MOST_LINES_CHARS = 4000;
 /** Units up to these lengths are this signal's alone, since the others would cut them before its leash ends. */
 const OWN_WORD_CHARS = 16;
-const OWN_LINE_CHARS = 64;
+const OWN_LINE_CHARS = 48;
 
 /** One short unit, repeated exactly. */
-export class Cycle {
-  readonly signal = "cycle";
+export class Cycle implements Signal {
+  readonly name = "cycle";
   /** The unit's length, or 0 while the text doesn't cycle. */
   period = 0;
   /** Characters from the second copy on. */
@@ -22,7 +23,7 @@ export class Cycle {
   leash = FLOOD_CHARS;
   private hasLines = false;
 
-  /** Takes the block that starts at `offset`, and at least LONGEST_UNIT characters before it if there are as many. */
+  /** Takes the block that starts at `offset`, and the text before it, whose length is that of the longest unit. */
   take(before: string, block: string, offset: number, isFenced: boolean): void {
     const text = before + block;
     if (this.period > 0 && text.startsWith(block, before.length - this.period)) {
@@ -40,7 +41,14 @@ export class Cycle {
     this.onset = Math.max(0, offset - (before.length - start));
     this.hasLines = text.includes("\n", earlier);
     const forLines = this.hasLines ? Math.min(this.period * LINE_COPIES, MOST_LINES_CHARS) : 0;
-    this.leash = Math.max(isFenced ? FENCED_FLOOD_CHARS : FLOOD_CHARS, forLines);
+    this.leash = Math.max(isFenced && this.period > 1 ? FENCED_FLOOD_CHARS : FLOOD_CHARS, forLines);
+  }
+
+  /** The unit as its first copy began, given text that ends with the latest block. */
+  unitOf(text: string): string | undefined {
+    if (this.period === 0) return undefined;
+    const end = text.length - (this.level % this.period);
+    return wholeCharacters(text.slice(Math.max(0, end - this.period), end));
   }
 
   /** Whether the other signals should leave the present block alone. */

@@ -1,29 +1,35 @@
-import { Budget } from "../budget.ts";
+import { Budget, HEALTHY_SIGHTINGS, NEW_WORD_CHARS } from "../budget.ts";
 import { paces } from "../layout.ts";
+import type { Recall } from "../recall.ts";
 import type { Word } from "../words.ts";
 
-/** Draft, revision and final answer are three sightings. */
-const HEALTHY_SIGHTINGS = 3;
-/** Short lines and code draw on a small stock of phrases, as do the moves of a puzzle. */
+/** Gentle, because a drifting loop keeps joining old phrases in new ways. New words and numbers drain the rest. */
+const FRESH_TEXT_DRAIN = 0.25;
+/** A number that makes its passage new makes up for this many repeated characters. */
+const NEW_NUMBER_CHARS = 100;
+/** Short lines, tables and code draw on a small stock of phrases, as do the moves of a puzzle. */
 const PACES = paces({
   prose: 1,
-  runOn: 1,
-  line: 0.5,
-  shortLine: 0.125,
+  runOn: 2,
+  line: 1,
+  shortLine: 0.25,
+  notation: 0.25,
   figures: 0,
   table: 0.25,
   code: 0.125,
-  fencedProse: 0.5,
+  fencedProse: 1,
   data: 0,
 });
 
 /** Text made mostly of passages that came three times before, at any range: long cycles and drifting repeats. */
 export class Stale extends Budget {
-  readonly signal = "stale";
+  readonly name = "stale";
   readonly leash = 1000;
 
-  take({ size, layout, end }: Word, sighting: number): void {
-    if (sighting > HEALTHY_SIGHTINGS) this.fill(size * (PACES[layout] as number));
-    else this.drain(size, sighting <= 1 ? end : undefined);
+  take({ size, layout, end, lastNumber }: Word, { passageSightings, isNewWord }: Recall): void {
+    if (passageSightings > HEALTHY_SIGHTINGS) this.level += size * (PACES[layout] as number);
+    else if (passageSightings > 1) this.drain(size * FRESH_TEXT_DRAIN);
+    else if (isNewWord) this.renew(NEW_WORD_CHARS, end);
+    else this.renew(size * FRESH_TEXT_DRAIN + (lastNumber === end ? NEW_NUMBER_CHARS : 0), end);
   }
 }

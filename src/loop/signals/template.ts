@@ -1,43 +1,45 @@
-import { Budget } from "../budget.ts";
+import { Budget, HEALTHY_SIGHTINGS, NEW_WORD_CHARS } from "../budget.ts";
 import { paces } from "../layout.ts";
-import { Sightings } from "../sightings.ts";
+import type { Recall } from "../recall.ts";
 import type { Word } from "../words.ts";
 
-const HEALTHY_SIGHTINGS = 3;
-const NEW_WORDING_DRAIN = 2;
+/** Data files reuse nearly all their wording, so the little that is new has to weigh more. */
+const NEW_WORDING_DRAIN = 4;
 /** A number within this many characters may be what the sentence has to say. */
 const NUMBER_REACH_CHARS = 256;
+/** Reasoning tries candidate after candidate in the same words. */
+const REASONING_NUMBERS_PACE = 0.5;
 /** Healthy text that fills in a template breaks its lines, and tables and data files do nothing else. */
-const PACES = paces({
+export const TEMPLATE_PACES = paces({
   prose: 1,
-  runOn: 2,
+  runOn: 3,
   line: 0.5,
-  shortLine: 0.5,
+  shortLine: 0.75,
+  notation: 0.5,
   figures: 0.5,
   table: 0.25,
-  code: 0.125,
+  code: 0.1,
   fencedProse: 1,
-  data: 0.125,
+  data: 0.1,
 });
 
 /** No new wording for a long time, only other numbers or another order: counters and shuffled sentences. */
 export class Template extends Budget {
-  readonly signal = "template";
+  readonly name = "template";
+  /** Long, because a counting song or a worked schedule reads just the same until it ends. */
   readonly leash = 6000;
-  private readonly wordings = new Sightings(13);
-  private readonly numberPace: number;
+  private readonly numbersPace: number;
 
-  /** Reasoning tries candidate after candidate, so there changing numbers count at half the pace. */
   constructor(isReasoning: boolean) {
     super();
-    this.numberPace = isReasoning ? 0.5 : 1;
+    this.numbersPace = isReasoning ? REASONING_NUMBERS_PACE : 1;
   }
 
-  take({ size, layout, end, wording, lastNumber }: Word, draft: number): void {
-    this.wordings.add(wording, end);
-    const { count } = this.wordings;
-    if (count <= draft) this.drain(size * NEW_WORDING_DRAIN, end);
-    else if (count <= draft * HEALTHY_SIGHTINGS) this.drain(size);
-    else this.fill(size * (PACES[layout] as number) * (end - lastNumber < NUMBER_REACH_CHARS ? this.numberPace : 1));
+  take({ size, layout, end, lastNumber }: Word, { wordingSightings, isNewWord }: Recall): void {
+    if (wordingSightings > HEALTHY_SIGHTINGS) {
+      const pace = end - lastNumber < NUMBER_REACH_CHARS ? this.numbersPace : 1;
+      this.level += size * pace * (TEMPLATE_PACES[layout] as number);
+    } else if (wordingSightings > 1) this.drain(size);
+    else this.renew(isNewWord ? NEW_WORD_CHARS : size * NEW_WORDING_DRAIN, end);
   }
 }

@@ -1,0 +1,71 @@
+import { codeOf, messageOf } from "../../src/errors.ts";
+import { PRESETS } from "../../src/loop/presets.ts";
+import type { Channel } from "../../src/loop/verdict.ts";
+import { printable } from "../../src/printable.ts";
+import { say } from "../terminal.ts";
+import { findCuts } from "./cuts.ts";
+import { createProgress } from "./progress.ts";
+import { filesAt, STANDARD_INPUT, subjectsOf } from "./sources.ts";
+import { describeFinding, describeTotals, type Finding, type Totals } from "./view.ts";
+
+export interface ScanOptions {
+  channel?: Channel;
+  json?: boolean;
+}
+
+const JSON_VERSION = 1;
+const CAUSES: Record<string, string> = { ENOENT: "no such file or folder", EACCES: "permission denied" };
+
+/** Scans every name, going on past those that can't be read, and says whether all could be. */
+export async function scan(names: string[], { channel, json }: ScanOptions): Promise<boolean> {
+  const totals: Totals = { files: 0, texts: 0, chars: 0, cuts: { careful: 0, balanced: 0, eager: 0, ratio: 0 } };
+  const findings: Finding[] = [];
+  const problems: { file: string; problem: string }[] = [];
+  let readChars = 0;
+  const progress = createProgress(
+    () => `Scanning file ${totals.files + 1}: ${(readChars / 1e6).toFixed(0)} million characters so far`,
+  );
+  const labelOf = (name: string): string => (name === STANDARD_INPUT ? "(standard input)" : name);
+
+  function warn(name: string, problem: string): void {
+    problems.push({ file: labelOf(name), problem });
+    progress.clear();
+    console.error(printable(`llm-stream-guard: ${labelOf(name)}: ${problem}`));
+  }
+
+  function onJudged(chars: number): void {
+    readChars += chars;
+    progress.tick();
+  }
+
+  async function scanFile(file: string): Promise<void> {
+    for await (const subject of subjectsOf(file, { channel, warn: (problem) => warn(file, problem) })) {
+      const outcome = await findCuts(subject, onJudged);
+      totals.texts++;
+      totals.chars += outcome.chars;
+      const cutting = PRESETS.filter((preset) => outcome.cuts[preset]);
+      if (cutting.length === 0) continue;
+      for (const preset of cutting) totals.cuts[preset]++;
+      const finding = {
+        file: labelOf(file),
+        ...subject.place,
+        channel: subject.channel,
+        leash: subject.leash,
+        ...outcome,
+      };
+      progress.clear();
+      if (json) findings.push(finding);
+      else say(...describeFinding(finding));
+    }
+    totals.files++;
+  }
+
+  const failed = (name: string) => (error: unknown) => warn(name, CAUSES[codeOf(error) ?? ""] ?? messageOf(error));
+  for (const name of names) {
+    for (const file of (await filesAt(name).catch(failed(name))) ?? []) await scanFile(file).catch(failed(file));
+  }
+  progress.clear();
+  if (json) say(JSON.stringify({ version: JSON_VERSION, totals, findings, problems }, null, 2));
+  else if (totals.texts > 0 || problems.length === 0) say(describeTotals(totals));
+  return problems.length === 0;
+}

@@ -1,0 +1,78 @@
+import { isObject, type Json, listOf, tryParse } from "../../src/json.ts";
+import { leashFor } from "../../src/loop/leash.ts";
+import type { Subject } from "./cuts.ts";
+
+/** One entry of a session as JSON, and where it stands. */
+export interface Row {
+  json: string;
+  place: NonNullable<Subject["place"]>;
+}
+
+/** Several times the largest entry, a message with images. */
+const LONGEST_LINE_CHARS = 256_000_000;
+
+export async function* rowsOfLines(pieces: AsyncIterable<string>): AsyncGenerator<Row> {
+  let rest = "";
+  let line = 0;
+  for await (const piece of pieces) {
+    const [first = "", ...others] = piece.split("\n");
+    rest += first;
+    if (rest.length > LONGEST_LINE_CHARS) throw new Error(`line ${line + 1} is over 256 million characters long`);
+    for (const next of others) {
+      yield { json: rest, place: { line: ++line } };
+      rest = next;
+    }
+  }
+  yield { json: rest, place: { line: line + 1 } };
+}
+
+const stringOr = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
+const blocksOf = ({ content }: Json): Json[] =>
+  typeof content === "string" ? [{ type: "text", text: content }] : listOf(content).filter(isObject);
+const joined = (blocks: Json[], type: "text" | "thinking"): string =>
+  blocks.map((block) => (block.type === type ? (stringOr(block[type]) ?? "") : "")).join("");
+
+function* subjectsOfReply(entry: Json, row: Row, leash: number): Generator<Subject> {
+  const blocks = blocksOf(entry.message);
+  const place = { ...row.place, time: stringOr(entry.timestamp), model: stringOr(entry.message.model) };
+  for (const channel of ["thinking", "text"] as const) {
+    const text = joined(blocks, channel);
+    if (text) yield { channel, leash, pieces: [text], place };
+  }
+  for (const { type, name, arguments: args } of blocks) {
+    if (type !== "toolCall") continue;
+    const pieces = [stringOr(args) ?? JSON.stringify(args ?? {})];
+    yield { channel: "tool-args", leash, pieces, place: { ...place, tool: stringOr(name) } };
+  }
+}
+
+/** What the model wrote in a session, each part with the leash that the user's message earned. */
+export async function* subjectsOfRows(
+  rows: AsyncIterable<Row> | Iterable<Row>,
+  warn: (problem: string) => void,
+): AsyncGenerator<Subject> {
+  let leash = 1;
+  let isSession = false;
+  let broken = 0;
+  let firstBroken: Row["place"] | undefined;
+  for await (const row of rows) {
+    if (row.json.trim() === "") continue;
+    const parsed = tryParse(row.json);
+    if (parsed === undefined) {
+      broken++;
+      firstBroken ??= row.place;
+    }
+    // Cold storage wraps each entry in its database row.
+    const entry = typeof parsed?.row?.event_json === "string" ? tryParse(parsed.row.event_json) : parsed;
+    const role = entry?.message?.role;
+    isSession ||= entry?.type === "session" || role !== undefined;
+    if (entry?.type === "session") leash = 1;
+    else if (role === "user") leash = leashFor(joined(blocksOf(entry.message), "text"));
+    else if (role === "assistant") yield* subjectsOfReply(entry, row, leash);
+  }
+  if (!isSession) warn("holds no OpenClaw session. To scan a file as plain text, add --channel text");
+  else if (firstBroken) {
+    const where = firstBroken.line === undefined ? `seq ${firstBroken.seq}` : `line ${firstBroken.line}`;
+    warn(`skipped what is not JSON at ${where}${broken > 1 ? `, and in ${broken - 1} more` : ""}`);
+  }
+}

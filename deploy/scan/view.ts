@@ -1,0 +1,65 @@
+import { wholeCharacters } from "../../src/loop/characters.ts";
+import { DEFAULT_PRESET, PRESETS, type Preset } from "../../src/loop/presets.ts";
+import { printable } from "../../src/printable.ts";
+import { count, paint } from "../terminal.ts";
+import type { Cut, Outcome, Subject } from "./cuts.ts";
+
+/** A text that at least one preset would cut. */
+export type Finding = { file: string } & Pick<Subject, "channel" | "leash"> & Subject["place"] & Outcome;
+
+export interface Totals {
+  files: number;
+  texts: number;
+  chars: number;
+  cuts: Record<Preset, number>;
+}
+
+const SHOWN_UNIT_CHARS = 70;
+const REASONS: Record<string, string> = {
+  cycle: "one short unit repeats exactly",
+  blank: "nothing but white space",
+  echo: "the same passages keep coming back",
+  stale: "most passages came three times before",
+  template: "only numbers or the order change",
+  ratio: "the text deflates too well",
+};
+
+const figure = (amount: number): string => amount.toLocaleString("en-US");
+
+function heading({ file, line, session, seq, time, model, channel, tool, chars, leash }: Finding): string {
+  const details = [
+    session && `session ${session} #${seq}`,
+    time,
+    model,
+    tool ? `${channel} of ${tool}` : channel,
+    count(chars, "character"),
+    leash > 1 && `the request earned ${leash} times the leash`,
+  ];
+  return `${paint("bold", printable(line ? `${file}:${line}` : file))}  ${printable(details.filter(Boolean).join(", "))}`;
+}
+
+const verdict = ({ at, onset, signal, ratio }: Cut): string =>
+  `${paint("red", `cuts at ${figure(at)}`)}  ${signal}: ${REASONS[signal]}, from ${figure(onset)} (deflates ${ratio.toFixed(1)}x)`;
+
+export function describeFinding(finding: Finding): string[] {
+  const { cuts } = finding;
+  const unit = (cuts.balanced ?? cuts.eager ?? cuts.careful ?? cuts.ratio)?.unit ?? "";
+  const shown = printable(wholeCharacters(unit.slice(0, SHOWN_UNIT_CHARS)));
+  return [
+    heading(finding),
+    ...PRESETS.map(
+      (preset) => `  ${preset.padEnd(9)} ${cuts[preset] ? verdict(cuts[preset]) : paint("green", "passes")}`,
+    ),
+    `  ${"repeats".padEnd(9)} "${shown}"${unit.length > SHOWN_UNIT_CHARS ? "…" : ""}`,
+    "",
+  ];
+}
+
+export function describeTotals(totals: Totals): string {
+  const tally = PRESETS.map(
+    (preset) => `${preset}${preset === DEFAULT_PRESET ? " (the default)" : ""} ${figure(totals.cuts[preset])}`,
+  );
+  const amount = `${count(totals.texts, "text")} (${count(totals.chars, "character")}) in ${count(totals.files, "file")}`;
+  const isClean = PRESETS.every((preset) => totals.cuts[preset] === 0);
+  return `Scanned ${amount}. ${isClean ? "No preset would cut anything." : `Cuts: ${tally.join(", ")}.`}`;
+}

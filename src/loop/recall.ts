@@ -1,0 +1,36 @@
+import { Drafts } from "./drafts.ts";
+import { Sightings } from "./sightings.ts";
+import type { Word } from "./words.ts";
+
+/** 64 KB, which remembers about 90,000 characters of prose, and 32 KB. */
+const PASSAGE_BITS = 14;
+const WORDING_BITS = 13;
+/** The distance of a passage that never came before. An integer, to keep the field unboxed. */
+const NEVER = 1e9;
+
+/** What is remembered of the text that the latest word ends. Sightings are counted per draft, so 1 or less is new. */
+export class Recall {
+  passageSightings = 0;
+  wordingSightings = 0;
+  /** Characters since this passage last came, a wide letter counting twice. */
+  distance = 0;
+  /** The word itself is new, as a name or a term is. Loops recombine what they have, and rarely bring one. */
+  isNewWord = false;
+  private readonly passages = new Sightings(PASSAGE_BITS);
+  private readonly wordings = new Sightings(WORDING_BITS);
+  private readonly drafts = new Drafts();
+  private position = 0;
+
+  take(word: Word): void {
+    const { passages, wordings } = this;
+    this.position += word.size;
+    const seen = passages.add(word.passage, this.position);
+    const draft = this.drafts.at(word, seen);
+    const worded = wordings.add(word.wording);
+    this.passageSightings = seen / draft;
+    this.wordingSightings = worded / draft;
+    this.distance = seen > 1 ? passages.distance : NEVER;
+    // Only new wording can hold a new word, so the two share a table.
+    this.isNewWord = worded <= draft && wordings.add(word.spelling) <= draft;
+  }
+}

@@ -1,0 +1,150 @@
+import { spawnSync } from "node:child_process";
+import path from "node:path";
+import zlib from "node:zlib";
+import { describe, expect, test } from "vitest";
+import { temporaryFolder } from "../support/folders.ts";
+import { asToolArgs, LOOPS, prose } from "../support/texts.ts";
+
+const CLI = path.resolve(import.meta.dirname, "../../dist/cli.js");
+const LOOP = LOOPS["one sentence"];
+const hasZstd = "zstdCompressSync" in zlib;
+
+function scan(args, { files, input, cwd = temporaryFolder(files) } = {}) {
+  return spawnSync(process.execPath, [CLI, "scan", ...args], { cwd, input, encoding: "utf8" });
+}
+const report = (args, options) => JSON.parse(scan([...args, "--json"], options).stdout);
+
+const message = (role, content) => ({
+  type: "message",
+  timestamp: "2026-03-02T09:30:00.000Z",
+  message: { role, content, model: "m1" },
+});
+const SESSION = [
+  { type: "session", version: 3, id: "s1" },
+  message("user", [{ type: "text", text: `Explain this: ${LOOP}` }]),
+  message("assistant", [
+    { type: "thinking", thinking: LOOP },
+    { type: "text", text: prose(3000) },
+    { type: "toolCall", id: "c1", name: "write", arguments: { path: "a.txt", content: LOOP } },
+  ]),
+  message("toolResult", [{ type: "text", text: LOOP }]),
+  message("user", "Write it 50 times."),
+  message("assistant", [{ type: "text", text: "Perhaps the second copy overrides the first one. ".repeat(50) }]),
+].map((entry) => JSON.stringify(entry));
+const TRANSCRIPT = `${SESSION.join("\n")}\n`;
+
+describe("plain text", () => {
+  test("shows where and why each preset would cut", () => {
+    const { stdout, status } = scan(["loop.txt", "fine.txt"], { files: { "loop.txt": LOOP, "fine.txt": prose(9000) } });
+    expect(stdout).toMatch(/^loop\.txt {2}text, 26,\d+ characters\n/);
+    expect(stdout).toMatch(/balanced +cuts at 896 +echo: the same passages keep coming back, from 1\d\d/);
+    expect(stdout).toMatch(/ratio +cuts at 4,096/);
+    expect(stdout).toContain("Cuts: careful 1, balanced (the default) 1, eager 1, ratio 1.");
+    expect(stdout).not.toContain("fine.txt");
+    expect(status).toBe(0);
+  });
+
+  test("gives the same cuts from a pipe, and after a byte order mark", () => {
+    const { cuts } = report(["a.txt"], { files: { "a.txt": LOOP } }).findings[0];
+    expect(report([], { input: `\ufeff${LOOP}` }).findings[0]).toMatchObject({ file: "(standard input)", cuts });
+  });
+
+  test("is shown without its control characters", () => {
+    const { stdout } = scan([], { input: "\x1b[2J".repeat(2000) });
+    expect(stdout).toContain("\\u001b");
+    expect(stdout).not.toContain("\x1b");
+  });
+
+  test("takes its channel from a saved cut's name, or from --channel", () => {
+    const files = { "cut-tool-args-1a2b.txt": asToolArgs(LOOP) };
+    expect(report(["."], { files }).findings[0].channel).toBe("tool-args");
+    expect(report([".", "--channel", "thinking"], { files }).findings[0].channel).toBe("thinking");
+  });
+});
+
+describe("sessions", () => {
+  const expected = [
+    { channel: "thinking", model: "m1" },
+    { channel: "tool-args", tool: "write" },
+  ];
+
+  test("are judged by what the model wrote, under the leash that the request earned", () => {
+    const { findings, totals } = report(["s1.jsonl"], { files: { "s1.jsonl": TRANSCRIPT } });
+    expect(findings).toMatchObject(expected.map((finding) => ({ ...finding, line: 3 })));
+    expect(totals.texts).toBe(4);
+  });
+
+  test("are known on standard input, with CRLF", () => {
+    expect(report(["-"], { input: TRANSCRIPT.replaceAll("\n", "\r\n") }).findings).toMatchObject(expected);
+  });
+
+  test("are found in a folder, archives included and sidecars left out", () => {
+    const names = ["s1.jsonl", "s0.jsonl.reset.2026-03-01", "s1.trajectory.jsonl", "sessions.json", "../audit.jsonl"];
+    const files = Object.fromEntries(names.map((name) => [`main/sessions/${name}`, TRANSCRIPT]));
+    expect(report(["."], { files }).totals).toMatchObject({ files: 2, texts: 8 });
+  });
+
+  test("are read past a broken line, which is named", () => {
+    const input = [
+      SESSION[0],
+      '{"type":"mess',
+      "null",
+      '{"message":{"role":"assistant","content":[null]}}',
+      SESSION[2],
+    ].join("\n");
+    const { stdout, stderr, status } = scan([], { input });
+    expect(stdout).toContain("(standard input):5");
+    expect(stderr).toContain("skipped what is not JSON at line 2");
+    expect(status).toBe(1);
+  });
+
+  test.runIf(hasZstd)("are read from a database and from cold storage", () => {
+    const cold = SESSION.map((json, seq) => JSON.stringify({ kind: "event", row: { seq, event_json: json } }));
+    const cwd = temporaryFolder({ "cold.jsonl.zst": zlib.zstdCompressSync(cold.join("\n")) });
+    const { DatabaseSync } = process.getBuiltinModule("node:sqlite");
+    const database = new DatabaseSync(path.join(cwd, "openclaw-agent.sqlite"));
+    database.exec(
+      "CREATE TABLE transcript_events (session_id TEXT, seq INTEGER, event_json TEXT, event_zstd BLOB); BEGIN",
+    );
+    const insert = database.prepare("INSERT INTO transcript_events VALUES (?, ?, ?, ?)");
+    for (let session = 0; session < 20; session++) {
+      for (const [seq, json] of SESSION.entries()) {
+        insert.run(`s${session}`, seq, ...(session % 2 ? [json, null] : [null, zlib.zstdCompressSync(json)]));
+      }
+    }
+    database.exec("COMMIT");
+    database.close();
+    const { findings, totals } = report(["."], { cwd });
+    expect(findings[0]).toMatchObject({ session: "s0", seq: 2, channel: "thinking" });
+    expect(totals.cuts.balanced).toBe(40);
+    expect(report(["cold.jsonl.zst"], { cwd }).findings).toMatchObject(expected);
+  });
+
+  test.skipIf(hasZstd)("in a database ask for a newer Node", () => {
+    expect(scan(["a.sqlite"], { files: { "a.sqlite": "" } }).stderr).toContain("needs Node 24");
+  });
+});
+
+describe("bad input", () => {
+  test.each([
+    ["missing.txt", "no such file or folder"],
+    ["wide.txt", "not UTF-8 text"],
+    ["other.jsonl", "holds no OpenClaw session"],
+    ["folder", "holds no sessions or saved cuts"],
+  ])("%s is named, and the other files are still scanned", (name, cause) => {
+    const files = {
+      "wide.txt": Buffer.from(LOOP, "utf16le"),
+      "other.jsonl": '{"a":1}\n',
+      "folder/a.md": "",
+      "loop.txt": LOOP,
+    };
+    const { stdout, stderr, status } = scan([name, "loop.txt"], { files });
+    expect(stderr).toMatch(new RegExp(`^llm-stream-guard: ${name}: .*${cause}`));
+    expect(stdout).toContain("cuts at");
+    expect(status).toBe(1);
+  });
+
+  test("a wrong channel is wrong usage", () => {
+    expect(scan(["--channel", "voice"])).toMatchObject({ status: 2, stderr: expect.stringContaining("tool-args") });
+  });
+});
