@@ -96,7 +96,8 @@ export function createCommands(host: Host, context: Context): Commands {
         endOutput();
         host.failOpen("the watchdog's note", () => {
           const note = takeKillNote(context.state, mark.commandId);
-          if (note) spawn.deliver(Buffer.from(`\n\n${note.trim()}\n`));
+          // Of a long output that the guard did not cut, the gateway keeps the end only if that speaks of an error.
+          if (note) spawn.deliver(Buffer.from(`\n\nerror: ${note.trim()}\n`));
         });
       },
     };

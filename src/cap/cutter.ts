@@ -5,8 +5,8 @@ import { createErrorSearch } from "./error-lines.ts";
 import { type Gap, joinCut, type Kept, NOTICE_BYTES, NOTICE_LINES, NOTICE_START, noticeFor } from "./notice.ts";
 import { binaryKind } from "./screen.ts";
 
-/** The tail's part of a limit, for each choice of what to keep. */
-export const TAIL_SHARE = { "head-and-tail": 0.25, head: 0, tail: 1 } as const;
+/** The start says what ran and where it first went wrong. How it ended takes less. */
+export const TAIL_SHARE = 0.25;
 
 export interface CutterOptions extends Limit {
   /** From 0 (head only) to 1 (tail only), of both bytes and lines. */
@@ -55,7 +55,7 @@ const MAX_SEARCH_BYTES = 128 * 1024 * 1024;
 const RETURN = 0x0d;
 
 export function createCutter(options: CutterOptions): Cutter {
-  const { tailShare = TAIL_SHARE["head-and-tail"], firstLine = 1, spent = { bytes: 0, lines: 0 } } = options;
+  const { tailShare = TAIL_SHARE, firstLine = 1, spent = { bytes: 0, lines: 0 } } = options;
   const { bytes: maxBytes, lines: maxLines } = less(options, spent);
   const { head: wholeHead, tail: tailLimit } = splitLimit(options, tailShare);
   const headLimit = less(wholeHead, spent);

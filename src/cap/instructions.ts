@@ -7,7 +7,8 @@ const SKILL_PAGE = /(?:^|\/)SKILL\.md$/i;
 const IN_SKILLS_FOLDER = /(?:^|\/)(?:\w+-)?skills\/[^/]+\/./;
 const READER = /^(?:.*\/)?(?:cat|head|tail|sed|awk|nl|less|more|bat|type|Get-Content|safe_read)$/;
 /** What a Code Mode or Tool Search program reads instructions with. */
-const IN_PROGRAM = /\bskills\.read\(|\.describe\(|\bAPI\.read\(|SKILL\.md|\bskills\/[\w.-]+\/[\w./-]+\.md\b/;
+const IN_PROGRAM =
+  /\bskills\.read\(|\.describe\(|\bAPI\.read\(|SKILL\.md|\bskills\/[\w.-]{1,100}\/[\w./-]{1,200}\.md\b/;
 
 /** The files that a command line prints. A script that a skill runs is not among them: its output is no instruction. */
 function filesPrinted(command: string, workdir: unknown): string[] {

@@ -119,5 +119,9 @@ export function withNotice(fitted: string, wholeBytes: number, keep: () => Kept)
 export function shortenJson(text: string, fit: Fit, keep: () => Kept): string | undefined {
   const value = parseDocument(text);
   const fitted = value && fitJson(value, fit);
-  return fitted ? withNotice(fitted, Buffer.byteLength(text), keep) : undefined;
+  if (!fitted) return undefined;
+  // Even spaces count to a model that goes on to edit the file it has printed.
+  const entry = `${fitted.length > 2 ? "," : ""}${fitted[0] === "{" ? '"...":' : ""}"${NOTICE_PLACE} Only spaces were cut."`;
+  const told = fitted.includes(NOTICE_PLACE) ? fitted : fitted.slice(0, -1) + entry + fitted.slice(-1);
+  return withNotice(told, Buffer.byteLength(text), keep);
 }

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { TAIL_SHARE } from "../cap/cutter.ts";
 import { OUTPUT_LIMITS } from "../store/output-quota.ts";
 import { choice, flag, integer, mode, number, section, unset, words } from "./fields.ts";
 
@@ -12,7 +13,7 @@ const limit = (bytes: number, lines: number, of: string) =>
 export const caps = section({
   mode: mode("Capping of tool output. Commands are marked for the watchdog in every mode."),
   keep: choice(["head-and-tail", "head", "tail"], "head-and-tail", "What stays of a cut output."),
-  tailShare: number(0.25, "The tail's part of a limit, with `head-and-tail`.", { max: 1 }),
+  tailShare: number(TAIL_SHARE, "The tail's part of a limit, with `head-and-tail`.", { max: 1 }),
   exec: limit(8192, 200, "a command's output"),
   read: limit(12_288, 400, "a page from `read`"),
   other: limit(12_288, 400, "any other tool's result"),

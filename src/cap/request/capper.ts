@@ -60,9 +60,9 @@ export function createCapper(options: CapperOptions): Capper {
   const exempt = new Set(settings.exempt.map((tool) => tool.toLowerCase()));
   const told = createRecent<true>(REMEMBERED_SAVINGS);
 
-  function tell({ tool, result }: Answered, before: string, after: string): void {
+  function tell({ tool, result }: Answered, batch: number, before: string, after: string): void {
     if (before === after) return;
-    const key = JSON.stringify([result.id, before.length, after.length, after.slice(0, 64), after.slice(-64)]);
+    const key = JSON.stringify([batch, result.id, before.length, after.length, after.slice(0, 64), after.slice(-64)]);
     const keptOutBytes = Buffer.byteLength(before) - Buffer.byteLength(after);
     if (!told.get(key) && keptOutBytes > 0) options.onSaving({ tool, bytes: Buffer.byteLength(before), keptOutBytes });
     told.set(key, true);
@@ -83,7 +83,7 @@ export function createCapper(options: CapperOptions): Capper {
       item.text = cut(item.answered, item.rule, hasCursor);
     }
 
-    for (const { results, laterReplies, laterTurns } of batches) {
+    for (const [place, { results, laterReplies, laterTurns }] of batches.entries()) {
       const items = results
         .filter(({ tool, args }) => !isInstruction(tool, args) && !exempt.has(tool))
         .map((answered) => {
@@ -96,7 +96,7 @@ export function createCapper(options: CapperOptions): Capper {
         const { answered, rule } = item;
         if ((sizes[index] ?? 0) > share)
           tighten(item, { bytes: Math.min(rule.bytes, Math.max(MIN_BYTES, share - OVERHEAD_BYTES)) });
-        if (laterReplies === 0) tell(answered, answered.result.text, item.text);
+        if (laterReplies === 0) tell(answered, place, answered.result.text, item.text);
         const { afterTurns, chars } = settings.aged;
         const fresh = item.text;
         if (afterTurns > 0 && laterTurns > afterTurns && fresh.length > chars) {
@@ -104,7 +104,7 @@ export function createCapper(options: CapperOptions): Capper {
             chars: Math.min(rule.chars, chars),
             bytes: Math.min(item.rule.bytes, Buffer.byteLength(fresh)),
           });
-          if (laterTurns === afterTurns + 1 && isTurnsStart) tell(answered, fresh, item.text);
+          if (laterTurns === afterTurns + 1 && isTurnsStart) tell(answered, place, fresh, item.text);
         }
         if (item.text !== answered.result.text) edits.push(item);
       });

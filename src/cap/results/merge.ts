@@ -1,12 +1,12 @@
 // Cuts output that the process tier has cut already: its notices become one, which points to the same full log.
 import { countNewlines, NEWLINE } from "../bytes.ts";
 import { emptyEnd, growHead, type Limit, splitLimit, takeTail } from "../ends.ts";
-import { createErrorSearch } from "../error-lines.ts";
+import { createErrorSearch, MAX_ERROR_LINES } from "../error-lines.ts";
 import { type Gap, joinCut, type Kept, noticeFor } from "../notice.ts";
 
 /** The start of a notice that names one of the process tier's logs, or none. */
 export const OWN_NOTICE =
-  /\.\.\. \[TRUNCATED (\d+) bytes, (?:full at ([^\n]{0,1000}?[\\/]exec-[0-9a-f]{16}\.log)|nothing was kept: ([^\]\n]+))\] \.\.\.(?: \(only its start: ([^)\n]+)\))?/;
+  /\.\.\. \[TRUNCATED (\d+) bytes, (?:full at ([^\n]{0,1000}?[\\/]exec-[0-9a-f]{16}\.log)|nothing was kept: ([^\]\n]{1,100}))\] \.\.\.(?: \(only its start: ([^\n]{1,100}?)\))?/;
 const WHOLE_NOTICE = new RegExp(`^${OWN_NOTICE.source} (.*)\\n?((?:\\.\\.\\. \\[line \\d+\\] .*\\n?)*)`, "gm");
 
 export const keptIn = (match: RegExpMatchArray): Kept => ({ file: match[2], shortfall: match[3] ?? match[4] });
@@ -58,7 +58,8 @@ export function mergeCuts({ parts, gaps, kept }: EarlierCut, limit: Limit, tailS
     errors.search(dropped, (at) => line + countNewlines(dropped.subarray(0, at)));
     const gap = gaps[index];
     if (!gap) return;
-    errors.found.push(...gap.errors.filter(({ text }) => !errors.found.some((earlier) => earlier.text === text)));
+    if (errors.found.length < MAX_ERROR_LINES)
+      errors.found.push(...gap.errors.filter(({ text }) => !errors.found.some((earlier) => earlier.text === text)));
     line = (gap.firstLine || line + linesIn(dropped)) + gap.lines;
   });
 
@@ -66,7 +67,7 @@ export function mergeCuts({ parts, gaps, kept }: EarlierCut, limit: Limit, tailS
     bytes: sum(gaps.map(({ bytes }) => bytes)) + sum(parts.map(({ length }) => length)) - head.bytes - tail.bytes,
     lines: sum(gaps.map(({ lines }) => lines)) + sum(parts.map(linesIn)) - head.lines - tail.lines,
     firstLine,
-    errors: errors.found,
+    errors: errors.found.slice(0, MAX_ERROR_LINES),
     binary: gaps.find(({ binary }) => binary)?.binary,
   };
   return joinCut(head.pieces.join(""), noticeFor(gap, kept), tail.pieces.join(""));

@@ -3,7 +3,9 @@ import type { Json } from "../../json.ts";
 import { printable, shellWord } from "../../printable.ts";
 import { firstBytes } from "../bytes.ts";
 import { truncated } from "../notice.ts";
+import { onScreen } from "../screen.ts";
 import { fits, type Job, type Shape } from "./job.ts";
+import { headAndTail } from "./text.ts";
 
 /** What the gateway puts before and after a file's text. */
 const RESOLVED_NAME = /^\[Resolved filename: .*\]\n/;
@@ -11,6 +13,7 @@ const PAGING_NOTICE = /\n\n\[[^\n[]*\boffset=\d+[^\n]*to continue\.\]$/;
 /** The gateway's own cut, for a model with a small context. The lines after it are not the next ones. */
 const GATEWAY_CUT = "[... middle content omitted";
 const MAX_NOTICE_CHARS = 300;
+const SNIFFED_CHARS = 1024;
 /** A longer path is left out of a notice, for the allowance's sake. */
 const MAX_PATH_BYTES = 200;
 
@@ -41,6 +44,7 @@ export const page: Shape = (text, job) => {
   const after = PAGING_NOTICE.exec(text.slice(-MAX_NOTICE_CHARS))?.[0] ?? "";
   const content = text.slice(before.length, text.length - after.length);
   if (fits(content, job)) return text;
+  if (onScreen(Buffer.from(content.slice(0, SNIFFED_CHARS))).isBinary) return headAndTail(text, job);
 
   const first = atLeast(1, job.args?.offset);
   const path = printable(String(pathOf(job.args)));

@@ -60,7 +60,7 @@ describe("child_process", () => {
 
   test.each(["on", "observe", "off"])("with caps %s, the watchdog's note ends the output", async (mode) => {
     const { seen, events } = await inGateway(`done(await run(${quoted(KILLED)}))`, { settings: { caps: { mode } } });
-    expect(seen.stdout.endsWith(`\n9000\n\n\n${NOTE}\n`)).toBe(true);
+    expect(seen.stdout.endsWith(`\n9000\n\n\nerror: ${NOTE}\n`)).toBe(true);
     expect(seen.stdout.startsWith(seq(1, 9000))).toBe(mode !== "on");
     expect(events.filter(({ event }) => event === "cap").map(({ outcome }) => outcome)).toEqual(
       { on: ["cut"], observe: ["observed"], off: [] }[mode],

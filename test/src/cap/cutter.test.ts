@@ -2,7 +2,7 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { countNewlines } from "../../../src/cap/bytes.ts";
-import { createCutter, TAIL_SHARE } from "../../../src/cap/cutter.ts";
+import { createCutter } from "../../../src/cap/cutter.ts";
 
 const LIMIT = { bytes: 8192, lines: 200 };
 const seq = (from, to) => Array.from({ length: to - from + 1 }, (_, index) => `${from + index}\n`).join("");
@@ -25,8 +25,8 @@ test("a flood keeps its head, its tail and the error between them", () => {
 });
 
 test("it can keep only the head, or only the tail", () => {
-  expect(cut(seq(1, 9000), { tailShare: TAIL_SHARE.head })).toMatchObject({ head: seq(1, 200), tail: "" });
-  expect(cut(seq(1, 9000), { tailShare: TAIL_SHARE.tail })).toMatchObject({ head: "", tail: seq(8801, 9000) });
+  expect(cut(seq(1, 9000), { tailShare: 0 })).toMatchObject({ head: seq(1, 200), tail: "" });
+  expect(cut(seq(1, 9000), { tailShare: 1 })).toMatchObject({ head: "", tail: seq(8801, 9000) });
 });
 
 test("output under the limit is unchanged, whatever it holds", () => {

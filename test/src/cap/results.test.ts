@@ -37,7 +37,7 @@ describe("a command's result", () => {
   });
 
   test.each(["head", "tail"])("keeps the watchdog's note and the status, with keep: %s", (keep) => {
-    const ending = `\n\n[LLM Stream Guard killed it. ${"Why. ".repeat(190)}]\n\nCommand aborted by signal SIGKILL`;
+    const ending = `\n\nerror: [LLM Stream Guard killed it. ${"Why. ".repeat(190)}]\n\nCommand aborted by signal SIGKILL`;
     const seen = shown("exec", {}, "wide line ".repeat(9000) + ending, { keep });
     expect(seen.endsWith(ending)).toBe(true);
     expect(size(seen)).toBeLessThanOrEqual(8192 + 800);
@@ -52,6 +52,12 @@ describe("a page", () => {
     expect(shown("read", { path: "a", offset: 50 }, text)).toBe(
       `[Resolved filename: a -> A.]\n${seq(50, 449)}... [TRUNCATED ${seq(450, 2049).length - 1} bytes, full at a] ... ` +
         "Showing lines 50-449. Use offset=450 to continue.",
+    );
+  });
+
+  test("of a binary file is a description", () => {
+    expect(shown("read", { path: "a" }, `\x7fELF${"\0\0\ufffd".repeat(9000)}`)).toMatch(
+      /^[^\0]*an ELF executable[^\0]*$/,
     );
   });
 
@@ -107,9 +113,11 @@ describe("JSON", () => {
     expect(size(seen)).toBeGreaterThan(11_500);
   });
 
-  test("that fits without its spaces loses nothing else", () => {
+  test("that fits without its spaces loses nothing else, and says so", () => {
     const value = list(900, (n) => n);
-    expect(shown("canvas", {}, pretty(value))).toBe(JSON.stringify(value));
+    const notice = expect.stringMatching(/full at .* Only spaces were cut/);
+    expect(JSON.parse(shown("canvas", {}, pretty(value)))).toEqual([...value, notice]);
+    expect(JSON.parse(shown("canvas", {}, pretty({ value })))).toEqual({ value, "...": notice });
   });
 
   test("that can't be shortened that way is cut as text", () => {

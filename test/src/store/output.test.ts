@@ -63,6 +63,14 @@ test("old files and then the oldest make room, and other people's files stay", (
   expect([older, newer, path.join(store.folder, "notes.txt")].map(fs.existsSync)).toEqual([false, true, true]);
 });
 
+test("folders by tool share one quota", () => {
+  const store = storeWith({ maxTotalBytes: 150, isByTool: true });
+  const older = keepText(store, "read", "a".repeat(100)).file;
+  const newer = keepText(store, "exec", "b".repeat(100)).file;
+  expect(path.dirname(newer)).toBe(path.join(store.folder, "exec"));
+  expect([older, newer].map(fs.existsSync)).toEqual([false, true]);
+});
+
 test("a moved store keeps itself out of git", () => {
   const store = storeWith({ folder: path.join(temporaryFolder(), "artifacts") });
   keepText(store, "t", "a");

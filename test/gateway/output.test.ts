@@ -1,0 +1,171 @@
+import { once } from "node:events";
+import fs from "node:fs";
+import http from "node:http";
+import path from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { fullLog, seq } from "../support/commands.ts";
+import { writeFiles } from "../support/folders.ts";
+import { FORMS } from "../support/tool-requests.ts";
+import { APP, DIALECTS, useGateway } from "./gateway.ts";
+
+const isLatest = !/^2026\.[1-8]\./.test(JSON.parse(fs.readFileSync(path.join(APP, "package.json"), "utf8")).version);
+const gateway = useGateway({
+  prepare({ state, guard }) {
+    const file = path.join(state, "openclaw.json");
+    const config = JSON.parse(fs.readFileSync(file, "utf8"));
+    // For the page that a test serves on loopback.
+    if (isLatest) config.tools.web = { fetch: { ssrfPolicy: { dangerouslyAllowPrivateNetwork: true } } };
+    fs.writeFileSync(file, JSON.stringify(config));
+    return guard("deploy");
+  },
+});
+
+const size = Buffer.byteLength;
+const DONE = { blocks: [{ text: "Done." }] };
+const FLOOD = "echo first; seq 1 100000; echo 'error: the cause'; seq 1 100000; echo last; exit 3";
+const ROWS = Array.from({ length: 9000 }, (_, i) => `row ${i + 1} of a file that is much too long\n`).join("");
+const textOf = (content) => (Array.isArray(content) ? content.map(({ text }) => text).join("") : content);
+const resultsIn = ({ dialect, body }) => FORMS[dialect].results(body).map(textOf);
+
+/** What the model sees after each of these calls. */
+async function after(calls, options) {
+  const answers = calls.map(([tool, args]) => ({ blocks: [{ tool, args }] }));
+  return resultsIn((await gateway.turn([...answers, DONE], options)).requests.at(-1));
+}
+
+/** On 2026.9.6 most tools are behind Tool Search. */
+const deferred = (tool, args) => (isLatest ? ["tool_call", { id: tool, args }] : [tool, args]);
+
+async function setCaps(caps) {
+  const write = async (settings) => {
+    writeFiles(gateway.state, { "llm-stream-guard.json": JSON.stringify(settings) });
+    // The file is looked at once a second.
+    await new Promise((done) => setTimeout(done, 1100));
+  };
+  onTestFinished(() => write({}));
+  await write({ caps });
+}
+
+function expectFlood(seen) {
+  expect(size(seen)).toBeLessThan(8192 + 800);
+  expect(seen).toMatch(/^first.*\[line 100002\] error: the cause.*last\s+\(Command exited with code 3\)$/s);
+  expect(fullLog(seen).split("\n")).toHaveLength(200_004);
+}
+
+describe.each(DIALECTS)("%s", (dialect) => {
+  test("a flood keeps its ends, its error and its exit code, and a long read is a page", async () => {
+    writeFiles(gateway.workspace, { "rows.txt": ROWS });
+    const calls = [
+      ["exec", { command: FLOOD, yieldMs: 60_000 }],
+      ["read", { path: "rows.txt", offset: 1000 }],
+    ];
+    const [flood, page] = await after(calls, { dialect });
+    expectFlood(flood);
+    const [, last, next] = /row (\d+) .*\n.*Use offset=(\d+) to continue\.$/.exec(page);
+    expect(Number(next)).toBe(Number(last) + 1);
+    expect(size(page)).toBeLessThan(12_288 + 600);
+  });
+});
+
+test("so does a flood on a terminal", async () => {
+  expectFlood((await after([["exec", { command: `test -t 1 && { ${FLOOD}; }`, pty: true, yieldMs: 60_000 }]]))[0]);
+});
+
+test.each([
+  ["on", {}],
+  ["on", { pty: true }],
+  ["off", {}],
+])("with caps %s and %j, the watchdog's note is read whole after a flood", async (mode, extra) => {
+  await setCaps({ mode });
+  const text = `[LLM Stream Guard killed it. ${seq(1000, 1150).replaceAll("\n", " ")}]`;
+  writeFiles(gateway.workspace, { "note.json": JSON.stringify({ version: 1, text }) });
+  const notes = path.join(gateway.state, "llm-stream-guard", "kill-notes");
+  const command = `seq 1 90000; mkdir -p ${notes}; cp note.json ${notes}/\${LLM_STREAM_GUARD_MARK#*:}.json; kill -9 $$`;
+  expect((await after([["exec", { command, yieldMs: 60_000, ...extra }]]))[0]).toContain(text);
+});
+
+test("a background command shows its latest line after a flood", async () => {
+  const polls = [];
+  const start = { command: "seq 1 90000; echo READY-$((1+1)); sleep 60", background: true };
+  await gateway.turn((request) => {
+    const [started, ...later] = resultsIn(request);
+    if (!started) return { blocks: [{ tool: "exec", args: start }] };
+    polls.splice(0, polls.length, ...later);
+    const action = later.some((text) => text.includes("READY-2")) || later.length > 9 ? "kill" : "poll";
+    const args = { action, sessionId: /session ([\w-]+)/.exec(started)[1], timeout: 1000 };
+    return later.slice(0, -1).join("").includes("READY-2") || later.length > 10
+      ? DONE
+      : { blocks: [{ tool: "process", args }] };
+  });
+  expect(polls.join("")).toMatch(/TRUNCATED.*READY-2.*still running/s);
+});
+
+test("a skill is read whole, by read and by cat", async () => {
+  const skill = `---\nname: long\ndescription: A long skill.\n---\n${ROWS.slice(0, 20_000)}The end.`;
+  writeFiles(gateway.workspace, { "skills/long/SKILL.md": skill });
+  const calls = [
+    ["read", { path: "skills/long/SKILL.md" }],
+    ["exec", { command: "cat skills/long/SKILL.md" }],
+  ];
+  expect(await after(calls)).toEqual([skill, skill]);
+});
+
+test("a batch of parallel reads shares its limit", async () => {
+  writeFiles(gateway.workspace, { "rows.txt": ROWS });
+  const blocks = [1, 2, 3, 4, 5, 6].map((n) => ({
+    tool: "read",
+    args: { path: "rows.txt", offset: n * 1000, limit: 900 },
+  }));
+  const results = resultsIn((await gateway.turn([{ blocks }, DONE])).requests.at(-1));
+  expect(results.map((text) => /Use offset=\d+ to continue/.test(text))).toEqual(Array(6).fill(true));
+  expect(size(results.join(""))).toBeLessThanOrEqual(49_152);
+});
+
+test("moved logs can be read from the workspace", async () => {
+  await setCaps({ logs: { folder: ".openclaw/artifacts" } });
+  const [seen] = await after([
+    ["exec", { command: "seq -w 100001 100190 | sed 's/$/ is a line that fits the limit/'", excludeFromContext: true }],
+  ]);
+  expect(size(seen)).toBeLessThan(4096 + 600);
+  const file = /full at (.+?)\]/.exec(seen)[1];
+  expect(path.dirname(file)).toBe(path.join(gateway.workspace, ".openclaw/artifacts/exec"));
+  expect((await after([["read", { path: file, offset: 190 }]]))[0]).toMatch(/^100190 is/);
+});
+
+test("the gateway takes safeLimit", async () => {
+  for (const word of ["a", "b", "c"]) await gateway.turn([DONE], { conversation: "history", prompt: word });
+  const [seen] = (
+    await after([deferred("sessions_history", { sessionKey: "current", safeLimit: 2 })], { conversation: "history" })
+  ).slice(-1);
+  const result = JSON.parse(seen);
+  expect(JSON.parse(result.result?.content[0].text ?? seen).messages).toHaveLength(2);
+});
+
+test.runIf(isLatest)("a cursor leads on inside one huge line", async () => {
+  const line = seq(1, 20_000).replaceAll("\n", "é");
+  writeFiles(gateway.workspace, { "line.txt": line });
+  const [first] = await after([["read", { path: "line.txt" }]]);
+  const cursor = Number(/offset=1, cursor=(\d+)/.exec(first)[1]);
+  const [second] = await after([["read", { path: "line.txt", offset: 1, cursor }]]);
+  const both = first.split("\n")[0] + second.split("\n")[0];
+  expect(both).toBe(line.slice(0, Number(/cursor=(\d+)/.exec(second)[1])));
+});
+
+test.runIf(isLatest)("a web page comes in 5 KB, between its markers", async () => {
+  const server = http.createServer((_, response) => response.setHeader("content-type", "text/plain").end(ROWS));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close());
+  const [seen] = await after([deferred("web_fetch", { url: `http://127.0.0.1:${server.address().port}/` })]);
+  if (process.env.SHOW) console.log(seen);
+  expect(size(seen)).toBeLessThanOrEqual(5120 + 600);
+  expect(seen).toMatch(
+    /^SECURITY NOTICE.*<<<EXTERNAL_UNTRUSTED.*row 1 of.*TRUNCATED.*<<<END_EXTERNAL_UNTRUSTED.*>>>$/s,
+  );
+});
+
+test("status says which patch the commands came through", async () => {
+  const [{ patches }] = (await gateway.status()).gateways;
+  expect(patches.supervisor.state).toBe(isLatest ? "held" : "absent");
+  expect(patches[isLatest ? "supervisor" : "child_process"].seen).toBeGreaterThan(0);
+  expect(gateway.log()).not.toContain("[LLM Stream Guard]");
+});
