@@ -44,6 +44,7 @@ export function createLinux(root = ""): System {
   const entries = new Map<number, Entry>();
   const all = new Map<number, Listed>();
   let round = 0;
+  let forks: number | undefined;
 
   function look(pid: number, afresh: boolean): Entry | undefined {
     const stat = readStat(`${proc}/${pid}`);
@@ -81,7 +82,10 @@ export function createLinux(root = ""): System {
       round++;
       let alive = 0;
       let hasNew = false;
-      for (const pid of listPids()) {
+      // Listing /proc is a third of a sample's cost, and shows nothing new unless something has forked.
+      const forksBefore = forks;
+      forks = figure(readText(`${proc}/stat`), "processes");
+      for (const pid of forks && forks === forksBefore ? [...entries.keys()] : listPids()) {
         const known = entries.get(pid);
         const isDue = !known || known.looks < FIRST_LOOKS || watched.has(pid) || (pid + round) % RECHECK_EVERY === 0;
         const entry = isDue ? look(pid, afresh && watched.has(pid)) : known;

@@ -10,6 +10,9 @@ import { createRedlineDuty } from "./redline-duty.ts";
 import { createRunawayDuty } from "./runaway-duty.ts";
 import type { Sample } from "./sampler.ts";
 
+/** Left to itself, V8 lets several megabytes of garbage gather. A collection takes a few milliseconds. */
+const COLLECT_EVERY_ROUNDS = 300;
+
 /** Makes the function that takes one sample and acts on it. */
 export function createRound(post: Post): () => Promise<Sample | undefined> {
   const duties = Object.entries({
@@ -17,7 +20,9 @@ export function createRound(post: Post): () => Promise<Sample | undefined> {
     "the runaway rules": createRunawayDuty(post),
     "the redline": createRedlineDuty(post),
   });
+  let rounds = 0;
   return async () => {
+    if (++rounds % COLLECT_EVERY_ROUNDS === 0) globalThis.gc?.();
     const sample = post.failOpen("a sample", post.sampler.sample);
     if (!sample) return undefined;
     for (const [part, duty] of duties) {

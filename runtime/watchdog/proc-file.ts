@@ -1,7 +1,10 @@
 import fs from "node:fs";
+import path from "node:path";
 
 /** /proc counts CPU time in hundredths of a second, whatever the kernel's own tick. */
 const MS_PER_TICK = 10;
+/** The kernel's own limit. */
+const MAX_NAME_CHARS = 15;
 
 /** A process may end, or forbid the read, at any moment. Neither is a fault. */
 export function orNothing<T>(read: () => T): T | undefined {
@@ -39,7 +42,10 @@ export function readStat(folder: string): Stat | undefined {
   if (!text) return undefined;
   // The name may hold spaces and brackets. proc_pid_stat(5) numbers the fields from 1, and the state is the third.
   const nameEnd = text.lastIndexOf(")");
-  const name = text.slice(text.indexOf("(") + 1, nameEnd);
+  const title = text.slice(text.indexOf("(") + 1, nameEnd);
+  // Node 24 names its main thread so, which tells a reader nothing.
+  const program = title.endsWith("MainThread") && orNothing(() => fs.readlinkSync(`${folder}/exe`));
+  const name = program ? path.basename(program).slice(0, MAX_NAME_CHARS) : title;
   const fields = text.slice(nameEnd + 2).split(" ");
   const field = (number: number): number => Number(fields[number - 3]);
   const state = fields[0] ?? "";

@@ -24,7 +24,7 @@ export interface HandlerResult {
 
 /** The names of the calls that have waited for `ms` or longer, oldest first. */
 export const waitingCalls = (state: string, ms = Number.NEGATIVE_INFINITY): string[] =>
-  (unlessMissing(() => fs.readdirSync(storePath(state, FOLDER))) ?? [])
+  (fs.existsSync(storePath(state, FOLDER)) ? fs.readdirSync(storePath(state, FOLDER)) : [])
     .filter((name) => Date.now() - Number.parseInt(name, 10) >= ms)
     .sort();
 

@@ -1,11 +1,8 @@
 // What the gateway and the command both need to know to run the watchdog's bundle.
 export const WATCHDOG_BUNDLE = "watchdog.cjs";
 
-/**
- * The watchdog is idle nearly always, so it does without the optimising compiler. With a low ceiling V8 grows its heap
- * in small steps, and 256 MB still holds a minute's readings of some 20,000 processes.
- */
-export const WATCHDOG_NODE_FLAGS = ["--no-opt", "--max-semi-space-size=1", "--max-old-space-size=256"];
+/** The watchdog is idle nearly always, so it does without the optimising compiler and a large young heap. */
+export const WATCHDOG_NODE_FLAGS = ["--no-opt", "--max-semi-space-size=1", "--expose-gc"];
 
 export const canWatch = (platform: string): boolean => platform === "linux" || platform === "darwin";
 

@@ -84,7 +84,12 @@ export function createLineage(stateId: string): Lineage {
       return member;
     }
 
-    for (const listed of all.values()) place(listed);
+    // Nearly all are strangers, so the search starts from the marked and the known, and spreads to their children.
+    for (const pid of earlier.keys()) place(all.get(pid));
+    for (let found = -1; found < members.size; ) {
+      found = members.size;
+      all.forEach((listed) => void ((listed.mark || members.has(listed.ppid)) && place(listed)));
+    }
     // All of such a command is left alone, since the end of a launcher or a shell may take the gateway with it.
     const hosts = new Set(around.protectedCommands);
     for (const { isGateway, process } of members.values()) if (isGateway) hosts.add(process.commandId);

@@ -47,17 +47,17 @@ try {
   claimWatch(state, ownIdentity());
 
   const round = createRound(takePost(state, "", createLinux()));
-  const times = await compare({
-    rounds: 101,
-    clock: cpuMs,
-    baseline() {
-      for (const name of fs.readdirSync("/proc")) if (/^\d/.test(name)) readText(`/proc/${name}/stat`);
-    },
-    subject: () => beat(state) && round(),
-  });
-  printRatio(`a sample with ${OTHERS} other processes and 5 of the agent's, to reading every stat`, times, {
-    target: 1 / 3,
-  });
+  const readEveryStat = () => {
+    for (const name of fs.readdirSync("/proc")) if (/^\d/.test(name)) readText(`/proc/${name}/stat`);
+  };
+  const jobs = { rounds: 101, baseline: readEveryStat, subject: () => beat(state) && round() };
+  const third = { target: 1 / 3 };
+  console.log(
+    `  with ${OTHERS} other processes and 5 of the agent's, one of them busy, against reading every stat once`,
+  );
+  printRatio("a sample", await compare({ ...jobs, clock: cpuMs }), third);
+  const afterFork = (job) => execFileSync("true") && cpuMs(job);
+  printRatio("a sample when something has forked since the last", await compare({ ...jobs, clock: afterFork }));
   busy.kill();
 
   const idle = start(process.execPath, ["-e", "setTimeout(() => {}, 6e5)"]);

@@ -4,6 +4,7 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { writeFiles } from "../support/folders.ts";
 import { numberedLines } from "../support/tools.ts";
+import { resultOfExec } from "./exec.ts";
 import { APP, useGateway } from "./gateway.ts";
 
 const gateway = useGateway();
@@ -15,10 +16,7 @@ const [safeExec, safeRead] = ["safe_exec", "safe_read"].map((name) =>
 async function printedIntact(line, args = {}) {
   const copy = path.join(gateway.home, "printed");
   const command = `set -o pipefail; cd ${gateway.workspace}; ${line} 2>&1 | tee ${copy}`;
-  const call = { blocks: [{ tool: "exec", args: { command, yieldMs: 60_000, ...args } }] };
-  const { requests } = await gateway.turn([call, { blocks: [{ text: "Done." }] }]);
-  const { content } = JSON.parse(requests.at(-1).raw).messages.findLast(({ role }) => role === "tool");
-  const seen = typeof content === "string" ? content : content.map(({ text }) => text).join("");
+  const seen = await resultOfExec(gateway, { command, ...args });
   const printed = fs.readFileSync(copy, "utf8");
   expect(seen.replaceAll("\r\n", "\n")).toContain(printed.trim());
   return printed;
