@@ -14,6 +14,7 @@ export default defineConfig([
     ...node,
     entry: {
       preload: "runtime/preload.ts",
+      plugin: "runtime/plugin.ts",
       layers: "runtime/layers.ts",
       watchdog: "runtime/watchdog/main.ts",
     },

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { unlessMissing } from "../src/errors.ts";
+import type { Change } from "./change.ts";
 import { makeFolder, readIfThere, stageFile } from "./files.ts";
 
 /** Contents by relative path. */
@@ -25,7 +26,7 @@ export function stateOfCopy(folder: string, bundle: Bundle): CopyState {
 }
 
 /** Nothing is put in place before all of it is on the disk, so that a full disk can't mix two versions. */
-export function copyBundle(folder: string, bundle: Bundle): void {
+function copyBundle(folder: string, bundle: Bundle): void {
   const steps = changedIn(folder, bundle).map(([name, content]) => {
     const file = path.join(folder, name);
     makeFolder(path.dirname(file), 0o755);
@@ -39,3 +40,8 @@ export function copyBundle(folder: string, bundle: Bundle): void {
     }
   }
 }
+
+export const copying = (what: string, folder: string, bundle: Bundle): Change[] =>
+  stateOfCopy(folder, bundle) === "current"
+    ? []
+    : [{ verbs: ["copy", "Copied"], object: `${what} to ${folder}`, make: () => copyBundle(folder, bundle) }];

@@ -1,7 +1,8 @@
 import fs from "node:fs";
+import path from "node:path";
 import { codeOf, messageOf } from "../src/errors.ts";
 import { printable } from "../src/printable.ts";
-import { removeTree } from "./files.ts";
+import { removeIfEmpty } from "./files.ts";
 import { Refusal } from "./refusal.ts";
 import { say } from "./terminal.ts";
 
@@ -19,10 +20,14 @@ export interface Plan {
   carryOut(run: (changes: Change[]) => number): Promise<number>;
 }
 
-export const removal = (folder: string, what: string): Change[] =>
-  fs.existsSync(folder)
-    ? [{ verbs: ["remove", "Removed"], object: `${what}, ${folder}`, make: () => removeTree(folder) }]
-    : [];
+/** `withParent` also removes the folder that it was in, if that is empty then. */
+export function removal(folder: string, what: string, withParent = false): Change[] {
+  function make(): void {
+    fs.rmSync(folder, { recursive: true, force: true });
+    if (withParent) removeIfEmpty(path.dirname(folder));
+  }
+  return fs.existsSync(folder) ? [{ verbs: ["remove", "Removed"], object: `${what}, ${folder}`, make }] : [];
+}
 
 function run(changes: Change[]): number {
   for (const { verbs, object, make } of changes) {

@@ -3,53 +3,117 @@ import path from "node:path";
 import { Command } from "commander";
 import { printable } from "../src/printable.ts";
 import { VERSION } from "../src/version.ts";
-import { carryOut } from "./change.ts";
+import { carryOut, type Plan } from "./change.ts";
 import { ENTRY_POINTS } from "./install/entries.ts";
-import { findInstall, type Install } from "./install/find.ts";
+import { findInstall, type Install, NoInstall } from "./install/find.ts";
 import { planInstall } from "./install/inject.ts";
-import { legacyWatchdogAdvice } from "./install/legacy.ts";
-import { appDirOption, example, profileOption, restartCommand, type SiteOptions } from "./site.ts";
+import { hasLegacyGuard, legacyWatchdogAdvice } from "./install/legacy.ts";
+import { isUnderSudo, NoPermission } from "./install/permission.ts";
+import { obstacleInConfig } from "./plugin/config.ts";
+import { hasPlugin, planPlugin, planPluginFiles } from "./plugin/plugin.ts";
+import { Refusal } from "./refusal.ts";
+import { appDirOption, example, profileOption, restartCommand, type SiteOptions, stateOf } from "./site.ts";
+import { hasSkill, isOwnersSkill, planSkill } from "./skill.ts";
+import { planInState } from "./state-plan.ts";
 import { paint, say } from "./terminal.ts";
 
 interface Options extends SiteOptions {
   dryRun?: boolean;
+  plugin?: boolean;
+  skill?: boolean;
 }
 
-function adviceOn({ app }: Install, hadLegacy: boolean): (string | undefined)[] {
+/** A plan, with what to say before and after it. */
+interface Part {
+  title: string;
+  plan?: Plan;
+  advice(): (string | false | undefined)[];
+}
+
+function adviceOn({ app }: Install, hadLegacy: boolean): (string | false | undefined)[] {
   const missing = ENTRY_POINTS.filter((name) => !fs.existsSync(path.join(app, name)));
   return [
     legacyWatchdogAdvice(hadLegacy),
     ...missing.map((name) => `This install has no ${name}, which services run. Deploy again after building it.`),
-    fs.existsSync(path.join(app, ".git"))
-      ? "This is a git checkout, which won't update while edited: uninstall first."
-      : undefined,
+    fs.existsSync(path.join(app, ".git")) &&
+      "This is a git checkout, which won't update while edited: uninstall first.",
   ];
 }
 
+function installPart({ appDir }: Options, canDoWithout: boolean): Part {
+  try {
+    const install = findInstall(appDir, process.env);
+    const plan = planInstall(install, "deploy");
+    const hadLegacy = hasLegacyGuard(install);
+    const title = `OpenClaw ${install.version ?? "of unknown version"} in ${install.app}`;
+    return { title, plan, advice: () => adviceOn(install, hadLegacy) };
+  } catch (error) {
+    const isOutOfReach = error instanceof NoPermission || (error instanceof NoInstall && appDir === undefined);
+    if (!canDoWithout || !isOutOfReach) throw error;
+    const cause = error instanceof NoInstall ? "No OpenClaw install found." : error.message;
+    return { title: "OpenClaw", advice: () => [`${cause} It is left as it is, and the plugin guards alone.`] };
+  }
+}
+
+/** What was deployed before is refreshed too, so that an upgrade is one command. */
+function statePart(state: string, { plugin, skill, dryRun }: Options): Part {
+  const plan = planInState(state, () => [
+    ...(plugin ? planPlugin(state) : hasPlugin(state) ? planPluginFiles(state) : []),
+    ...(skill || hasSkill(state) ? planSkill(state) : []),
+  ]);
+  const advice = (): (string | false | undefined)[] => {
+    const obstacle = plugin && !dryRun && obstacleInConfig(state);
+    return [
+      obstacle && `The gateway won't start the plugin: in openclaw.json, ${obstacle}.`,
+      skill && isOwnersSkill(state) && "Your own copy of the skill is left as it is.",
+    ];
+  };
+  return { title: `State folder ${state}`, plan, advice };
+}
+
 async function deploy(options: Options): Promise<void> {
-  const install = findInstall(options.appDir, process.env);
-  const plan = planInstall(install, "deploy");
-  say(paint("bold", printable(`OpenClaw ${install.version ?? "of unknown version"} in ${install.app}`)));
-  const changes = await carryOut(plan, options.dryRun);
-  const hadLegacy = plan.changes.some(({ verbs, object }) => `${verbs[0]} ${object}`.includes("earlier guard"));
-  for (const advice of adviceOn(install, hadLegacy)) if (advice) say(paint("yellow", advice));
+  const state = stateOf(options);
+  const isSudo = isUnderSudo(process.env);
+  if (isSudo && (options.plugin || options.skill)) {
+    throw new Refusal(
+      "Under sudo, --plugin and --skill would go into root's home.",
+      "Run them without sudo, as the gateway's user. Only a plain deploy may need sudo.",
+    );
+  }
+  const isPluginGuarding = !isSudo && Boolean(options.plugin || hasPlugin(state));
+  const parts = [installPart(options, isPluginGuarding), ...(isSudo ? [] : [statePart(state, options)])];
+  let changes = 0;
+  for (const { title, plan, advice } of parts) {
+    if (plan?.changes.length) say(paint("bold", printable(title)));
+    if (plan) changes += await carryOut(plan, options.dryRun);
+    for (const line of advice()) if (line) say(paint("yellow", printable(line)));
+  }
 
   if (changes === 0) say(`LLM Stream Guard ${VERSION} is already deployed and current. Nothing was changed.`);
   else if (options.dryRun) say("This was a dry run. Nothing was changed.");
-  else {
-    say(
-      "",
-      paint("green", `LLM Stream Guard ${VERSION} is deployed. It takes effect when the gateway restarts:`),
-      `  ${restartCommand(options)}   ${paint("dim", "# or restart its container")}`,
-      "  llm-stream-guard status",
-    );
-  }
+  if (!isPluginGuarding)
+    say("An OpenClaw update removes the block. To outlive updates: llm-stream-guard deploy --plugin");
+  if (changes === 0 || options.dryRun) return;
+  say(
+    "",
+    paint("green", `LLM Stream Guard ${VERSION} is deployed. It takes effect when the gateway restarts:`),
+    `  ${restartCommand(options)}   ${paint("dim", "# or restart its container")}`,
+    `  llm-stream-guard status${options.profile ? ` --profile ${options.profile}` : ""}`,
+  );
 }
 
 export const deployCommand = new Command("deploy")
   .description("put the guard into an OpenClaw install, or refresh it")
   .addOption(appDirOption())
   .addOption(profileOption())
+  .option(
+    "--plugin",
+    "also load it as a gateway plugin, which outlives updates and needs no write access to the install",
+  )
+  .option("--skill", "also give the agents the skill, safe_exec and safe_read")
   .option("--dry-run", "say what would change, and change nothing")
-  .addHelpText("after", example("llm-stream-guard deploy", "llm-stream-guard deploy --app-dir /app --dry-run"))
+  .addHelpText(
+    "after",
+    example("llm-stream-guard deploy --plugin --skill", "llm-stream-guard deploy --app-dir /app --dry-run"),
+  )
   .action(deploy);

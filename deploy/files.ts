@@ -63,13 +63,6 @@ export function removeIfEmpty(folder: string): void {
   if (unlessMissing(() => fs.readdirSync(folder))?.length === 0) fs.rmdirSync(folder);
 }
 
-/** Returns whether there was something to remove. */
-export function removeTree(folder: string): boolean {
-  const isThere = fs.existsSync(folder);
-  fs.rmSync(folder, { recursive: true, force: true });
-  return isThere;
-}
-
 /** Why a folder can't be written, as an error code. One that doesn't exist yet is up to its parent. */
 export function obstacleTo(folder: string): string | undefined {
   try {

@@ -1,35 +1,64 @@
+import fs from "node:fs";
 import { Command } from "commander";
 import { printable } from "../src/printable.ts";
 import { settingsFile } from "../src/settings/file.ts";
+import { findWorkspace } from "../src/settings/gateway-config.ts";
 import { storePath } from "../src/store/folder.ts";
-import { type Change, carryOut, removal } from "./change.ts";
-import { findInstall } from "./install/find.ts";
+import { incidentFiles, incidentsFolder } from "../src/store/incidents.ts";
+import { type Change, carryOut, type Plan, removal } from "./change.ts";
+import { findInstall, NoInstall } from "./install/find.ts";
 import { planInstall } from "./install/inject.ts";
 import { isUnderSudo } from "./install/permission.ts";
+import { planPluginRemoval } from "./plugin/plugin.ts";
 import { appDirOption, example, profileOption, restartCommand, type SiteOptions, stateOf } from "./site.ts";
-import { paint, say } from "./terminal.ts";
+import { planSkillRemoval } from "./skill.ts";
+import { planInState } from "./state-plan.ts";
+import { count, paint, say } from "./terminal.ts";
 import { planWatchdogStop } from "./watchdog.ts";
 
 interface Options extends SiteOptions {
   purge?: boolean;
 }
 
-const records = (state: string): Change[] => [
-  ...removal(storePath(state), "the records"),
-  ...removal(settingsFile(state), "the settings"),
-];
+function records(state: string): Change[] {
+  const workspace = findWorkspace(state, process.env);
+  const files = incidentFiles(workspace);
+  const object = `${count(files.length, "incident")} from ${incidentsFolder(workspace)}`;
+  const incidents: Change = { verbs: ["remove", "Removed"], object, make: () => files.map((file) => fs.rmSync(file)) };
+  return [...(files.length > 0 ? [incidents] : []), ...removal(storePath(state), "the records")];
+}
+
+/** The plugin may have guarded alone, with OpenClaw out of this command's sight. */
+function planForInstall({ appDir }: Options, canDoWithout: boolean): Plan[] {
+  try {
+    return [planInstall(findInstall(appDir, process.env), "uninstall")];
+  } catch (error) {
+    if (!(error instanceof NoInstall && canDoWithout && appDir === undefined)) throw error;
+    say("No OpenClaw install found, so none is restored. If one has the block, name it with --app-dir.");
+    return [];
+  }
+}
 
 async function uninstall(options: Options): Promise<void> {
   const state = stateOf(options);
-  const install = findInstall(options.appDir, process.env);
-  let changes = await carryOut(planInstall(install, "uninstall"));
-  changes += await carryOut(planWatchdogStop(state));
-  if (isUnderSudo(process.env)) {
+  const isSudo = isUnderSudo(process.env);
+  const inState = planInState(state, () => (isSudo ? [] : [...planPluginRemoval(state), ...planSkillRemoval(state)]));
+  let changes = 0;
+  for (const plan of [
+    ...planForInstall(options, inState.changes.length > 0 || (!isSudo && Boolean(options.purge))),
+    inState,
+  ])
+    changes += await carryOut(plan);
+
+  if (isSudo) {
     say("Under sudo only the install is touched. For the rest, run the same as the gateway's user, without sudo.");
-  } else if (options.purge) {
-    changes += await carryOut({ changes: records(state), carryOut: async (run) => run(records(state)) });
-  } else if (records(state).length > 0) {
-    say(printable(`Records and settings stay in ${state}. To remove them too: llm-stream-guard uninstall --purge`));
+  } else {
+    changes += await carryOut(planWatchdogStop(state));
+    const left = records(state);
+    if (options.purge) changes += await carryOut({ changes: left, carryOut: async (run) => run(left) });
+    else if (left.length > 0)
+      say(printable(`The records stay in ${storePath(state)}. To remove them too, add --purge.`));
+    if (fs.existsSync(settingsFile(state))) say(printable(`Your settings stay in ${settingsFile(state)}.`));
   }
   if (changes === 0) say("LLM Stream Guard is not deployed. Nothing was changed.");
   else
@@ -37,9 +66,9 @@ async function uninstall(options: Options): Promise<void> {
 }
 
 export const uninstallCommand = new Command("uninstall")
-  .description("remove all that deploy put in place")
+  .description("remove all that deploy put in place, and stop the watchdog")
   .addOption(appDirOption())
   .addOption(profileOption())
-  .option("--purge", "remove the guard's records and settings too")
+  .option("--purge", "remove the audit log, full logs and incidents too")
   .addHelpText("after", example("llm-stream-guard uninstall --purge"))
   .action(uninstall);

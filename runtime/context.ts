@@ -2,8 +2,9 @@ import type { Mode } from "../src/settings/fields.ts";
 import { liveSettings } from "../src/settings/file.ts";
 import { gentlest, modeFromEnv } from "../src/settings/mode.ts";
 import type { Settings } from "../src/settings/schema.ts";
-import { appendAudit } from "../src/store/audit.ts";
+import { appendAudit, entryFor } from "../src/store/audit.ts";
 import type { AuditEvent } from "../src/store/events.ts";
+import { createAlert } from "./alert.ts";
 import { type Host, warn } from "./host.ts";
 
 /** What every layer works with, in the gateway or in a process of its own. */
@@ -13,12 +14,17 @@ export interface Context {
   settings(): Settings;
   /** A layer's own mode, lowered by the file's and the environment's. */
   mode(own: Mode): Mode;
-  /** Never throws. */
+  /** Records an event, and alerts the owner if it calls for that. Never throws. */
   audit(event: AuditEvent): void;
 }
 
 export function createContext(state: string, failOpen: Host["failOpen"]): Context {
-  const audit = (event: AuditEvent): void => void failOpen("the audit log", () => appendAudit(state, event));
+  const alert = createAlert(state, () => settings());
+  function audit(event: AuditEvent): void {
+    const entry = entryFor(event);
+    failOpen("the audit log", () => appendAudit(state, entry));
+    failOpen("the alert command", () => alert(entry));
+  }
   const settings = liveSettings(state, ([first, ...rest]) => {
     const more = rest.length > 0 ? ` (and ${rest.length} more: run llm-stream-guard status)` : "";
     warn(`${first}${more}. The guard goes on without that.`);

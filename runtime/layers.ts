@@ -11,6 +11,7 @@ import { type Context, createContext } from "./context.ts";
 import type { Host } from "./host.ts";
 import { createLife, type Life } from "./life.ts";
 import { announce } from "./presence.ts";
+import { offerTools } from "./tools-path.ts";
 
 export interface Layers {
   context: Context;
@@ -36,6 +37,7 @@ export function createLayers(host: Host): Layers {
       if (!isMainThread) return;
       // Read now, so that a mistake in the file is told at the start and not at the first request.
       context.settings();
+      if (context.mode("on") !== "off") offerTools(context.state);
       announce(host, context.state);
       expireOutput(host, context);
       life.begin();

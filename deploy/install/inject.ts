@@ -1,7 +1,7 @@
 // Putting the guard into an install, and taking it out.
 import path from "node:path";
 import { backUp } from "../backups.ts";
-import { copyBundle, runtimeBundle, stateOfCopy } from "../bundle.ts";
+import { copying, runtimeBundle } from "../bundle.ts";
 import { type Change, type Plan, removal } from "../change.ts";
 import { stageFile } from "../files.ts";
 import { exclusively } from "../lock.ts";
@@ -43,20 +43,14 @@ function planDeploy(install: Install): Change[] {
   const folder = runtimeFolder(install.app);
   const backups = path.join(folder, "backups");
   const entries = changing(entriesOf(install, "guarded"));
-  const bundle = runtimeBundle();
   const backup: Change = {
     verbs: ["back up", "Backed up"],
     object: `${namesOf(entries)} in ${backups}`,
     make: () => entries.map(({ name, text }) => backUp(backups, name, text)),
   };
-  const copy: Change = {
-    verbs: ["copy", "Copied"],
-    object: `the runtime to ${folder}`,
-    make: () => copyBundle(folder, bundle),
-  };
   return [
     ...(entries.length > 0 ? [backup] : []),
-    ...(stateOfCopy(folder, bundle) === "current" ? [] : [copy]),
+    ...copying("the runtime", folder, runtimeBundle()),
     ...rewrite(entries, folder, ({ state }) => VERBS[state]),
     ...removal(legacyFolder(install.app), "the earlier guard's files"),
   ];

@@ -1,11 +1,17 @@
 // The earlier, Python-based guard, which used the same markers.
+import fs from "node:fs";
 import path from "node:path";
 import { runningProcesses } from "../processes.ts";
 import { RUNTIME_FOLDER } from "./block.ts";
+import { entriesOf } from "./entries.ts";
+import type { Install } from "./find.ts";
 
 const WATCHDOG = "host-resource-watchdog.py";
 
 export const legacyFolder = (app: string): string => path.join(app, "dist", RUNTIME_FOLDER);
+
+export const hasLegacyGuard = (install: Install): boolean =>
+  fs.existsSync(legacyFolder(install.app)) || entriesOf(install, "stock").some(({ state }) => state === "legacy");
 
 /** What to tell the user of its watchdog. That process is theirs, so the guard doesn't end it. */
 export function legacyWatchdogAdvice(wasInstalled: boolean): string | undefined {

@@ -28,20 +28,24 @@ function checkEntry(install: Install, name: string): { state: string; finding: F
   }
 }
 
-export const checkInstall: Check = ({ install }) => {
+export const checkInstall: Check = ({ install, isPluginGuarding }) => {
   if (!install) return { name: "install", title: "Install", facts: null, findings: [] };
   const entries = ENTRY_POINTS.map((name) => ({ name, ...checkEntry(install, name) }));
   const runtime = stateOfCopy(runtimeFolder(install.app), runtimeBundle());
   const text = `runtime: ${runtime}`;
+  const runtimeFinding: Finding =
+    runtime === "current" ? { level: "ok", text } : { level: "problem", text, next: DEPLOY };
+  // As after every update, and nothing to mend while the plugin is there.
+  const isStock = entries.every(({ state }) => state === "unguarded" || state === "missing");
+  const findings: Finding[] =
+    isStock && isPluginGuarding
+      ? [{ level: "info", text: "no entry point has the block, so the plugin guards alone" }]
+      : [...entries.map(({ finding }) => finding), runtimeFinding];
   const legacy = legacyWatchdogAdvice(false);
   return {
     name: "install",
     title: `OpenClaw ${install.version ?? "of unknown version"} in ${install.app}`,
     facts: { ...install, runtime, entries: Object.fromEntries(entries.map(({ name, state }) => [name, state])) },
-    findings: [
-      ...entries.map(({ finding }) => finding),
-      runtime === "current" ? { level: "ok", text } : { level: "problem", text, next: DEPLOY },
-      ...(legacy ? [{ level: "warning", text: legacy } as const] : []),
-    ],
+    findings: [...findings, ...(legacy ? [{ level: "warning", text: legacy } as const] : [])],
   };
 };

@@ -7,6 +7,7 @@ import { findInstall, type Install, NoInstall } from "../install/find.ts";
 import { isUnderSudo } from "../install/permission.ts";
 import { appDirOption, example, profileOption, restartCommand, type SiteOptions, stateOf } from "../site.ts";
 import { count, paint, say } from "../terminal.ts";
+import { checkPlugin, checkSkill, examinePlugin } from "./additions.ts";
 import { checkErrorHandler } from "./error-handler.ts";
 import { checkGateway } from "./gateway.ts";
 import { checkInstall } from "./install.ts";
@@ -15,7 +16,16 @@ import { checkSettings } from "./settings.ts";
 import { checkTransports } from "./transports.ts";
 import { checkWatchdog } from "./watchdog.ts";
 
-const CHECKS: Check[] = [checkInstall, checkSettings, checkGateway, checkWatchdog, checkErrorHandler, checkTransports];
+const CHECKS: Check[] = [
+  checkInstall,
+  checkPlugin,
+  checkSkill,
+  checkSettings,
+  checkGateway,
+  checkWatchdog,
+  checkErrorHandler,
+  checkTransports,
+];
 
 const LABELS = {
   ok: () => paint("green", "ok  "),
@@ -29,13 +39,14 @@ function examine(options: SiteOptions): Section[] {
   const { settings, problems } = loadSettings(state);
   const gateways = liveGatewayRecords(state);
   const findings: Finding[] = [];
+  const { isGuarding: isPluginGuarding } = examinePlugin(state);
   let install: Install | undefined;
   try {
     install = findInstall(options.appDir, process.env);
   } catch (error) {
     if (!(error instanceof NoInstall)) throw error;
     findings.push({
-      level: "problem",
+      level: isPluginGuarding ? "info" : "problem",
       text: error.message.replace(/\n +/, " ").replace(/\n +/g, "; "),
       next: error.next,
     });
@@ -45,6 +56,7 @@ function examine(options: SiteOptions): Section[] {
   const site = {
     state,
     install,
+    isPluginGuarding,
     settings,
     settingsProblems: problems,
     gateways,

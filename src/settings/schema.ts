@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { alert } from "./alert.ts";
 import { breaker } from "./breaker.ts";
 import { caps } from "./caps.ts";
 import { field, mode, unset } from "./fields.ts";
@@ -11,6 +12,7 @@ export const settingsSchema = v.strictObject({
   breaker,
   caps,
   watchdog,
+  alert,
 });
 
 export type Settings = v.InferOutput<typeof settingsSchema>;

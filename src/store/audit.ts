@@ -25,9 +25,15 @@ function endsMidLine(descriptor: number): boolean {
   return size > 0 && fs.readSync(descriptor, last, 0, 1, size - 1) === 1 && last[0] !== 0x0a;
 }
 
+export const entryFor = (event: AuditEvent): AuditEntry => ({
+  version: 1,
+  time: new Date().toISOString(),
+  pid: process.pid,
+  ...event,
+});
+
 /** Throws when the store can't be written. One append an entry keeps several processes' lines apart. */
-export function appendAudit(state: string, event: AuditEvent): AuditEntry {
-  const entry: AuditEntry = { version: 1, time: new Date().toISOString(), pid: process.pid, ...event };
+export function appendAudit(state: string, entry: AuditEntry): void {
   makeStoreFolder(state);
   if ((fs.statSync(auditFile(state), { throwIfNoEntry: false })?.size ?? 0) >= ROTATE_AT_BYTES) rotate(state);
   const descriptor = fs.openSync(auditFile(state), "a+", PRIVATE_FILE);
@@ -37,5 +43,4 @@ export function appendAudit(state: string, event: AuditEvent): AuditEntry {
   } finally {
     fs.closeSync(descriptor);
   }
-  return entry;
 }

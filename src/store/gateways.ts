@@ -1,11 +1,11 @@
 // Each guarded gateway keeps a record of itself, which is how `status` sees inside it.
 import fs from "node:fs";
-import writeFileAtomic from "write-file-atomic";
 import { unlessMissing } from "../errors.ts";
 import { tryParse } from "../json.ts";
 import type { Mode } from "../settings/fields.ts";
-import { makeStoreFolder, PRIVATE_FILE, storePath } from "./folder.ts";
+import { makeStoreFolder, storePath } from "./folder.ts";
 import { isAlive, type ProcessIdentity } from "./identity.ts";
+import { replaceFile } from "./replace-file.ts";
 
 export interface PatchReport {
   /** The layer that depends on it, such as `breaker`. */
@@ -33,7 +33,7 @@ const fileOf = (state: string, pid: number): string => storePath(state, FOLDER, 
 
 export function writeGatewayRecord(state: string, record: GatewayRecord): void {
   makeStoreFolder(state, FOLDER);
-  writeFileAtomic.sync(fileOf(state, record.pid), JSON.stringify(record), { mode: PRIVATE_FILE, fsync: false });
+  replaceFile(fileOf(state, record.pid), JSON.stringify(record));
 }
 
 export const removeGatewayRecord = (state: string, pid: number): void => fs.rmSync(fileOf(state, pid), { force: true });

@@ -10,6 +10,12 @@ const NAME = /^(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d\.\d{3}Z)-(poison-pill|memory-
 
 export const incidentsFolder = (workspace: string): string => path.join(workspace, "memory", "core", "incidents");
 
+const namesIn = (folder: string): string[] =>
+  (fs.existsSync(folder) ? fs.readdirSync(folder) : []).filter((name) => NAME.test(name)).sort();
+
+export const incidentFiles = (workspace: string): string[] =>
+  namesIn(incidentsFolder(workspace)).map((name) => path.join(incidentsFolder(workspace), name));
+
 /** Returns the new file, or nothing when the rule has had its share for the hour. */
 export function saveIncident(
   workspace: string,
@@ -18,7 +24,7 @@ export function saveIncident(
   limits: Rules["incidents"],
 ): string | undefined {
   const folder = incidentsFolder(workspace);
-  const names = (fs.existsSync(folder) ? fs.readdirSync(folder) : []).filter((name) => NAME.test(name)).sort();
+  const names = namesIn(folder);
   const isRecent = (name: string): boolean =>
     Math.abs(time.getTime() - Date.parse(name.replace(NAME, "$1:$2:$3"))) < HOUR_MS;
   if (names.filter((name) => name.endsWith(`${rule}.md`) && isRecent(name)).length >= limits.perHour) return undefined;

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { PRIVATE_FILE } from "./folder.ts";
 
-/** Readers see the old text or the new. Unlike write-file-atomic, this leaves the process's signal listeners alone. */
+/** Readers see the old text or the new. The usual libraries for this add signal listeners to the gateway. */
 export function replaceFile(file: string, text: string): void {
   const draft = path.join(path.dirname(file), `.draft-${process.pid}`);
   try {

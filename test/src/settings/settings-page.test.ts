@@ -20,6 +20,11 @@ function rows({ properties = {} }, prefix = "") {
   });
 }
 
+test("the editors' JSON Schema is that of the settings", async () => {
+  const schema = { title: "LLM Stream Guard's settings", ...toJsonSchema(settingsSchema, { errorMode: "ignore" }) };
+  await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(PAGE.replace(/md$/, "schema.json"));
+});
+
 // `npx vitest run settings-page -u` rewrites the table.
 test("the settings page ends with every setting of the schema", async () => {
   const [introduction] = fs.readFileSync(PAGE, "utf8").split(HEADER);

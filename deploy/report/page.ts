@@ -1,0 +1,116 @@
+// The report as the terminal shows it.
+import fs from "node:fs";
+import { printable } from "../../src/printable.ts";
+import { paint } from "../terminal.ts";
+import { type Day, type Deeds, dayOf, type Tally } from "./tally.ts";
+
+const DAYS_SHOWN = 14;
+const BAR_WIDTH = 8;
+/** A common rule of thumb for English and code. */
+const BYTES_PER_TOKEN = 4;
+
+const whole = (number: number): string => number.toLocaleString("en-US");
+
+function size(bytes: number): string {
+  const step = Math.min(3, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  return `${(bytes / 1024 ** step).toFixed(step === 0 ? 0 : 1)} ${["B", "KB", "MB", "GB"][step]}`;
+}
+
+export const clockOf = (time: Date): string => `${dayOf(time)} ${time.toTimeString().slice(0, 5)}`;
+
+/** A heading over rows, with the first column to the left and the others to the right. Nothing without rows. */
+function block(heading: string[], rows: string[][]): string[] {
+  const all = [heading, ...rows.map(([name = "", ...rest]) => [`  ${printable(name)}`, ...rest])];
+  const widths = all.reduce<number[]>((most, row) => row.map((cell, i) => Math.max(cell.length, most[i] ?? 0)), []);
+  const [top = "", ...lines] = all.map((row) =>
+    row
+      .map((cell, i) => (i === 0 ? cell.padEnd(Math.max(widths[0] ?? 0, 36)) : cell.padStart(widths[i] ?? 0)))
+      .join("  ")
+      .trimEnd(),
+  );
+  return rows.length > 0 ? ["", paint("bold", top), ...lines] : [];
+}
+
+const largestFirst = <Row>(rows: Record<string, Row>, amount: (row: Row) => number): [string, Row][] =>
+  Object.entries(rows).sort(([, a], [, b]) => amount(b) - amount(a));
+
+const counted = (counts: Record<string, number>, label: (name: string) => string): string[][] =>
+  largestFirst(counts, Number).map(([name, times]) => [label(name), whole(times)]);
+
+function bars(days: Deeds["days"], since: Date, now: Date): string[] {
+  if (Object.keys(days).length === 0) return [];
+  const dates = Array.from({ length: DAYS_SHOWN }, (_, i) =>
+    dayOf(new Date(now.getFullYear(), now.getMonth(), now.getDate() - i, 12)),
+  );
+  const shown = dates.filter((date) => date >= dayOf(since)).reverse();
+  const cell = (date: string, key: keyof Day, format: (amount: number) => string): string => {
+    const amount = days[date]?.[key] ?? 0;
+    const most = Math.max(1, ...shown.map((other) => days[other]?.[key] ?? 0));
+    const bar = "▇".repeat(Math.ceil((BAR_WIDTH * Math.max(0, amount)) / most));
+    return (amount === 0 ? "·" : `${bar} ${format(amount)}`).padEnd(BAR_WIDTH + 12);
+  };
+  const heading = [
+    "By day".padEnd(14),
+    ...["loops", "output"].map((name) => name.padEnd(BAR_WIDTH + 12)),
+    "kills",
+  ].join("");
+  const rows = shown.map((date) =>
+    `  ${date}  ${cell(date, "loops", whole)}${cell(date, "keptOutBytes", size)}${cell(date, "kills", whole)}`.trimEnd(),
+  );
+  return ["", paint("bold", heading), ...rows];
+}
+
+function deedsPage({ loops, output, kills, crashLoops }: Deeds, isObserved: boolean, host: string[][] = []): string[] {
+  const bytes = Object.values(output).reduce((sum, row) => sum + row.keptOutBytes, 0);
+  const columns = isObserved ? 2 : 3;
+  return [
+    ...block(
+      ["Looping replies, by model", isObserved ? "would cut" : "cut", "recovered"].slice(0, columns),
+      largestFirst(loops, ({ cut }) => cut).map(([model, row]) =>
+        [model, whole(row.cut), whole(row.recovered)].slice(0, columns),
+      ),
+    ),
+    ...block(
+      ["Output, by tool", isObserved ? "would keep out" : "kept out of the context"],
+      largestFirst(output, (row) => row.keptOutBytes).map(([tool, row]) => [tool, size(row.keptOutBytes)]),
+    ),
+    ...(bytes > 0
+      ? [
+          paint(
+            "dim",
+            `  Estimate: ${whole(Math.round(bytes / BYTES_PER_TOKEN))} tokens, at ${BYTES_PER_TOKEN} bytes each. OpenClaw's own caps would have dropped some.`,
+          ),
+        ]
+      : []),
+    ...block(
+      ["The host", "times"],
+      [
+        ...counted(kills, (rule) => `${isObserved ? "would kill" : "killed"}: ${rule}`),
+        ...(crashLoops > 0 ? [["crash loop", whole(crashLoops)]] : []),
+        ...host,
+      ],
+    ),
+  ];
+}
+
+export function pageOf(tally: Tally, since: Date, now: Date): string[] {
+  const host = [
+    ...counted(tally.spared, (rule) => `reported, not killed: ${rule}`),
+    ...counted(tally.redlines, (resource) => `redline: ${resource}`),
+    ...counted(tally.fatalErrors, (reason) => `fatal error: ${reason}`),
+  ];
+  const observed = [...deedsPage(tally.observed, true), ...bars(tally.observed.days, since, now)];
+  const incidents = tally.incidents.flatMap(({ time, rule, program, file }) => [
+    printable(`  ${clockOf(new Date(time))}  ${rule}${program ? `: ${program}` : ""}`),
+    paint("dim", printable(`    ${file}${fs.existsSync(file) ? "" : " (removed since)"}`)),
+  ]);
+  return [
+    ...deedsPage(tally.done, false, host),
+    ...bars(tally.done.days, since, now),
+    ...(observed.length > 0
+      ? ["", paint("yellow", "In observe, nothing was changed. This is what would have happened:"), ...observed]
+      : []),
+    ...block(["Faults of the guard itself", "times"], counted(tally.faults, String)),
+    ...(incidents.length > 0 ? ["", paint("bold", "Latest incidents"), ...incidents] : []),
+  ];
+}

@@ -1,0 +1,103 @@
+import type { AuditEntry } from "../../src/store/events.ts";
+
+const INCIDENTS_SHOWN = 10;
+
+/** Counts by name. Names come from outside, so it has no prototype for them to meet. */
+type Table<Row> = Record<string, Row>;
+const table = <Row>(): Table<Row> => Object.create(null);
+
+export interface Day {
+  loops: number;
+  keptOutBytes: number;
+  kills: number;
+}
+
+export interface Deeds {
+  /** `cut` counts replies, however many of their attempts looped. */
+  loops: Table<{ cut: number; recovered: number }>;
+  output: Table<{ keptOutBytes: number }>;
+  kills: Table<number>;
+  crashLoops: number;
+  days: Table<Day>;
+}
+
+export interface Tally {
+  done: Deeds;
+  /** What `observe` would have done. */
+  observed: Deeds;
+  /** Runaways that were reported and left running, by rule. */
+  spared: Table<number>;
+  redlines: Table<number>;
+  fatalErrors: Table<number>;
+  faults: Table<number>;
+  /** The latest, newest first. */
+  incidents: { time: string; rule: string; program?: string; file: string }[];
+}
+
+const noDeeds = (): Deeds => ({ loops: table(), output: table(), kills: table(), crashLoops: 0, days: table() });
+
+export const emptyTally = (): Tally => ({
+  done: noDeeds(),
+  observed: noDeeds(),
+  spared: table(),
+  redlines: table(),
+  fatalErrors: table(),
+  faults: table(),
+  incidents: [],
+});
+
+/** The local date, as 2026-01-31. */
+export const dayOf = (time: Date): string =>
+  new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+
+function rowOf<Row>(rows: Table<Row>, name: string | undefined, empty: Row): Row {
+  const key = name ?? "unknown";
+  rows[key] ??= empty;
+  return rows[key];
+}
+
+function countIn(counts: Table<number>, name: string): void {
+  counts[name] = (counts[name] ?? 0) + 1;
+}
+
+export function addEntry(tally: Tally, entry: AuditEntry): void {
+  const deeds = "outcome" in entry && entry.outcome === "observed" ? tally.observed : tally.done;
+  const day = (): Day => rowOf(deeds.days, dayOf(new Date(entry.time)), { loops: 0, keptOutBytes: 0, kills: 0 });
+  const model = (name?: string): Deeds["loops"][string] => rowOf(deeds.loops, name, { cut: 0, recovered: 0 });
+  switch (entry.event) {
+    case "loop":
+      if (entry.attempt > 1) break;
+      model(entry.model).cut++;
+      day().loops++;
+      break;
+    case "recovered":
+      model(entry.model).recovered++;
+      break;
+    case "cap":
+      for (const row of [rowOf(deeds.output, entry.tool, { keptOutBytes: 0 }), day()])
+        row.keptOutBytes += Number(entry.keptOutBytes) || 0;
+      break;
+    case "runaway":
+      countIn(entry.outcome === "reported" ? tally.spared : deeds.kills, entry.rule);
+      if (entry.outcome !== "reported") day().kills++;
+      break;
+    case "crash-loop":
+      deeds.crashLoops++;
+      break;
+    case "redline":
+      countIn(tally.redlines, entry.resource);
+      break;
+    case "fatal":
+      countIn(tally.fatalErrors, entry.reason);
+      break;
+    case "fault":
+      countIn(tally.faults, entry.part);
+  }
+  if ("incident" in entry && entry.incident) {
+    const about = entry.event === "runaway" ? { rule: entry.rule, program: entry.program } : { rule: entry.event };
+    tally.incidents = [{ time: entry.time, ...about, file: entry.incident }, ...tally.incidents].slice(
+      0,
+      INCIDENTS_SHOWN,
+    );
+  }
+}

@@ -1,0 +1,40 @@
+// The skill, and the two commands that it teaches, for all of a gateway's agents.
+import fs from "node:fs";
+import path from "node:path";
+import { skillFolder, toolsFolder } from "../src/store/deployed.ts";
+import { type Bundle, bundleOf, copying, packagePath, runtimeBundle } from "./bundle.ts";
+import { type Change, removal } from "./change.ts";
+
+/** Tells the folder that deploy made from a copy of the skill that the owner installed, which is left alone. */
+const OWN_MARK = ".deployed";
+
+export const skillBundle = (): Bundle =>
+  new Map([
+    [OWN_MARK, Buffer.from('{"version":1}\n')],
+    ...bundleOf(packagePath("skill"), "skill"),
+    ["SKILL.md", fs.readFileSync(packagePath("SKILL.md"))],
+  ]);
+
+export function toolsBundle(): Bundle {
+  const tools = [...runtimeBundle()].filter(([name]) => name.startsWith("safe_"));
+  return new Map([
+    // Without an extension, a file is what the nearest package.json says.
+    ["package.json", Buffer.from('{"type":"commonjs"}\n')],
+    ...tools.map(([name, content]) => [name.replace(/^(safe_exec|safe_read)\.cjs$/, "$1"), content] as const),
+  ]);
+}
+
+export const hasSkill = (state: string): boolean => fs.existsSync(toolsFolder(state));
+
+export const isOwnersSkill = (state: string): boolean =>
+  fs.existsSync(path.join(skillFolder(state), "SKILL.md")) && !fs.existsSync(path.join(skillFolder(state), OWN_MARK));
+
+export const planSkill = (state: string): Change[] => [
+  ...copying("safe_exec and safe_read", toolsFolder(state), toolsBundle()),
+  ...(isOwnersSkill(state) ? [] : copying("the skill", skillFolder(state), skillBundle())),
+];
+
+export const planSkillRemoval = (state: string): Change[] => [
+  ...(fs.existsSync(path.join(skillFolder(state), OWN_MARK)) ? removal(skillFolder(state), "the skill", true) : []),
+  ...removal(toolsFolder(state), "safe_exec and safe_read"),
+];

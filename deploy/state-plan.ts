@@ -1,0 +1,17 @@
+import { PRIVATE_FOLDER, storePath } from "../src/store/folder.ts";
+import type { Change, Plan } from "./change.ts";
+import { obstacleTo } from "./files.ts";
+import { exclusively } from "./lock.ts";
+import { Refusal } from "./refusal.ts";
+
+/** Changes in the gateway's state folder. Throws, before anything has changed, whatever is known to stand in the way. */
+export function planInState(state: string, plan: () => Change[]): Plan {
+  const changes = plan();
+  if (changes.length > 0 && (obstacleTo(state) || obstacleTo(storePath(state)))) {
+    throw new Refusal(
+      `No permission to write to ${state}.`,
+      "Run the same command as the user that the gateway runs as.",
+    );
+  }
+  return { changes, carryOut: (run) => exclusively(storePath(state), PRIVATE_FOLDER, () => run(plan())) };
+}
