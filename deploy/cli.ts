@@ -6,6 +6,7 @@ import { demoCommand } from "./demo/demo.ts";
 import { deployCommand } from "./deploy.ts";
 import { Refusal } from "./refusal.ts";
 import { reportCommand } from "./report/report.ts";
+import { scanCommand } from "./scan/command.ts";
 import { statusCommand } from "./status/status.ts";
 import { uninstallCommand } from "./uninstall.ts";
 import { watchdogCommand } from "./watchdog.ts";
@@ -18,7 +19,15 @@ const program = new Command("llm-stream-guard")
   .showHelpAfterError("(add --help to see the options and an example)")
   .exitOverride();
 
-const COMMANDS = [deployCommand, statusCommand, reportCommand, uninstallCommand, watchdogCommand, demoCommand];
+const COMMANDS = [
+  deployCommand,
+  statusCommand,
+  reportCommand,
+  scanCommand,
+  uninstallCommand,
+  watchdogCommand,
+  demoCommand,
+];
 for (const command of COMMANDS) program.addCommand(command.copyInheritedSettings(program));
 
 // A reader such as `head` may leave early.
