@@ -5,8 +5,10 @@ import { TEMPLATE_PACES } from "./signals/template.ts";
 import { type Word, WordReader } from "./words.ts";
 
 const MARKER = "\n[LLM Stream Guard removed repeated text here.]\n";
-/** The first two copies stay. */
-const KEPT_SIGHTINGS = 2;
+/** Text that comes only twice is no loop. */
+const HEALTHY_SIGHTINGS = 2;
+/** A second copy stays if it is no longer than this, which shows what repeated at little cost. */
+const KEPT_COPY_CHARS = 200;
 /** The shortest runs that go, in characters: of the same text, and of text whose numbers or order change. */
 const SHORTEST_RUN = { passage: 200, wording: 1500 };
 /** Tables and code change only their numbers too, so there a run must be far longer, or deflate this well. */
@@ -27,18 +29,23 @@ function findRuns(text: string, view: View): Run[] {
   const sightings = new Sightings(TABLE_BITS);
   const shortest = SHORTEST_RUN[view];
   const runs: Run[] = [];
-  let [start, end, lastEnd, level, peak, paced] = [0, 0, 0, 0, 0, 0];
+  let [start, end, lastEnd, level, peak, looped, paced] = [0, 0, 0, 0, 0, 0, 0];
   const isLoop = (): boolean =>
     view === "passage" || paced >= 2 * shortest || deflateRatio(text.slice(start, end)) > LOOP_RATIO;
   function close(): void {
-    if (peak >= shortest && isLoop()) runs.push([start, end]);
-    level = peak = paced = 0;
+    if (Math.min(peak, looped) >= shortest && isLoop()) runs.push([start, end]);
+    level = peak = looped = paced = 0;
   }
   function take(word: Word): void {
-    if (sightings.add(word[view]) > KEPT_SIGHTINGS) {
+    const sighting = sightings.add(word[view]);
+    if (sighting > 1) {
       if (peak === 0) start = lastEnd;
+      if (sighting > HEALTHY_SIGHTINGS) {
+        if (looped === 0 && lastEnd - start <= KEPT_COPY_CHARS) start = lastEnd;
+        looped += word.size;
+        paced += word.size * (TEMPLATE_PACES[word.layout] as number);
+      }
       level += word.size;
-      paced += word.size * (TEMPLATE_PACES[word.layout] as number);
       if (level > peak) [peak, end] = [level, word.end];
     } else {
       level -= word.size;

@@ -3,8 +3,9 @@
 const NUMBER = String.raw`(?<![\w.,:/#$€£-])(\d{1,3}(?:[,. ]\d{3})+|\d{1,7})(?![\d:/]|[.,-]\d)`;
 const WORD_END = String.raw`(?![\p{sc=Latin}\p{sc=Cyrillic}])`;
 
+/** The x of "1920x1080" is no "times". */
 const TIMES =
-  "times|x|copies|repeats|repetitions|veces|vezes|fois|volte|-?mal|keer|razy|kez|kere|kali|lần|раза?|разів|مرة|बार|ครั้ง|次|遍|回|번|회";
+  "times|x(?! ?\\d)|copies|repeats|repetitions|veces|vezes|fois|volte|-?mal|keer|razy|kez|kere|kali|lần|раза?|разів|مرة|बार|ครั้ง|次|遍|回|번|회";
 const LINES = "lines|rows|líneas|filas|linhas|lignes|righe|zeilen|строк[иа]?|行|줄|행";
 const ITEMS =
   "items|entries|records|examples|samples|cases|tickets|labels|verses|bottles|steps|moves|numbers|digits|zeros|zeroes|ones|" +
@@ -28,7 +29,7 @@ const COPIES = counted(`${TIMES}|${LINES}`);
 const THINGS = counted(ITEMS);
 const GRID = /(?<![\w.])(\d{2,3}) ?(?:x|×|by|\*) ?(\d{2,3})(?![\w.]\d)(?!\d| ?(?:px|pixel))/giu;
 const GRID_WORD =
-  /grid|matri|table|array|board|map|maze|tile|cuadr|grille|raster|матриц|сетк|矩阵|网格|行列|グリッド|행렬|격자/iu;
+  /\b(?:grid|matri|table|array|(?:chess|checker)?board|(?:tile)?map|maze|tile)|cuadr|grille|raster|матриц|сетк|矩阵|网格|行列|グリッド|행렬|격자/iu;
 const UP_TO = "to|through|up to|bis|hasta|até|al?|à|jusqu'à|до|到|至|から|부터";
 const RANGE = new RegExp(
   String.raw`(?:(?<![\d.])[01]|\bcount|\bzähle|\bcuenta|\bcompte|数) ?(?:${UP_TO}) ?${NUMBER}`,
