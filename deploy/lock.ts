@@ -33,9 +33,11 @@ function tryLock(file: string, mode: number): boolean {
   }
 }
 
+const lockFile = (folder: string): string => path.join(folder, "deploy.lock");
+
 /** Runs `work` while no other deploy or uninstall is at work in `folder`, which is made with `mode` if need be. */
 export async function exclusively<T>(folder: string, mode: number, work: () => T): Promise<T> {
-  const file = path.join(folder, "deploy.lock");
+  const file = lockFile(folder);
   for (const deadline = Date.now() + PATIENCE_MS; !tryLock(file, mode); await sleep(50)) {
     if (Date.now() > deadline) {
       throw new Refusal(
@@ -52,4 +54,9 @@ export async function exclusively<T>(folder: string, mode: number, work: () => T
     fs.rmSync(file, { force: true });
     removeIfEmpty(folder);
   }
+}
+
+/** Removes the lock of a run that was killed before it had changed anything. */
+export async function clearLock(folder: string, mode: number): Promise<void> {
+  if (fs.existsSync(lockFile(folder))) await exclusively(folder, mode, () => {});
 }

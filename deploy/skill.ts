@@ -24,7 +24,8 @@ export function toolsBundle(): Bundle {
   ]);
 }
 
-export const hasSkill = (state: string): boolean => fs.existsSync(toolsFolder(state));
+export const hasSkill = (state: string): boolean =>
+  fs.existsSync(toolsFolder(state)) || fs.existsSync(path.join(skillFolder(state), OWN_MARK));
 
 export const isOwnersSkill = (state: string): boolean =>
   fs.existsSync(path.join(skillFolder(state), "SKILL.md")) && !fs.existsSync(path.join(skillFolder(state), OWN_MARK));
@@ -35,6 +36,6 @@ export const planSkill = (state: string): Change[] => [
 ];
 
 export const planSkillRemoval = (state: string): Change[] => [
-  ...(fs.existsSync(path.join(skillFolder(state), OWN_MARK)) ? removal(skillFolder(state), "the skill", true) : []),
+  ...(hasSkill(state) && !isOwnersSkill(state) ? removal(skillFolder(state), "the skill", true) : []),
   ...removal(toolsFolder(state), "safe_exec and safe_read"),
 ];

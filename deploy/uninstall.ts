@@ -3,12 +3,13 @@ import { Command } from "commander";
 import { printable } from "../src/printable.ts";
 import { settingsFile } from "../src/settings/file.ts";
 import { findWorkspace } from "../src/settings/gateway-config.ts";
-import { storePath } from "../src/store/folder.ts";
+import { PRIVATE_FOLDER, storePath } from "../src/store/folder.ts";
 import { incidentFiles, incidentsFolder } from "../src/store/incidents.ts";
 import { type Change, carryOut, type Plan, removal } from "./change.ts";
 import { findInstall, NoInstall } from "./install/find.ts";
 import { planInstall } from "./install/inject.ts";
 import { isUnderSudo } from "./install/permission.ts";
+import { clearLock } from "./lock.ts";
 import { planPluginRemoval } from "./plugin/plugin.ts";
 import { appDirOption, example, profileOption, restartCommand, type SiteOptions, stateOf } from "./site.ts";
 import { planSkillRemoval } from "./skill.ts";
@@ -53,6 +54,7 @@ async function uninstall(options: Options): Promise<void> {
   if (isSudo) {
     say("Under sudo only the install is touched. For the rest, run the same as the gateway's user, without sudo.");
   } else {
+    await clearLock(storePath(state), PRIVATE_FOLDER);
     changes += await carryOut(planWatchdogStop(state));
     const left = records(state);
     if (options.purge) changes += await carryOut({ changes: left, carryOut: async (run) => run(left) });

@@ -27,7 +27,7 @@ export function createContext(state: string, failOpen: Host["failOpen"]): Contex
   }
   const settings = liveSettings(state, ([first, ...rest]) => {
     const more = rest.length > 0 ? ` (and ${rest.length} more: run llm-stream-guard status)` : "";
-    warn(`${first}${more}. The guard goes on without that.`);
+    warn(`going on without a part of the settings: ${first}${more}`);
     audit({ event: "fault", part: "settings", cause: "the settings file has a mistake" });
   });
   return { state, settings, audit, mode: (own) => gentlest(modeFromEnv(process.env), settings().mode, own) };

@@ -100,7 +100,7 @@ export function planEntry(state: string): Change[] {
         );
       const all = [...listOf(recordedEdits(state)).filter((earlier) => !isRedone(earlier)), ...edits];
       replaceFile(recordFile(state), JSON.stringify({ version: 1, edits: all }), { mode: PRIVATE_FILE });
-      replaceFile(file, text, old ? {} : { mode: PRIVATE_FILE });
+      replaceFile(file, text, { scratch: storePath(state), mode: old ? undefined : PRIVATE_FILE });
     },
   }));
 }
@@ -124,7 +124,7 @@ export function planEntryRemoval(state: string, wasInstalled: boolean): Change[]
     make: () =>
       text === NEW_CONFIG && edits.some((edit) => edit.file === file && edit.isNewFile)
         ? fs.rmSync(file)
-        : replaceFile(file, text),
+        : replaceFile(file, text, { scratch: storePath(state) }),
   });
   return [
     ...[...drafts].map(restore),

@@ -24,6 +24,8 @@ function copyOf(name) {
   return copy;
 }
 
+// Its first run finishes an install that was made without scripts.
+run(path.join(app, "openclaw.mjs"), "--version");
 const [stock, guarded] = ["stock", "guarded"].map(copyOf);
 try {
   run("dist/cli.js", "uninstall", "--app-dir", stock);

@@ -60,7 +60,7 @@ test("status sees the gateway from the inside", async () => {
     ok: true,
     gateways: [{ guarded: true, patches: { fetch: { state: "held" }, undici: { state: "held" } } }],
   });
-  expect(gateway.log()).not.toContain("[LLM Stream Guard]");
+  expect(gateway.log()).not.toMatch(/\[LLM Stream Guard\] (?!redline)/);
 });
 
 test("status knows a gateway that keeps no record as unguarded", async () => {

@@ -1,0 +1,63 @@
+import { expect, test } from "vitest";
+import { newSite } from "../support/site.ts";
+
+const line = (daysAgo, event) =>
+  `${JSON.stringify({ version: 1, time: new Date(Date.now() - daysAgo * 86_400_000), pid: 1, ...event })}\n`;
+const loop = (model, more) => ({ event: "loop", outcome: "retried", attempt: 1, model, ...more });
+const cap = (tool, keptOutBytes, outcome = "cut") => ({ event: "cap", outcome, tool, keptOutBytes });
+const runaway = (outcome, more) => ({ event: "runaway", rule: "poison-pill", program: "node", outcome, ...more });
+
+const LOGS = {
+  "llm-stream-guard/audit.1.jsonl":
+    line(20, loop("old")) + line(3, loop("a")) + line(3, { event: "recovered", model: "a" }),
+  "llm-stream-guard/audit.jsonl": [
+    line(1, loop("a")),
+    line(1, loop("a", { attempt: 2, outcome: "ended" })),
+    '{"version":1,"time":"20\n',
+    line(1, cap("exec", 1024 ** 2)),
+    line(0, cap("exec", 1024 ** 2)),
+    line(0, runaway("killed", { incident: "/w/incident.md" })),
+    line(0, runaway("reported")),
+    line(0, { event: "redline", resource: "disk" }),
+    line(0, loop("b\u001b[2J", { outcome: "observed" })),
+    line(0, cap("read", 2048, "observed")),
+    line(0, runaway("observed")),
+  ].join(""),
+};
+
+test("it counts across rotated logs and past a torn line, and keeps the observed apart", async () => {
+  const { stdout } = await newSite({ stateFiles: LOGS }).guard(["report", "--json"]);
+  const { done, observed, ...rest } = JSON.parse(stdout);
+  expect(done.loops).toEqual({ a: { cut: 2, recovered: 1 } });
+  expect([done.output, done.kills]).toEqual([{ exec: { keptOutBytes: 2 * 1024 ** 2 } }, { "poison-pill": 1 }]);
+  expect([observed.output, observed.kills]).toEqual([{ read: { keptOutBytes: 2048 } }, { "poison-pill": 1 }]);
+  expect(rest).toMatchObject({ spared: { "poison-pill": 1 }, redlines: { disk: 1 }, unreadableLines: 1 });
+});
+
+test("the page has bars, labels its estimate, and shows a model's name as text", async () => {
+  const { stdout } = await newSite({ stateFiles: LOGS }).guard(["report"]);
+  expect(stdout).toMatch(/ a +2 +1\n.*exec +2.0 MB\n +Estimate: 524,288 tokens.*▇ 1.0 MB/s);
+  expect(stdout).toMatch(/would have happened.*would kill: poison-pill.*Latest incidents.*\/w\/incident.md/s);
+  expect(stdout).not.toContain("\u001b");
+});
+
+test.each([
+  ["30d", ["old", "a"]],
+  ["3 Weeks", ["old", "a"]],
+  ["2020-01-01", ["old", "a"]],
+  ["12h", []],
+])("--since %s reaches %j", async (since, models) => {
+  const { stdout } = await newSite({ stateFiles: LOGS }).guard(["report", "--json", "--since", since]);
+  expect(Object.keys(JSON.parse(stdout).done.loops)).toEqual(models);
+});
+
+test.each(["7", "1M", "2026-02-30", "soon"])("--since %s is wrong usage", async (since) => {
+  expect(await newSite().guard(["report", "--since", since])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("such as 30m"),
+  });
+});
+
+test("with no log it says so", async () => {
+  expect((await newSite().guard(["report"])).stdout).toContain("Nothing is recorded");
+});
