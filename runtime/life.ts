@@ -81,6 +81,13 @@ export function createLife(host: Host, context: Context): Life {
       keepWatchdog(host, context, () => {
         // A gateway that tried to hand over to a new process, and failed, goes on serving.
         if (!wasAskedToStop && liveRuns(state).length === 0) beginRun(state, run);
+        // OpenClaw loads its .env file after the guard, and the watchdog must not kill where that says to observe.
+        const mode = modeFromEnv(process.env);
+        if (mode === run.mode) return;
+        run.mode = mode;
+        const own = ownRun();
+        if (own) beginRun(state, { ...own, mode });
+        host.onReport?.();
       });
     },
     handOver() {

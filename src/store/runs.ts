@@ -52,9 +52,11 @@ export function readRuns(state: string, wanted: (name: string) => boolean = () =
 export const liveRuns = (state: string): Run[] =>
   readRuns(state, (name) => /\.(running|stopping)\./.test(name)).filter(isAlive);
 
-/** Changes whenever a run begins or moves on. */
-export const runsStamp = (state: string): string =>
-  unlessMissing(() => fs.readdirSync(storePath(state, FOLDER)).join()) ?? "";
+/** Changes whenever a run begins, moves on or is written anew. */
+export function runsStamp(state: string): string {
+  const folder = storePath(state, FOLDER);
+  return unlessMissing(() => [fs.statSync(folder).mtimeMs, ...fs.readdirSync(folder)].join()) ?? "";
+}
 
 export function beginRun(state: string, run: Run): void {
   makeStoreFolder(state, FOLDER);

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { readRuns } from "../../../src/store/runs.ts";
 import { isRunning, spin, until, watchedInstall } from "../../support/watched.ts";
 
 describe.runIf(process.platform === "linux")("the watchdog, with real processes", () => {
@@ -121,6 +122,17 @@ describe.runIf(process.platform === "linux")("the watchdog, with real processes"
     expect(await output).toBe("SURVIVED\n");
     expect(install.events("runaway")).toMatchObject([{ outcome: "observed" }]);
     expect(install.incidents()).toEqual([]);
+  });
+
+  test("only observes once a .env file that the gateway loads late says so", async () => {
+    const install = watchedInstall();
+    const gateway = await install.start();
+    await install.watchdog();
+    await gateway.run('process.env.LLM_STREAM_GUARD = "observe"');
+    await until(() => readRuns(install.state)[0].mode === "observe");
+    gateway.exec(spin(5));
+    await until(() => install.events("runaway").length > 0);
+    expect(install.events("runaway")).toMatchObject([{ outcome: "observed" }]);
   });
 
   test("still kills when the workspace can't be written", async () => {
