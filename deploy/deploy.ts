@@ -18,6 +18,7 @@ import { planInState } from "./state-plan.ts";
 import { paint, say } from "./terminal.ts";
 
 interface Options extends SiteOptions {
+  block: boolean;
   dryRun?: boolean;
   plugin?: boolean;
   skill?: boolean;
@@ -36,7 +37,7 @@ function adviceOn({ app }: Install, hadLegacy: boolean): (string | false | undef
     legacyWatchdogAdvice(hadLegacy),
     ...missing.map((name) => `This install has no ${name}, which services run. Deploy again after building it.`),
     fs.existsSync(path.join(app, ".git")) &&
-      "This is a git checkout, which won't update while edited: uninstall first.",
+      "A git checkout won't update while it has the block. Uninstall first, or use: deploy --plugin --no-block",
   ];
 }
 
@@ -81,7 +82,13 @@ async function deploy(options: Options): Promise<void> {
     );
   }
   const isPluginGuarding = !isSudo && Boolean(options.plugin || hasPlugin(state));
-  const parts = [installPart(options, isPluginGuarding), ...(isSudo ? [] : [statePart(state, options)])];
+  if (!options.block && !isPluginGuarding) {
+    throw new Refusal("With neither the block nor the plugin, nothing would load the guard.", "Add --plugin.");
+  }
+  const parts = [
+    ...(options.block ? [installPart(options, isPluginGuarding)] : []),
+    ...(isSudo ? [] : [statePart(state, options)]),
+  ];
   let changes = 0;
   for (const { title, plan, advice } of parts) {
     if (plan?.changes.length) say(paint("bold", printable(title)));
@@ -110,6 +117,7 @@ export const deployCommand = new Command("deploy")
     "--plugin",
     "also load it as a gateway plugin, which outlives updates and needs no write access to the install",
   )
+  .option("--no-block", "with --plugin: leave the install as it is, as a git checkout needs")
   .option("--skill", "also give the agents the skill, safe_exec and safe_read")
   .option("--dry-run", "say what would change, and change nothing")
   .addHelpText(

@@ -6,6 +6,8 @@ import type { LoopEvent, RecoveryEvent } from "../store/events.ts";
 import type { OnCall } from "./calls.ts";
 import type { ModelRequest } from "./request.ts";
 
+export const DEFAULT_RETRIES = 1;
+
 /** How one stream is guarded. */
 export interface Policy {
   /** `observe` reports loops and changes nothing. Default: `on`. */

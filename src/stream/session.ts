@@ -6,13 +6,15 @@ import type { OnCall } from "./calls.ts";
 import { type Format, writeFrame } from "./frames.ts";
 import { type Cut, createJudge } from "./judge.ts";
 import { ABORT_REASON, noticeFor } from "./notice.ts";
-import { failOpen, type GuardOptions, type Policy } from "./options.ts";
+import { DEFAULT_RETRIES, failOpen, type GuardOptions, type Policy } from "./options.ts";
 import { createOutlet } from "./outlet.ts";
 import { type Call, type Fetch, signalOf } from "./request.ts";
 import { formatOf, isByteStream } from "./response.ts";
-import { DEFAULT_RETRIES, LEASH_PER_RETRY } from "./retries.ts";
 import { retryOf } from "./retry.ts";
 import { send, type Upstream } from "./upstream.ts";
+
+/** If the first cut was wrong, the second attempt gets twice as far, which turns the mistake into a delay. */
+const LEASH_PER_RETRY = 2;
 
 export interface Session {
   fetch: Fetch;

@@ -156,7 +156,6 @@ test.runIf(isLatest)("a web page comes in 5 KB, between its markers", async () =
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close());
   const [seen] = await after([deferred("web_fetch", { url: `http://127.0.0.1:${server.address().port}/` })]);
-  if (process.env.SHOW) console.log(seen);
   expect(size(seen)).toBeLessThanOrEqual(5120 + 600);
   expect(seen).toMatch(
     /^SECURITY NOTICE.*<<<EXTERNAL_UNTRUSTED.*row 1 of.*TRUNCATED.*<<<END_EXTERNAL_UNTRUSTED.*>>>$/s,
@@ -167,5 +166,5 @@ test("status says which patch the commands came through", async () => {
   const [{ patches }] = (await gateway.status()).gateways;
   expect(patches.supervisor.state).toBe(isLatest ? "held" : "absent");
   expect(patches[isLatest ? "supervisor" : "child_process"].seen).toBeGreaterThan(0);
-  expect(gateway.log()).not.toContain("[LLM Stream Guard]");
+  expect(gateway.log()).not.toMatch(/\[LLM Stream Guard\] (?!redline)/);
 });

@@ -1,16 +1,10 @@
-// The plugin and the skill, in an install that an update has left without the block.
+// The plugin and the skill, in an install without the block, as an update leaves it.
 import { expect, test } from "vitest";
 import { ANSWER, LOOP } from "../support/replies.ts";
 import { resultOfExec } from "./exec.ts";
-import { APP, DIALECTS, useGateway } from "./gateway.ts";
+import { DIALECTS, useGateway } from "./gateway.ts";
 
-const gateway = useGateway({
-  async prepare({ guard }) {
-    await guard("deploy", "--plugin", "--skill");
-    // Another profile's uninstall touches nothing but the install.
-    await guard("uninstall", "--profile", "other", "--app-dir", APP);
-  },
-});
+const gateway = useGateway({ prepare: ({ guard }) => guard("deploy", "--plugin", "--no-block", "--skill") });
 const saying = (text) => ({ blocks: [{ text }] });
 
 test.each(DIALECTS)("%s: a loop is cut, and the answer follows", async (dialect) => {

@@ -47,6 +47,14 @@ test("the config is backed up for its owner alone, and their later edits outlast
   expect(site.read(config)).toBe("{\n  token: 'new', // changed\n}\n");
 });
 
+test("--no-block leaves the install as it is, and needs the plugin", async () => {
+  const site = newSite();
+  const stock = snapshot(site.app);
+  expect((await site.guard(["deploy", "--no-block"])).stderr).toContain("Add --plugin");
+  await site.guard(["deploy", "--no-block", "--plugin"]);
+  expect([snapshot(site.app), (await site.status()).ok]).toEqual([stock, true]);
+});
+
 test("a symlinked config stays a link", async () => {
   const site = newSite({ stateFiles: { "dotfiles/claw.json5": "{}" } });
   fs.symlinkSync("dotfiles/claw.json5", path.join(site.state, "openclaw.json"));
