@@ -16,11 +16,13 @@ export interface Totals {
 
 const SHOWN_UNIT_CHARS = 70;
 const REASONS: Record<string, string> = {
-  cycle: "one short unit repeats exactly",
+  cycle: "one unit repeats exactly",
   blank: "nothing but white space",
   echo: "the same passages keep coming back",
   stale: "most passages came three times before",
   template: "only numbers or the order change",
+  rut: "one frame of words, with other words in its gaps",
+  nesting: "lines are indented ever deeper",
   ratio: "the text deflates too well",
 };
 

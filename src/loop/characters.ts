@@ -30,5 +30,12 @@ export function kindOf(code: number): number {
   return kindOf(code);
 }
 
+/** The length of a text, a wide letter counting twice. */
+export function weightOf(text: string): number {
+  let weight = text.length;
+  for (let index = 0; index < text.length; index++) if (kindOf(text.charCodeAt(index)) === WIDE) weight++;
+  return weight;
+}
+
 /** Drops half of a surrogate pair from either end of a slice. */
 export const wholeCharacters = (slice: string): string => slice.replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "");

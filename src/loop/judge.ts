@@ -4,8 +4,10 @@ import { announcedLeash } from "./leash.ts";
 import { deflateRatio } from "./ratio.ts";
 import { Recall } from "./recall.ts";
 import { Blank } from "./signals/blank.ts";
-import { Cycle } from "./signals/cycle.ts";
+import { Cycle, LONGEST_UNIT_CHARS, SHORT_UNIT_CHARS } from "./signals/cycle.ts";
 import { Echo } from "./signals/echo.ts";
+import { Nesting } from "./signals/nesting.ts";
+import { Rut } from "./signals/rut.ts";
 import { Stale } from "./signals/stale.ts";
 import { Template } from "./signals/template.ts";
 import type { Channel, Signal, Verdict } from "./verdict.ts";
@@ -17,6 +19,8 @@ export const BLOCK_CHARS = 128;
 const RECENT_BLOCKS = 32;
 const SAMPLE_CHARS = 200;
 const PASSAGE_CHARS = 32;
+/** Healthy code seldom goes this many characters without a new passage. */
+const STUCK_CHARS = 512;
 /** A wrong cut costs most in a file that is being written. */
 const TOOL_ARGS_LEASH = 2;
 
@@ -35,6 +39,8 @@ export class Judge {
   private readonly recall = new Recall();
   private readonly blank = new Blank();
   private readonly cycle = new Cycle();
+  private readonly nesting = new Nesting();
+  private readonly rut = new Rut();
   private readonly echo = new Echo();
   private readonly stale = new Stale();
   private readonly template: Template;
@@ -51,7 +57,7 @@ export class Judge {
     this.decode = isFile ? createEscapeDecoder() : undefined;
     this.reader = new WordReader(isFile);
     this.template = new Template(channel === "thinking");
-    this.signals = [this.cycle, this.blank, this.echo, this.stale, this.template];
+    this.signals = [this.cycle, this.blank, this.echo, this.stale, this.template, this.rut, this.nesting];
   }
 
   /** Takes the next BLOCK_CHARS characters. */
@@ -59,7 +65,8 @@ export class Judge {
     const { recent, offset } = this;
     const block = this.decode ? this.decode(raw) : raw;
     this.blank.take(block, offset);
-    this.cycle.take((recent.at(-2) ?? "") + (recent.at(-1) ?? ""), block, offset, this.reader.layout.isFenced);
+    this.nesting.take(block, offset);
+    this.cycle.take(this.textBefore(), block, offset, this.reader.layout.isFenced);
     this.isCycling = this.cycle.owns(this.leash);
     this.reader.read(block, offset, this);
     this.offset += raw.length;
@@ -74,9 +81,20 @@ export class Judge {
     const { recall } = this;
     recall.take(word);
     this.template.take(word, recall);
+    this.rut.take(word, recall);
     if (this.isCycling) return;
     this.echo.take(word, recall);
     this.stale.take(word, recall);
+  }
+
+  /** Where to look for the block's earlier copy. A long search is worth its time only once nothing is new. */
+  private textBefore(): string {
+    const { recent, cycle } = this;
+    const isStuck = cycle.period === 0 && this.offset - this.recall.lastNewPassage > STUCK_CHARS;
+    const wanted = isStuck ? LONGEST_UNIT_CHARS : Math.max(SHORT_UNIT_CHARS, cycle.period);
+    let text = "";
+    for (let index = recent.length - 1; index >= 0 && text.length < wanted; index--) text = recent[index] + text;
+    return text;
   }
 
   private verdictOf({ name, onset }: Signal): Verdict {

@@ -5,7 +5,7 @@ const LAYOUTS = [
   "line", // prose in single lines: a list, a log
   "shortLine", // verse, moves, short items
   "notation", // formulas, paths, JSON
-  "figures", // no letters: numbers, drawings
+  "figures", // numbers, drawings, blank forms
   "table",
   "code", // in a fence or a file
   "fencedProse", // long paragraphs there
@@ -30,8 +30,10 @@ const PROSE_WORDS = 2;
 const LETTERLESS_CHARS = 16;
 /** "## Step 12" numbers a heading. After more letters than this, a number is part of what the heading says. */
 const LABEL_LETTERS = 10;
+/** This many underscores are a blank to fill in, and a line's worth of text after them is a form. */
+const BLANK_UNDERSCORES = 5;
 
-const [BACKTICK, HASH, STAR, BAR] = [..."`#*|"].map((mark) => mark.charCodeAt(0));
+const [BACKTICK, HASH, STAR, BAR, UNDERSCORE] = [..."`#*|_"].map((mark) => mark.charCodeAt(0));
 const LIST_MARKS = [...".)、．）"].map((mark) => mark.charCodeAt(0));
 
 /** Follows lines, fences and tables, as far as Markdown shows them at the start of a line. */
@@ -48,6 +50,8 @@ export class Layout {
   private plainWords = 0;
   private proseUntil = 0;
   private letterless = 0;
+  private underscores = 0;
+  private formUntil = 0;
 
   /** A file counts as fenced from end to end. */
   constructor(isFile: boolean) {
@@ -68,11 +72,17 @@ export class Layout {
 
   symbol(code: number): void {
     this.plainWords = -1;
+    if (code === UNDERSCORE) this.underscores++;
     if (this.lineLetters > 0) return;
     const place = ++this.lineSymbols;
     if (place === 1 && code === BAR) this.isTable = true;
     if (place === 1 ? code === HASH : place === 2 && code === STAR) this.isHeading = true;
     if (code === BACKTICK && ++this.lineTicks === 3) this.isFenced = this.isFile || !this.isFenced;
+  }
+
+  /** A capital inside a word makes it an identifier, which is no prose. */
+  innerCapital(): void {
+    this.plainWords = -1;
   }
 
   /** Whether the number that ends before `next` only counts the items of a list, or headings. */
@@ -87,13 +97,20 @@ export class Layout {
     this.letterless = letters > 0 ? 0 : this.letterless + size;
     this.plainWords = letters > 0 && size - letters <= 1 ? this.plainWords + 1 : 0;
     if (this.plainWords >= PROSE_WORDS) this.proseUntil = end + LINE_CHARS;
+    if (this.underscores >= BLANK_UNDERSCORES) this.formUntil = end + LINE_CHARS;
+    this.underscores = 0;
 
     const isProse = end < this.proseUntil;
-    if (isProse && end - this.lineStart > RUN_ON_CHARS && !this.isFile) return RUN_ON;
+    if (end - this.lineStart > RUN_ON_CHARS && !this.isFile) {
+      if (isProse) return RUN_ON;
+      // A grid has rows, so figures that never break their line get none of its allowance.
+      if (!this.isFenced && !this.isTable) return NOTATION;
+    }
     if (this.letterless > LETTERLESS_CHARS) return this.isFenced || this.isTable ? DATA : FIGURES;
     const lineChars = Math.max(this.lastLineChars, end - this.lineStart);
     if (this.isFenced) return isProse && lineChars >= FENCED_PROSE_CHARS ? FENCED_PROSE : CODE;
     if (this.isTable) return TABLE;
+    if (end < this.formUntil) return FIGURES;
     if (lineChars < SHORT_LINE_CHARS) return SHORT_LINE;
     if (!isProse) return NOTATION;
     return lineChars < LINE_CHARS ? LINE : PROSE;

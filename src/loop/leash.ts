@@ -12,6 +12,8 @@ const LONGEST_ANNOUNCED_LEASH = 10;
 const REPETITION_LEASH = 4;
 /** A request stands before or after what was pasted, so only this many characters at each end are read. */
 const END_CHARS = 3000;
+/** An announcement leads up to a line's end or a colon. A count deeper in a paragraph is only its subject. */
+const ANNOUNCEMENT_CHARS = 160;
 
 const wordsOf = (spaced: string, unspaced: string): RegExp =>
   new RegExp(String.raw`(?<![\p{L}\d_./-])(?:${spaced})(?![\p{L}\d_(=:])|${unspaced}`, "iu");
@@ -38,6 +40,8 @@ const FENCED = /```[\s\S]*?(?:```|$)/g;
 const ENVELOPE = /^\[[^\]\n]{0,200}\d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,40}\] */gm;
 const PASTED_LINE =
   /^\W{0,3}(?:\w{3} +\d+ |[\d/-]{8,10}[T ])?\d\d:\d\d:\d\d|\b(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL)\b|^\s*(?:[>{]|(?:error|warn(?:ing)?|info):)/;
+/** A colon or a line break, which in tool arguments is still an escape. */
+const LEAD_END = /[\n：]|:(?!\d)|\\n/;
 const SENTENCE_END = /(?<=[.!?])\s+(?=\p{Lu})|[。？]/u;
 
 const leashOf = (count: number, longest: number): number =>
@@ -66,4 +70,10 @@ function ownWords(text: string, isTail: boolean): string {
 }
 
 /** The same for a reply that opens by saying how many copies or lines follow. */
-export const announcedLeash = (opening: string): number => leashOf(copiesNamed(opening), LONGEST_ANNOUNCED_LEASH);
+export function announcedLeash(opening: string): number {
+  const leads = opening
+    .split(LEAD_END)
+    .slice(0, -1)
+    .map((lead) => lead.slice(-ANNOUNCEMENT_CHARS));
+  return leashOf(copiesNamed(leads.join("\n")), LONGEST_ANNOUNCED_LEASH);
+}

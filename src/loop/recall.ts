@@ -16,6 +16,8 @@ export class Recall {
   distance = 0;
   /** The word itself is new, as a name or a term is. Loops recombine what they have, and rarely bring one. */
   isNewWord = false;
+  /** Where the latest passage that never came before ended. */
+  lastNewPassage = 0;
   private readonly passages = new Sightings(PASSAGE_BITS);
   private readonly wordings = new Sightings(WORDING_BITS);
   private readonly drafts = new Drafts();
@@ -29,6 +31,7 @@ export class Recall {
     const worded = wordings.add(word.wording);
     this.passageSightings = seen / draft;
     this.wordingSightings = worded / draft;
+    if (seen === 1) this.lastNewPassage = word.end;
     this.distance = seen > 1 ? passages.distance : NEVER;
     // Only new wording can hold a new word, so the two share a table.
     this.isNewWord = worded <= draft && wordings.add(word.spelling) <= draft;

@@ -26,6 +26,7 @@ export interface WordListener {
 const SHORTEST_PIECE = 12;
 const LONGEST_PIECE = 32;
 const LOWER_CASE = 0x20;
+const UPPER_Z = 0x5a;
 const ANY_NUMBER = 0x5bd1e995;
 
 /** One of `.`, `!` and `?`. */
@@ -100,6 +101,7 @@ export class WordReader {
         wording = kind === STOP ? 0 : ((wording << (2 * width)) + scatter(code)) | 0;
         size += width - 1;
         if (kind >= LETTER) {
+          if (code <= UPPER_Z && letters > 0 && lastCode > UPPER_Z) layout.innerCapital();
           letters += width;
           spelling = (Math.imul(spelling, 31) + (code | LOWER_CASE)) | 0;
         } else layout.symbol(code);

@@ -54,6 +54,7 @@ function endless(make) {
 const sentences = prose(1500, 3)
   .split(/(?<=\.)\s+/)
   .slice(0, -1);
+const rareWord = (index) => times(3, (place) => SYLLABLES[Math.floor(index / 20 ** place) % 20], "");
 const STARTS = ["I will", "Let me", "Time to", "Going to", "Next I", "Better"];
 const DEEDS = ["save it", "run the build", "open the page", "fix that line", "start", "send the patch"];
 
@@ -81,6 +82,11 @@ export const LOOPS = {
     below(6) ? "value " : pick(["values ", "Value ", "value, "]),
   ),
   "a phrase that grows": endless((index) => `It is ${"very ".repeat(index + 1)}important to check the file.\n`),
+  "a Japanese line": endless(() => "・設定ファイルをもう一度確認してから、サーバーを再起動することが大切です。\n\n"),
+  "one frame with ever new words": endless(
+    (index) =>
+      `Or maybe the value is meant to come from the ${rareWord(index)}, but without knowing more about where that is kept and who set it, I can't work it out.\n\n`,
+  ),
   "a paragraph with swapped words": endless(
     (_, { pick }) =>
       `${pick(["Wait", "Hmm", "But", "Actually"])}, ${sentences[0]} ${pick(["So", "Thus", "Then"])} ${sentences[1]}\n\n`,
@@ -179,6 +185,17 @@ export const REPETITIVE_WORK = {
     (month) =>
       `In month ${month + 1} the balance is ${9000 - month * 371}. The payment is taken on the first working day, the interest is added after that, and whatever remains is carried over to the next month.\n`,
   ),
+  "a diary to fill in": times(
+    30,
+    (day) => `## Day ${day + 1}\n\n- Breakfast: ________\n- Lunch: ________\n- Dinner: ________\n- Mood: ________\n`,
+  ),
+  "a line of exports": fenced(
+    `export { ${times(60, () => ((type) => `type ${type} as ${type}`)(`ManagedAgentSessionEvent${random.pick(DAYS)}Error${random.pick(DAYS)}Object`), ", ")} };`,
+  ),
+  "a deep tree": fenced(
+    `${times(30, (depth) => `${"    ".repeat(depth)}"${name()}": {`)}\n${times(30, (depth) => `${"    ".repeat(29 - depth)}}`)}`,
+  ),
+  "a thousand numbers": times(1000, (index) => index * 7 + 3, ", "),
   "a questionnaire": times(
     40,
     (index) =>

@@ -12,7 +12,7 @@ const PACES = paces({
   prose: 1,
   runOn: 2,
   line: 1,
-  shortLine: 0.25,
+  shortLine: 0.5,
   notation: 0.25,
   figures: 0,
   table: 0.25,

@@ -3,11 +3,9 @@ import { paces } from "../layout.ts";
 import type { Recall } from "../recall.ts";
 import type { Word } from "../words.ts";
 
-/** Data files reuse nearly all their wording, so the little that is new has to weigh more. */
-const NEW_WORDING_DRAIN = 4;
 /** A number within this many characters may be what the sentence has to say. */
 const NUMBER_REACH_CHARS = 256;
-/** Reasoning tries candidate after candidate in the same words. */
+/** The fastest pace near numbers in reasoning, which tries candidate after candidate in the same words. */
 const REASONING_NUMBERS_PACE = 0.5;
 /** Healthy text that fills in a template breaks its lines, and tables and data files do nothing else. */
 export const TEMPLATE_PACES = paces({
@@ -32,14 +30,14 @@ export class Template extends Budget {
 
   constructor(isReasoning: boolean) {
     super();
-    this.numbersPace = isReasoning ? REASONING_NUMBERS_PACE : 1;
+    this.numbersPace = isReasoning ? REASONING_NUMBERS_PACE : Number.POSITIVE_INFINITY;
   }
 
   take({ size, layout, end, lastNumber }: Word, { wordingSightings, isNewWord }: Recall): void {
     if (wordingSightings > HEALTHY_SIGHTINGS) {
-      const pace = end - lastNumber < NUMBER_REACH_CHARS ? this.numbersPace : 1;
-      this.level += size * pace * (TEMPLATE_PACES[layout] as number);
+      const pace = TEMPLATE_PACES[layout] as number;
+      this.level += size * (end - lastNumber < NUMBER_REACH_CHARS ? Math.min(pace, this.numbersPace) : pace);
     } else if (wordingSightings > 1) this.drain(size);
-    else this.renew(isNewWord ? NEW_WORD_CHARS : size * NEW_WORDING_DRAIN, end);
+    else this.renew(isNewWord ? NEW_WORD_CHARS : size, end);
   }
 }

@@ -11,6 +11,7 @@ import {
   prose,
   REPETITIVE_WORK,
   threeTimes,
+  times,
 } from "../../support/texts.ts";
 
 const SENTENCE = "Perhaps the second copy overrides the first one. ";
@@ -65,6 +66,7 @@ describe("a verdict", () => {
     ["one sentence", "echo"],
     ["a long argument", "stale"],
     ["a sentence with a counter", "template"],
+    ["one frame with ever new words", "rut"],
   ])("on %s names the signal %s", (kind, signal) => expect(cutOf(LOOPS[kind]).signal).toBe(signal));
 
   test("gives the start of the second copy, the unit and the ratio", () => {
@@ -130,7 +132,34 @@ describe("tool arguments", () => {
   });
 });
 
+describe.each([
+  [
+    "a block of code",
+    "cycle",
+    times(30, (line) => `  const item${line} = load("${prose(12, line)}");\n`, "").repeat(20),
+  ],
+  ["a block of numbers", "cycle", times(90, (index) => `${index ** 3 % 9973}, `, "").repeat(50)],
+  ["objects that only open", "nesting", times(200, (depth) => `${"  ".repeat(depth)}"${prose(8, depth)}": {`)],
+])("a loop of %s", (_, signal, text) => {
+  test.each([
+    ["a fence", fenced(text), "text"],
+    ["a file", asToolArgs(text), "tool-args"],
+  ])("is cut in %s", (_, written, channel) => {
+    expect(cutOf(written.slice(0, 16_000), { channel })?.signal).toBe(signal);
+  });
+});
+
+test("a line of wide letters is cut as soon as one that says as much in others", () => {
+  expect(cutOf(LOOPS["a Japanese line"]).at).toBeLessThan(1000);
+});
+
 describe("the leash", () => {
+  test("is no longer for a count that a paragraph only mentions", () => {
+    expect(
+      cutOf(`The wheel turns 725 times a mile. ${prose(300).replaceAll("\n", "")}\n${"0".repeat(2000)}`),
+    ).toBeDefined();
+  });
+
   test("multiplies what is tolerated", () => {
     const [once, tenfold] = [1, 10].map((leash) => cutOf(LOOPS["one character"], { leash }).at);
     expect(tenfold / once).toBeGreaterThan(8);
