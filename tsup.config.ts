@@ -1,8 +1,17 @@
-import { rmSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { defineConfig } from "tsup";
 
 // The builds run side by side, so none of them may clean the folder for itself.
 rmSync("dist", { recursive: true, force: true });
+
+// The runtime's bundles hold these packages' code, so they carry their licences.
+const BUNDLED = ["commander", "fdir", "ignore", "json5", "picomatch", "tinyglobby", "valibot"];
+const licenceOf = (name: string): string => {
+  const file = readdirSync(`node_modules/${name}`).find((each) => /^license/i.test(each));
+  return `${name}\n\n${readFileSync(`node_modules/${name}/${file}`, "utf8")}`;
+};
+mkdirSync("dist/runtime", { recursive: true });
+writeFileSync("dist/runtime/LICENSES.txt", BUNDLED.map(licenceOf).join("\n\n"));
 
 const node = { target: "node20", platform: "node", removeNodeProtocol: false } as const;
 

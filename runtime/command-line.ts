@@ -9,8 +9,8 @@ export class UsageError extends Error {}
 /** The guarded gateway's default limit for a command's result. Output within it is not cut a second time. */
 export const GATEWAY_BUDGET: Limit = { bytes: 8192, lines: 200 };
 
-/** What the gateway adds to a result, such as "\n\n(Command exited with code 3)". */
-export const STATUS_LINE: Limit = { bytes: 48, lines: 3 };
+/** The gateway's "\n\n(Command exited with code 3)", and the CR that a terminal gives each line. */
+export const ADDED_ON_THE_WAY: Limit = { bytes: 48 + GATEWAY_BUDGET.lines, lines: 3 };
 
 /** Output is held in memory up to the limit, and no model's context takes more than this. */
 const MAX_LIMIT_BYTES = 16 * 1024 * 1024;

@@ -2,6 +2,7 @@ import { modeFromEnv } from "../src/settings/mode.ts";
 import { pruneGatewayRecords, removeGatewayRecord, writeGatewayRecord } from "../src/store/gateways.ts";
 import { ownIdentity } from "../src/store/identity.ts";
 import type { Host } from "./host.ts";
+import { onExit } from "./on-exit.ts";
 
 /** Changes are gathered, so that a busy gateway writes its record at most this often. */
 const WRITE_DELAY_MS = 500;
@@ -33,5 +34,5 @@ export function announce(host: Host, state: string): void {
     if (!isDue) setTimeout(write, WRITE_DELAY_MS).unref();
     isDue = true;
   };
-  process.once("exit", () => host.failOpen("the status record", () => removeGatewayRecord(state, process.pid)));
+  onExit(() => host.failOpen("the status record", () => removeGatewayRecord(state, process.pid)));
 }

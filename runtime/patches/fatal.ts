@@ -4,6 +4,7 @@ import type { ChildProcess } from "node:child_process";
 import { subscribe } from "node:diagnostics_channel";
 import { handlerFrom } from "../../src/settings/error-handler.ts";
 import type { Ending } from "../ending.ts";
+import { onExit } from "../on-exit.ts";
 import type { Patch } from "./patch.ts";
 
 /** A process that is still running this long after an error, or after the end of its respawned self, has gone on. */
@@ -58,7 +59,7 @@ export const fatal: Patch = {
       const child = (message as { process: ChildProcess }).process;
       child.once("spawn", () => host.failOpen("the exit patch", () => noteRespawn(child)));
     });
-    process.on("exit", (code) => {
+    onExit((code) => {
       if (Number(code) === 0 && !host.runsGateway) return;
       host.failOpen("the exit patch", () => host.layers()?.life.end({ ...ending, code: Number(code) }));
     });

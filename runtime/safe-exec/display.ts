@@ -5,7 +5,7 @@ import { type Cutter, createCutter } from "../../src/cap/cutter.ts";
 import { type Limit, splitLimit } from "../../src/cap/ends.ts";
 import { MAX_ERROR_LINES } from "../../src/cap/error-lines.ts";
 import { type Kept, NOTICE_BYTES } from "../../src/cap/notice.ts";
-import { GATEWAY_BUDGET, STATUS_LINE } from "../command-line.ts";
+import { ADDED_ON_THE_WAY, GATEWAY_BUDGET } from "../command-line.ts";
 import { showable } from "./live-head.ts";
 import type { FullLog } from "./log.ts";
 import type { Outputs } from "./outputs.ts";
@@ -31,8 +31,8 @@ function cutLimit({ maxBytes, isDefault }: Limits): Limit {
   if (!isDefault) return { bytes: maxBytes, lines: Infinity };
   const noticeAndTotalLines = 2 + MAX_ERROR_LINES;
   return {
-    bytes: GATEWAY_BUDGET.bytes - STATUS_LINE.bytes - NOTICE_BYTES - NOTES.bytes,
-    lines: GATEWAY_BUDGET.lines - STATUS_LINE.lines - noticeAndTotalLines - NOTES.lines,
+    bytes: GATEWAY_BUDGET.bytes - ADDED_ON_THE_WAY.bytes - NOTICE_BYTES - NOTES.bytes,
+    lines: GATEWAY_BUDGET.lines - ADDED_ON_THE_WAY.lines - noticeAndTotalLines - NOTES.lines,
   };
 }
 

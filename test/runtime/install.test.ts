@@ -92,6 +92,12 @@ test("a broken settings file gets one warning, and the guard works on its defaul
   });
 });
 
+test("a gateway with as many exit listeners as Node allows gets no warning of a leak", async () => {
+  // The tenth is Node's own, for top-level await.
+  const before = 'for (let i = 0; i < 9; i++) process.on("exit", () => {});';
+  expect(await runTurn(await deployedSite(), { before })).toMatchObject(GUARDED_ONCE);
+});
+
 test("a program that imports the entry as a library is guarded too", async () => {
   const site = await deployedSite();
   const { all } = await site.node(["-e", "import(process.argv[1])", "--", `file://${site.app}/dist/index.js`]);
