@@ -41,10 +41,9 @@ class SignalDetector implements LoopDetector {
   private judgeHeld(): Verdict | undefined {
     const { held } = this;
     while (this.screen) {
-      const start = this.screen.chars;
-      this.needed = start + BLOCK_CHARS;
+      this.needed = this.screen.chars + BLOCK_CHARS;
       if (held.length < this.needed) return undefined;
-      if (this.screen.flags(held.slice(start, this.needed)) && this.needed >= OPENING_CHARS) this.screen = undefined;
+      if (this.screen.flags(held, this.needed) && this.needed >= OPENING_CHARS) this.screen = undefined;
     }
     this.judge ??= new Judge(this.channel, this.leash, held.slice(0, OPENING_CHARS));
     this.needed = BLOCK_CHARS;

@@ -1,5 +1,8 @@
-/** The end of each block is looked for in the text before it. Prose seldom repeats this many characters. */
-const PROBE_CHARS = 20;
+/**
+ * What is looked for in the text before each block. Prose seldom repeats 20 characters. Numbers and white space differ
+ * from copy to copy, so a block with nothing else counts as a repeat.
+ */
+const PROBE = /[^\d\s]\D{19}/;
 /** Blocks that repeat, less those that don't, before the signals take over. The quickest of them needs six. */
 const SUSPICIOUS_BLOCKS = 3;
 /** From here on the signals read everything, so that the text held for them stays small. */
@@ -12,16 +15,13 @@ const MOST_CHARS = 4096;
 export class Screen {
   /** How much of the text has been looked at. */
   chars = 0;
-  private seen = "";
   private suspicion = 0;
 
-  /** Takes the next block, and says whether the signals are needed. */
-  flags(block: string): boolean {
-    this.chars += block.length;
-    const plain = block.replace(/\d+|\s\s+/g, " ");
-    this.seen += plain;
-    const probeAt = this.seen.length - PROBE_CHARS;
-    const repeats = plain.length < PROBE_CHARS || this.seen.indexOf(this.seen.slice(probeAt)) < probeAt;
+  /** Looks at the block of `text` that ends at `end`, and says whether the signals are needed. */
+  flags(text: string, end: number): boolean {
+    const probe = PROBE.exec(text.slice(this.chars, end));
+    const repeats = !probe || text.indexOf(probe[0]) < this.chars + probe.index;
+    this.chars = end;
     this.suspicion = Math.max(0, this.suspicion + (repeats ? 1 : -1));
     return this.suspicion >= SUSPICIOUS_BLOCKS || this.chars >= MOST_CHARS;
   }
