@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
 import { CHANNELS } from "../../src/loop/verdict.ts";
 import { type ScanOptions, scan } from "./scan.ts";
-import { STANDARD_INPUT } from "./sources.ts";
+import { STANDARD_INPUT } from "./text.ts";
 
 const EXAMPLES = `
 Examples:

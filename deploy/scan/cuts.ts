@@ -12,6 +12,8 @@ export interface Subject {
   channel: Channel;
   leash: number;
   pieces: AsyncIterable<string> | Iterable<string>;
+  /** It ends where the guard cut it, so what a slower preset would have done is unknown. */
+  isSavedCut?: boolean;
   /** Where it is in a transcript. */
   place?: { line?: number; session?: string; seq?: number; time?: string; model?: string; tool?: string };
 }

@@ -5,7 +5,8 @@ import { printable } from "../../src/printable.ts";
 import { say } from "../terminal.ts";
 import { findCuts } from "./cuts.ts";
 import { createProgress } from "./progress.ts";
-import { filesAt, STANDARD_INPUT, subjectsOf } from "./sources.ts";
+import { filesAt, subjectsOf } from "./sources.ts";
+import { STANDARD_INPUT } from "./text.ts";
 import { describeFinding, describeTotals, type Finding, type Totals } from "./view.ts";
 
 export interface ScanOptions {
@@ -14,7 +15,11 @@ export interface ScanOptions {
 }
 
 const JSON_VERSION = 1;
-const CAUSES: Record<string, string> = { ENOENT: "no such file or folder", EACCES: "permission denied" };
+const CAUSES: Record<string, string> = {
+  ENOENT: "no such file or folder",
+  ENOTDIR: "no such file or folder",
+  EACCES: "permission denied",
+};
 
 /** Scans every name, going on past those that can't be read, and says whether all could be. */
 export async function scan(names: string[], { channel, json }: ScanOptions): Promise<boolean> {
@@ -55,7 +60,7 @@ export async function scan(names: string[], { channel, json }: ScanOptions): Pro
       };
       progress.clear();
       if (json) findings.push(finding);
-      else say(...describeFinding(finding));
+      else say(...describeFinding(finding, subject.isSavedCut));
     }
     totals.files++;
   }

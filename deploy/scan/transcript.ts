@@ -53,10 +53,12 @@ export async function* subjectsOfRows(
 ): AsyncGenerator<Subject> {
   let leash = 1;
   let isSession = false;
+  let isEmpty = true;
   let broken = 0;
   let firstBroken: Row["place"] | undefined;
   for await (const row of rows) {
     if (row.json.trim() === "") continue;
+    isEmpty = false;
     const parsed = tryParse(row.json);
     if (parsed === undefined) {
       broken++;
@@ -70,6 +72,7 @@ export async function* subjectsOfRows(
     else if (role === "user") leash = leashFor(joined(blocksOf(entry.message), "text"));
     else if (role === "assistant") yield* subjectsOfReply(entry, row, leash);
   }
+  if (isEmpty) return;
   if (!isSession) warn("holds no OpenClaw session. To scan a file as plain text, add --channel text");
   else if (firstBroken) {
     const where = firstBroken.line === undefined ? `seq ${firstBroken.seq}` : `line ${firstBroken.line}`;

@@ -43,15 +43,14 @@ function heading({ file, line, session, seq, time, model, channel, tool, chars, 
 const verdict = ({ at, onset, signal, ratio }: Cut): string =>
   `${paint("red", `cuts at ${figure(at)}`)}  ${signal}: ${REASONS[signal]}, from ${figure(onset)} (deflates ${ratio.toFixed(1)}x)`;
 
-export function describeFinding(finding: Finding): string[] {
+export function describeFinding(finding: Finding, isSavedCut = false): string[] {
   const { cuts } = finding;
   const unit = (cuts.balanced ?? cuts.eager ?? cuts.careful ?? cuts.ratio)?.unit ?? "";
-  const shown = printable(wholeCharacters(unit.slice(0, SHOWN_UNIT_CHARS)));
+  const shown = printable(wholeCharacters(unit.slice(0, SHOWN_UNIT_CHARS)).replaceAll("\r\n", "\n"));
+  const passes = isSavedCut ? "has not cut yet where the saved text ends" : paint("green", "passes");
   return [
     heading(finding),
-    ...PRESETS.map(
-      (preset) => `  ${preset.padEnd(9)} ${cuts[preset] ? verdict(cuts[preset]) : paint("green", "passes")}`,
-    ),
+    ...PRESETS.map((preset) => `  ${preset.padEnd(9)} ${cuts[preset] ? verdict(cuts[preset]) : passes}`),
     `  ${"repeats".padEnd(9)} "${shown}"${unit.length > SHOWN_UNIT_CHARS ? "…" : ""}`,
     "",
   ];

@@ -49,6 +49,19 @@ describe("plain text", () => {
     expect(report([], { input: `\ufeff${LOOP}` }).findings[0]).toMatchObject({ file: "(standard input)", cuts });
   });
 
+  test.each([
+    ["little.txt", Buffer.from(`\ufeff${LOOP}`, "utf16le")],
+    ["big.txt", Buffer.from(`\ufeff${LOOP}`, "utf16le").swap16()],
+    ["packed.txt.gz", zlib.gzipSync(LOOP)],
+  ])("is read from %s", (name, bytes) => {
+    expect(report([name], { files: { [name]: bytes } }).findings[0].chars).toBe(LOOP.length);
+  });
+
+  test("that ends at a cut is not said to pass the slower presets", () => {
+    const { stdout } = scan(["."], { files: { "cut-text-1a2b.txt": LOOP.slice(0, 900) } });
+    expect(stdout).toMatch(/careful +has not cut yet/);
+  });
+
   test("is shown without its control characters", () => {
     const { stdout } = scan([], { input: "\x1b[2J".repeat(2000) });
     expect(stdout).toContain("\\u001b");
@@ -82,6 +95,11 @@ describe("sessions", () => {
     const names = ["s1.jsonl", "s0.jsonl.reset.2026-03-01", "s1.trajectory.jsonl", "sessions.json", "../audit.jsonl"];
     const files = Object.fromEntries(names.map((name) => [`main/sessions/${name}`, TRANSCRIPT]));
     expect(report(["."], { files }).totals).toMatchObject({ files: 2, texts: 8 });
+  });
+
+  test("are found in a folder that they were copied to, where an empty one is no fault", () => {
+    const files = { "s1.jsonl": TRANSCRIPT, "new.jsonl": "", "audit.jsonl": "{}", "data/rows.jsonl": "{}" };
+    expect(report(["."], { files })).toMatchObject({ totals: { files: 2, texts: 4 }, problems: [] });
   });
 
   test("are read past a broken line, which is named", () => {
@@ -128,12 +146,14 @@ describe("sessions", () => {
 describe("bad input", () => {
   test.each([
     ["missing.txt", "no such file or folder"],
-    ["wide.txt", "not UTF-8 text"],
+    ["photo.png", "not text"],
+    ["broken.gz", "incorrect header check"],
     ["other.jsonl", "holds no OpenClaw session"],
     ["folder", "holds no sessions or saved cuts"],
   ])("%s is named, and the other files are still scanned", (name, cause) => {
     const files = {
-      "wide.txt": Buffer.from(LOOP, "utf16le"),
+      "photo.png": Buffer.from([0x89, 0x50, 0, 0]),
+      "broken.gz": "not packed",
       "other.jsonl": '{"a":1}\n',
       "folder/a.md": "",
       "loop.txt": LOOP,
