@@ -47,7 +47,11 @@ export interface Attempt {
 
 export function createAttempt(exchange: Exchange, judge: Judge, isFirst: boolean): Attempt {
   const { outlet, format } = exchange;
-  const splitter = splitFrames(format, takeFrame);
+  const splitter = splitFrames(format, (frame) => {
+    const { length } = frame.bytes;
+    takeFrame(frame);
+    unsplitBytes -= length;
+  });
   const hold = createHold(forward, () => {
     hold.giveUp();
     outlet.flush();
@@ -55,6 +59,7 @@ export function createAttempt(exchange: Exchange, judge: Judge, isFirst: boolean
   const calls = exchange.onCall && createCallListener(exchange.onCall, judge.hear);
   let readUnknown: ((event: Json) => void) | undefined;
   let sniffed = 0;
+  let unsplitBytes = 0;
   let isAside = false;
   let hasSkippedFrame = false;
   let chunk: Uint8Array | undefined;
@@ -141,6 +146,22 @@ export function createAttempt(exchange: Exchange, judge: Judge, isFirst: boolean
     forward(frame);
   }
 
+  function drain(): void {
+    const bytes = splitter.drain();
+    unsplitBytes -= bytes.length;
+    outlet.send(bytes);
+  }
+
+  /** The splitter should still have what it could not split. If it hasn't, an error is better than a hole. */
+  function onSplitFault(error: unknown): void {
+    if (isStopped()) exchange.onFault(error);
+    else {
+      standAside(error);
+      drain();
+      if (unsplitBytes !== 0) throw error;
+    }
+  }
+
   const attempt: Attempt = {
     judge,
     hasCalled: false,
@@ -148,18 +169,28 @@ export function createAttempt(exchange: Exchange, judge: Judge, isFirst: boolean
     hasHalfCall: () => hold.hasLeaked,
     push(next) {
       if (isAside || (judge.cut && exchange.isObserving)) {
-        outlet.send(splitter.drain());
+        drain();
         return outlet.send(next, true);
       }
       chunk = next;
-      splitter.push(next);
+      unsplitBytes += next.length;
+      try {
+        splitter.push(next);
+      } catch (error) {
+        onSplitFault(error);
+      }
       chunk = undefined;
       // Half a frame waits only where closing frames might have to follow the last whole one.
       const mayClose = exchange.dialect ?? (exchange.expectsDialect && sniffed === 0);
-      if (!isStopped() && (isAside || exchange.isObserving || !mayClose)) outlet.send(splitter.drain());
+      if (!isStopped() && (isAside || exchange.isObserving || !mayClose)) drain();
     },
     end() {
-      splitter.end();
+      try {
+        if (isAside) drain();
+        else splitter.end();
+      } catch (error) {
+        onSplitFault(error);
+      }
       if (isFirst && !isStopped()) hold.release();
     },
     stop: hold.discard,

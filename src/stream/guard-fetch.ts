@@ -92,8 +92,9 @@ export function guardFetch<F extends (input: never, init?: never) => Promise<unk
     if (!plan) return fetch(original.input, original.init);
     // Other APIs have such paths too, and an init that is not plain may not survive being copied.
     if (plan.model === undefined) return watch(await fetch(original.input, original.init), () => plan, dialect);
-    const { response, abort } = send(fetch, plan.call);
-    return watch(await response, () => plan, dialect, abort);
+    const upstream = failOpen(options, () => send(fetch, plan.call));
+    if (!upstream) return fetch(original.input, original.init);
+    return watch(await upstream.response, () => plan, dialect, upstream.abort);
   }
 
   const guardedFetch: Fetch = async (input, init) => {

@@ -7,6 +7,7 @@ export interface Upstream {
   abort(reason: unknown): void;
 }
 
+/** Throws only before anything has been sent. A failure of `fetch` itself is in `response`. */
 export function send(fetch: Fetch, call: Call): Upstream {
   const own = new AbortController();
   const callers = signalOf(call);
@@ -14,5 +15,5 @@ export function send(fetch: Fetch, call: Call): Upstream {
   // A combined signal holds its sources weakly, and before Node 22.16 a timeout that is collected never fires.
   Object.defineProperty(signal, GUARDED, { value: callers });
   const init = { ...call.init, signal, [GUARDED]: true };
-  return { response: fetch(call.input, init), abort: (reason) => own.abort(reason) };
+  return { response: new Promise((resolve) => resolve(fetch(call.input, init))), abort: (reason) => own.abort(reason) };
 }

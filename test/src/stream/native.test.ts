@@ -2,9 +2,9 @@
 import { getEventListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as undici from "undici";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { guardFetch } from "../../../src/index.ts";
-import { guarded } from "../../support/guarded.ts";
+import { fetchOf, guarded } from "../../support/guarded.ts";
 import { ANSWER, LOOP, prose } from "../../support/replies.ts";
 import { ask, WIRES } from "../../support/wires.ts";
 
@@ -159,6 +159,27 @@ describe("a fault in the guard", () => {
     });
     expect(await (await ask(fetch, url, DIALECT)).text()).toBe(requests[0].sent);
     expect(faults).toHaveLength(1);
+  });
+
+  test("in following the caller's signal, which may be a polyfill's, lets the request go on", async () => {
+    const { url, fetch, requests, faults } = await guarded([healthy], { expectsFaults: true });
+    const any = vi.spyOn(AbortSignal, "any").mockImplementation(fail);
+    onTestFinished(() => any.mockRestore());
+    const response = await ask(fetch, url, DIALECT, { signal: new AbortController().signal });
+    expect([await response.text(), faults.length]).toEqual([requests[0].sent, 1]);
+  });
+
+  test("in splitting frames loses no byte, held or not", async () => {
+    const frames = [...WIRES[DIALECT].frames([{ tool: "exec", args: { command: "echo one two" } }], "1")].join("");
+    const chunks = frames.match(/.{1,300}/gs);
+    const { url, fetch, faults } = await guarded([], { native: fetchOf(chunks), expectsFaults: true });
+    const { toString: decode } = Buffer.prototype;
+    const spy = vi.spyOn(Buffer.prototype, "toString").mockImplementation(function (...args) {
+      const text = decode.apply(this, args);
+      return text.includes('"arguments":"mand') ? fail() : text;
+    });
+    onTestFinished(() => spy.mockRestore());
+    expect([await (await ask(fetch, url, DIALECT)).text(), faults.length]).toEqual([frames, 1]);
   });
 
   test("in keeping or reporting a cut doesn't stop the recovery", async () => {
