@@ -16,7 +16,11 @@ export function createFaults(tell: (part: string, cause: string) => void): Fault
     const kind = `${part} ${(error as NodeJS.ErrnoException | undefined)?.code ?? (error as Error | undefined)?.name}`;
     if (told.has(kind) || told.size >= MAX_FAULTS) return;
     told.add(kind);
-    tell(part, messageOf(error).split("\n")[0]?.slice(0, 300) ?? "");
+    try {
+      tell(part, messageOf(error).split("\n")[0]?.slice(0, 300) ?? "");
+    } catch {
+      // What failed may be the very means of telling.
+    }
   }
 
   return {

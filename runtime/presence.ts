@@ -19,9 +19,7 @@ export function announce(host: Host, state: string): void {
     if (host.successor) return;
     const runtime = { version, folder, loader };
     const mode = modeFromEnv(process.env);
-    host.failOpen("the status record", () =>
-      writeGatewayRecord(state, { version: 1, ...identity, startedAt, app, runtime, mode, patches }),
-    );
+    writeGatewayRecord(state, { version: 1, ...identity, startedAt, app, runtime, mode, patches });
   }
 
   host.failOpen("the status record", () => {
@@ -29,9 +27,9 @@ export function announce(host: Host, state: string): void {
     // A launcher that respawned itself had the same command line, and took itself for the gateway.
     removeGatewayRecord(state, process.ppid);
   });
-  write();
+  host.failOpen("the status record", write);
   host.onReport = () => {
-    if (!isDue) setTimeout(write, WRITE_DELAY_MS).unref();
+    if (!isDue) setTimeout(() => host.failOpen("the status record", write), WRITE_DELAY_MS).unref();
     isDue = true;
   };
   onExit(() => host.failOpen("the status record", () => removeGatewayRecord(state, process.pid)));

@@ -73,9 +73,10 @@ export function createCommands(host: Host, context: Context): Commands {
     if (process.env.OPENCLAW_SHELL === "exec" && !call) return undefined;
     stateId ??= stateIdOf(context.state);
     const mark = newMark(stateId);
+    const markText = formatMark(mark);
     const env = prepareEnvironment(spawn.env, mark);
     let output = host.failOpen("the output cap", () => outputOf(spawn, call));
-    running.add(formatMark(mark));
+    running.add(markText);
 
     function endOutput(): void {
       const ending = output;
@@ -92,7 +93,7 @@ export function createCommands(host: Host, context: Context): Commands {
         return isHeld ?? false;
       },
       end() {
-        if (!running.delete(formatMark(mark))) return;
+        if (!running.delete(markText)) return;
         endOutput();
         host.failOpen("the watchdog's note", () => {
           const note = takeKillNote(context.state, mark.commandId);

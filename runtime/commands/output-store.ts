@@ -8,14 +8,16 @@ import type { Host } from "../host.ts";
 
 const EXPIRE_EVERY_MS = 60 * 60_000;
 
+const reserved = new Map<string, number>();
+
 /** Where the settings now put tools' full logs. */
 export function outputStore({ state, settings }: Pick<Context, "state" | "settings">): OutputStore {
   const { folder, ...limits } = settings().caps.logs;
-  if (!folder) return privateOutput(state, limits);
+  if (!folder) return { ...privateOutput(state, limits), reserved };
   const moved = folder.startsWith("~")
     ? userPath(folder, process.env)
     : path.resolve(findWorkspace(state, process.env), folder);
-  return { ...limits, folder: moved, isByTool: true };
+  return { ...limits, folder: moved, isByTool: true, reserved };
 }
 
 /** Every new log removes the expired ones. This does it for a gateway that writes none. */

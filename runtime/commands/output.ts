@@ -1,5 +1,6 @@
 // What becomes of one command's output.
 import { DEFAULT_YIELD_MS, type DirectCall } from "../../src/cap/direct-calls.ts";
+import type { Kept } from "../../src/cap/notice.ts";
 import { createRelay } from "../../src/cap/relay.ts";
 import { tailShareOf } from "../../src/settings/caps.ts";
 import { openLog } from "../../src/store/output.ts";
@@ -14,6 +15,8 @@ export interface Output {
   hold(chunk: Buffer): boolean;
   end(): void;
 }
+
+const PART = "the output cap";
 
 /** What is held must be with the gateway before it shows the model a command that is still running. */
 const BEFORE_YIELD_MS = 500;
@@ -46,6 +49,13 @@ interface Capping {
   deliver?: Deliver;
 }
 
+function lossNotice(bytes: number, kept: Kept | undefined): Buffer {
+  const where = kept?.file ? `The output is kept in ${kept.file}.` : "Run the command again for less.";
+  return Buffer.from(
+    `\n[LLM Stream Guard failed to cut this output, and about ${bytes} bytes are missing here. ${where}]\n`,
+  );
+}
+
 export function cappedOutput(host: Host, context: Context, { call, isTerminal, deliver }: Capping): Output {
   const { caps } = context.settings();
   const log = openLog(outputStore(context), "exec");
@@ -54,30 +64,52 @@ export function cappedOutput(host: Host, context: Context, { call, isTerminal, d
     tailShare: tailShareOf(caps),
     foregroundMs: (call?.yieldMs ?? DEFAULT_YIELD_MS) - BEFORE_YIELD_MS,
     keep: deliver ? log.keep : () => ({ file: log.file }),
-    deliver: deliver ?? (() => {}),
-    failOpen: (action) => host.failOpen("the output cap", action),
+    deliver(output) {
+      heldBytes = 0;
+      deliver?.(output);
+    },
+    failOpen: (action) => host.failOpen(PART, () => relayed(action)),
   });
   let bytes = 0;
+  let heldBytes = 0;
+  let hasFailed = false;
+
+  /** A relay that has failed can't give back what it holds. The model is sent to the log, and the rest goes on uncut. */
+  function relayed<T>(action: () => T): T | undefined {
+    if (hasFailed) return undefined;
+    try {
+      return action();
+    } catch (error) {
+      hasFailed = true;
+      host.fault(PART, error);
+      if (heldBytes > 0) deliver?.(lossNotice(heldBytes, host.failOpen(PART, log.keep)));
+      return undefined;
+    }
+  }
+
+  function offer(chunk: Buffer): boolean {
+    const isHeld = relayed(() => relay.hold(chunk)) ?? false;
+    if (isHeld) heldBytes += chunk.length;
+    return isHeld;
+  }
 
   function hold(chunk: Buffer): boolean {
     bytes += chunk.length;
-    if (!deliver) return relay.hold(chunk) && false;
+    if (!deliver) return offer(chunk) && false;
     log.write(chunk);
     const requests = isTerminal && chunk.includes("\x1b[") && chunk.toString("latin1").match(FOR_THE_GATEWAY);
-    if (!requests) return relay.hold(chunk);
+    if (!requests) return offer(chunk);
     const rest = Buffer.from(chunk.toString("latin1").replace(FOR_THE_GATEWAY, ""), "latin1");
-    if (!relay.hold(rest)) return false;
+    if (!offer(rest)) return false;
     deliver(Buffer.from(requests.join("")));
     return true;
   }
 
   function end(): void {
-    const keptOutBytes = relay.end();
-    if (keptOutBytes === 0) {
-      log.discard();
-      return;
-    }
-    log.close();
+    const keptOutBytes = relayed(relay.end);
+    if (keptOutBytes === 0) log.discard();
+    else log.close();
+    if (!keptOutBytes) return;
     context.audit({
       event: "cap",
       outcome: deliver ? "cut" : "observed",

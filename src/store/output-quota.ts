@@ -25,15 +25,21 @@ function ownFiles(folder: string, isByTool = false): string[] {
   });
 }
 
+export interface OutputStore extends OutputLimits {
+  folder: string;
+  /** Gives each prefix a folder of its own. The quota is for all of them together. */
+  isByTool?: boolean;
+  /** The sizes that open logs have made room for. Logs that grow side by side must share this, or they share that room. */
+  reserved?: Map<string, number>;
+}
+
 /** Removes what has expired, and then the oldest files, until the quota has room for `coming` at its full size. */
-export function sweepOutput(
-  store: OutputLimits & { folder: string; isByTool?: boolean },
-  coming?: { file: string; bytes: number },
-): void {
+export function sweepOutput(store: OutputStore, coming?: { file: string; bytes: number }): void {
   const files = ownFiles(store.folder, store.isByTool)
     .flatMap((file) => {
       const stat = file === coming?.file ? undefined : fs.lstatSync(file, { throwIfNoEntry: false });
-      return stat?.isFile() ? [{ file, size: stat.size, changed: stat.mtimeMs }] : [];
+      if (!stat?.isFile()) return [];
+      return [{ file, size: Math.max(stat.size, store.reserved?.get(file) ?? 0), changed: stat.mtimeMs }];
     })
     .sort((a, b) => b.changed - a.changed);
   const oldest = Date.now() - store.keepDays * DAY_MS;

@@ -4,13 +4,9 @@ import path from "node:path";
 import type { Kept } from "../cap/notice.ts";
 import { codeOf } from "../errors.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER, storePath } from "./folder.ts";
-import { OUTPUT_LIMITS, type OutputLimits, sweepOutput } from "./output-quota.ts";
+import { OUTPUT_LIMITS, type OutputLimits, type OutputStore, sweepOutput } from "./output-quota.ts";
 
-export interface OutputStore extends OutputLimits {
-  folder: string;
-  /** Gives each prefix a folder of its own. The quota is for all of them together. */
-  isByTool?: boolean;
-}
+export type { OutputStore };
 
 /** The store in STATE. One that is moved is this with another `folder`. */
 export const privateOutput = (state: string, limits: OutputLimits = OUTPUT_LIMITS): OutputStore => ({
@@ -81,6 +77,7 @@ function logAt(store: OutputStore, file: string, expectedBytes = 0): Log {
   function close(): void {
     const open = descriptor;
     waiting = descriptor = undefined;
+    store.reserved?.delete(file);
     if (open !== undefined) quietly(() => fs.closeSync(open));
   }
 
@@ -94,6 +91,7 @@ function logAt(store: OutputStore, file: string, expectedBytes = 0): Log {
     try {
       if (size > roomUntil || !isOnDisk) {
         roomUntil = Math.min(ceilingOf(store), expectedBytes || size + Math.min(size, SWEEP_EVERY_BYTES));
+        store.reserved?.set(file, roomUntil);
         quietly(() => sweepOutput(store, { file, bytes: roomUntil }));
       }
       descriptor ??= create(store, file);

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { parseMark, stateIdOf } from "../../../src/store/mark.ts";
 import { fullLog, inGateway, seq } from "../../support/commands.ts";
@@ -24,6 +25,15 @@ describe("child_process", () => {
     expect(events.filter(({ event }) => event === "cap")).toMatchObject([
       { tier: "process", outcome: "cut", bytes: WHOLE.length, keptOutBytes: WHOLE.length - seen.stdout.length },
     ]);
+  });
+
+  test("when the cutting fails, the model is told what is missing and where it is", async () => {
+    const { seen, stderr } = await inGateway(`
+      Buffer.prototype.lastIndexOf = () => { throw new Error("broken") };
+      done(await run(${quoted(FLOOD)}))`);
+    const [, file] = seen.stdout.match(/LLM Stream Guard failed to cut this output.* kept in (.+)\.\]/);
+    expect([fs.readFileSync(file, "utf8") === WHOLE, seen.code]).toEqual([true, 3]);
+    expect(stderr.match(/the output cap failed/g)).toHaveLength(1);
   });
 
   test("small output stays on its own streams, and each command has its own mark", async () => {

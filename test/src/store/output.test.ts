@@ -95,3 +95,14 @@ test.runIf(fs.existsSync("/dev/full"))("a disk that fills gets its space back", 
   expect(log.keep()).toEqual({ shortfall: "the disk is full" });
   expect(fs.existsSync(log.file)).toBe(false);
 });
+
+test("logs that grow side by side don't count on the same room", () => {
+  const store = storeWith({ maxTotalBytes: 1_000_000, reserved: new Map() });
+  for (const letter of "abcdefg") keepText(store, "old", letter.repeat(100_000));
+  const logs = [1, 2, 3].map(() => openLog(store, "exec"));
+  for (const log of [...logs, ...logs]) log.write(Buffer.alloc(100_000));
+  for (const log of logs) log.close();
+  const sizes = fs.readdirSync(store.folder).map((name) => fs.statSync(path.join(store.folder, name)).size);
+  expect(sizes.reduce((sum, size) => sum + size)).toBe(1_000_000);
+  expect(store.reserved.size).toBe(0);
+});
