@@ -1,8 +1,8 @@
 // When alerts went out. On disk, because a gateway in a crash loop would otherwise start each time with a clean slate.
-import fs from "node:fs";
-import { type Json, listOf, tryParse } from "../json.ts";
+import { type Json, listOf } from "../json.ts";
 import type { AuditEvent } from "./events.ts";
 import { makeStoreFolder, storePath } from "./folder.ts";
+import { readRecord } from "./read-record.ts";
 import { replaceFile } from "./replace-file.ts";
 
 const HOUR_MS = 3_600_000;
@@ -21,7 +21,7 @@ export function createAlertLimit(state: string): (kind: string, perHour: number,
 
   function stored(kind: string): Json[] {
     try {
-      return listOf(tryParse(fs.readFileSync(fileOf(kind), "utf8"))?.times);
+      return listOf(readRecord(fileOf(kind))?.times);
     } catch {
       return [];
     }

@@ -1,10 +1,10 @@
 // Each guarded gateway keeps a record of itself, which is how `status` sees inside it.
 import fs from "node:fs";
 import { unlessMissing } from "../errors.ts";
-import { tryParse } from "../json.ts";
 import type { Mode } from "../settings/fields.ts";
 import { makeStoreFolder, storePath } from "./folder.ts";
 import { isAlive, type ProcessIdentity } from "./identity.ts";
+import { readRecord } from "./read-record.ts";
 import { replaceFile } from "./replace-file.ts";
 
 export interface PatchReport {
@@ -42,14 +42,15 @@ export const removeGatewayRecord = (state: string, pid: number): void => fs.rmSy
 export function liveGatewayRecords(state: string): GatewayRecord[] {
   return (unlessMissing(() => fs.readdirSync(storePath(state, FOLDER))) ?? [])
     .filter((name) => name.endsWith(".json"))
-    .map((name) => tryParse(unlessMissing(() => fs.readFileSync(storePath(state, FOLDER, name), "utf8")) ?? ""))
-    .filter((record) => record?.version === 1 && record.runtime && record.patches && isAlive(record));
+    .map((name) => readRecord(storePath(state, FOLDER, name)))
+    .filter((record) => record?.runtime && record.patches && isAlive(record));
 }
 
 /** Removes what killed gateways left, so that the folder holds one file for each that runs. */
 export function pruneGatewayRecords(state: string): void {
   const live = liveGatewayRecords(state).map(({ pid }) => pid);
   for (const name of unlessMissing(() => fs.readdirSync(storePath(state, FOLDER))) ?? []) {
-    if (!live.includes(Number.parseInt(name, 10))) fs.rmSync(storePath(state, FOLDER, name), { force: true });
+    if (!live.includes(Number.parseInt(name, 10)))
+      fs.rmSync(storePath(state, FOLDER, name), { force: true, recursive: true });
   }
 }

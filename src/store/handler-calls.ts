@@ -2,8 +2,8 @@
 // a gateway started as soon as it exits, and the call is then made after the restart.
 import fs from "node:fs";
 import { unlessMissing } from "../errors.ts";
-import { tryParse } from "../json.ts";
 import { makeStoreFolder, storePath } from "./folder.ts";
+import { readRecord } from "./read-record.ts";
 import { replaceFile } from "./replace-file.ts";
 
 const FOLDER = "handler-calls";
@@ -42,9 +42,9 @@ export const takeCall = (state: string, name: string): HandlerCall | undefined =
   unlessMissing(() => {
     const file = storePath(state, FOLDER, name);
     const isOwn = !process.getuid || fs.statSync(file).uid === process.getuid();
-    const call = tryParse(fs.readFileSync(file, "utf8"));
+    const call = readRecord(file);
     fs.unlinkSync(file);
-    return isOwn && call?.version === 1 ? call : undefined;
+    return isOwn && typeof call?.handler === "string" ? call : undefined;
   });
 
 const resultFile = (state: string): string => storePath(state, "handler.json");
@@ -53,6 +53,6 @@ export const noteHandlerResult = (state: string, result: HandlerResult): void =>
   replaceFile(resultFile(state), JSON.stringify({ version: 1, ...result }));
 
 export function lastHandlerResult(state: string): HandlerResult | undefined {
-  const result = tryParse(unlessMissing(() => fs.readFileSync(resultFile(state), "utf8")) ?? "");
-  return result?.version === 1 ? result : undefined;
+  const result = readRecord(resultFile(state));
+  return typeof result?.handler === "string" ? result : undefined;
 }

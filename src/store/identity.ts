@@ -25,6 +25,7 @@ export function startOf(pid: number): string | undefined {
   }
 }
 
-export const isAlive = ({ pid, start }: ProcessIdentity): boolean => startOf(pid) === start;
+/** A damaged record may lack its `start`, just as a dead process does. */
+export const isAlive = ({ pid, start }: ProcessIdentity): boolean => start !== undefined && startOf(pid) === start;
 
 export const ownIdentity = (): ProcessIdentity => ({ pid: process.pid, start: startOf(process.pid) ?? "unknown" });

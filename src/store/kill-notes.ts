@@ -1,10 +1,9 @@
 // Before a kill the watchdog leaves a note, which the gateway adds to the command's output.
 import fs from "node:fs";
 import { firstBytes } from "../cap/bytes.ts";
-import { unlessMissing } from "../errors.ts";
-import { tryParse } from "../json.ts";
 import { makeStoreFolder, PRIVATE_FILE, storePath } from "./folder.ts";
 import { isCommandId } from "./mark.ts";
+import { readRecord } from "./read-record.ts";
 
 const FOLDER = "kill-notes";
 /** Half of a result's default tail, so that a note is never cut and the last lines still show. */
@@ -18,7 +17,8 @@ function dropOldest(state: string): void {
   const files = fs.readdirSync(storePath(state, FOLDER)).map((name) => storePath(state, FOLDER, name));
   if (files.length <= MAX_NOTES) return;
   const dated = files.map((file) => ({ file, time: fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0 }));
-  for (const { file } of dated.sort((a, b) => b.time - a.time).slice(MAX_NOTES)) fs.rmSync(file, { force: true });
+  for (const { file } of dated.sort((a, b) => b.time - a.time).slice(MAX_NOTES))
+    fs.rmSync(file, { force: true, recursive: true });
 }
 
 /** Replaces an earlier note for the same command. Throws when the store can't be written. */
@@ -33,9 +33,8 @@ export function leaveKillNote(state: string, commandId: string, text: string): v
 /** Returns a command's note, once. */
 export function takeKillNote(state: string, commandId: string): string | undefined {
   if (!isCommandId(commandId)) return undefined;
-  const written = unlessMissing(() => fs.readFileSync(fileOf(state, commandId), "utf8"));
-  if (written === undefined) return undefined;
+  const note = readRecord(fileOf(state, commandId));
+  if (!note) return undefined;
   fs.rmSync(fileOf(state, commandId), { force: true });
-  const note = tryParse(written);
-  return note?.version === 1 && typeof note.text === "string" ? firstBytes(note.text, MAX_NOTE_BYTES) : undefined;
+  return typeof note.text === "string" ? firstBytes(note.text, MAX_NOTE_BYTES) : undefined;
 }

@@ -2,10 +2,10 @@
 // The stage is part of the file's name: a rename works on a full disk, and of two that race only one succeeds.
 import fs from "node:fs";
 import { unlessMissing } from "../errors.ts";
-import { tryParse } from "../json.ts";
 import type { Mode } from "../settings/fields.ts";
 import { makeStoreFolder, storePath } from "./folder.ts";
 import { isAlive, type ProcessIdentity } from "./identity.ts";
+import { readRecord } from "./read-record.ts";
 import { replaceFile } from "./replace-file.ts";
 
 /** `stopping`: it was asked to stop. `failed`: it exited with an error. `killed`: it vanished without a word. */
@@ -27,7 +27,7 @@ export interface Run extends ProcessIdentity {
 const FOLDER = "runs";
 /** Over twice the longest crash loop that the settings can ask for. */
 const MAX_ENDED_RUNS = 50;
-const NAME = /^\d+-\d+\.(running|stopping|stopped|failed|killed)(?:\.(\w+))?\.json$/;
+const NAME = /^(\d+)-(\d+)\.(running|stopping|stopped|failed|killed)(?:\.(\w+))?\.json$/;
 
 const fileOf = (state: string, { startedAt, pid, stage, cause }: Run): string =>
   storePath(state, FOLDER, `${startedAt}-${pid}.${stage}${cause ? `.${cause}` : ""}.json`);
@@ -40,10 +40,12 @@ export const removeRun = (state: string, run: Run): void => fs.rmSync(fileOf(sta
 export function readRuns(state: string, wanted: (name: string) => boolean = () => true): Run[] {
   return (unlessMissing(() => fs.readdirSync(storePath(state, FOLDER))) ?? [])
     .flatMap((name): Run[] => {
-      const [, stage, cause] = NAME.exec(name) ?? [];
+      const [, startedAt, pid, stage, cause] = NAME.exec(name) ?? [];
       if (!stage || !wanted(name)) return [];
-      const run = tryParse(unlessMissing(() => fs.readFileSync(storePath(state, FOLDER, name), "utf8")) ?? "");
-      return run?.version === 1 && Number.isFinite(run.startedAt) ? [{ ...run, stage, cause }] : [];
+      const run = readRecord(storePath(state, FOLDER, name));
+      // A run that didn't match its file's name could never be moved on.
+      const isSound = typeof run?.start === "string" && run.startedAt === Number(startedAt) && run.pid === Number(pid);
+      return isSound ? [{ ...run, stage, cause }] : [];
     })
     .sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid);
 }
@@ -82,10 +84,7 @@ export const wasSecond = (run: Run, live: Run[]): boolean =>
 const toldFile = (state: string): string => storePath(state, "crash-loop.json");
 
 /** When a crash loop was last reported, or 0. */
-export function crashLoopToldAt(state: string): number {
-  const told = tryParse(unlessMissing(() => fs.readFileSync(toldFile(state), "utf8")) ?? "");
-  return told?.version === 1 ? Number(told.at) : 0;
-}
+export const crashLoopToldAt = (state: string): number => Number(readRecord(toldFile(state))?.at) || 0;
 
 export const noteCrashLoopTold = (state: string, at: number): void =>
   replaceFile(toldFile(state), JSON.stringify({ version: 1, at }));

@@ -2,10 +2,10 @@
 // Its heartbeat is the file's modification time, so a beat can never overwrite a newer claim.
 import fs from "node:fs";
 import { unlessMissing } from "../errors.ts";
-import { tryParse } from "../json.ts";
 import { isNewer, VERSION } from "../version.ts";
 import { makeStoreFolder, storePath } from "./folder.ts";
 import { isAlive, type ProcessIdentity } from "./identity.ts";
+import { readRecord } from "./read-record.ts";
 import { replaceFile } from "./replace-file.ts";
 
 /** Twice the longest sample and grace period that the settings allow together. */
@@ -25,13 +25,13 @@ export interface LiveWatchdog extends WatchdogRecord {
 const fileOf = (state: string): string => storePath(state, "watchdog.json");
 
 export function readWatchdogRecord(state: string): WatchdogRecord | undefined {
-  const record = tryParse(unlessMissing(() => fs.readFileSync(fileOf(state), "utf8")) ?? "");
-  return record?.version === 1 && Number.isInteger(record.pid) && record.pid > 0 ? record : undefined;
+  const record = readRecord(fileOf(state));
+  return Number.isInteger(record?.pid) && record.pid > 0 && typeof record.runtime === "string" ? record : undefined;
 }
 
 export function liveWatchdog(state: string): LiveWatchdog | undefined {
   const record = readWatchdogRecord(state);
-  const heartbeat = fs.statSync(fileOf(state), { throwIfNoEntry: false })?.mtime;
+  const heartbeat = unlessMissing(() => fs.statSync(fileOf(state)))?.mtime;
   return record && heartbeat && isAlive(record) ? { ...record, heartbeat } : undefined;
 }
 

@@ -1,0 +1,17 @@
+import fs from "node:fs";
+import { codeOf } from "../errors.ts";
+import { type Json, tryParse } from "../json.ts";
+
+/** What no second try would mend. A file that root has left among a user's is the likely case. */
+const UNUSABLE = ["ENOENT", "ENOTDIR", "EISDIR", "ELOOP", "EACCES"];
+
+/** One of the store's JSON files. One that is damaged reads as missing, so that it can't take the others with it. */
+export function readRecord(file: string): Json {
+  try {
+    const record = tryParse(fs.readFileSync(file, "utf8"));
+    return record?.version === 1 ? record : undefined;
+  } catch (error) {
+    if (UNUSABLE.includes(codeOf(error) ?? "")) return undefined;
+    throw error;
+  }
+}
