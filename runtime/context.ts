@@ -18,17 +18,23 @@ export interface Context {
   audit(event: AuditEvent): void;
 }
 
-export function createContext(state: string, failOpen: Host["failOpen"]): Context {
+/** `onMistakes` stands in for the warning and the audit entry that a mistake in the settings file gets. */
+export function createContext(
+  state: string,
+  failOpen: Host["failOpen"],
+  onMistakes?: (problems: string[]) => void,
+): Context {
   const alert = createAlert(state, () => settings());
   function audit(event: AuditEvent): void {
     const entry = entryFor(event);
     failOpen("the audit log", () => appendAudit(state, entry));
     failOpen("the alert command", () => alert(entry));
   }
-  const settings = liveSettings(state, ([first, ...rest]) => {
+  function tellMistakes([first, ...rest]: string[]): void {
     const more = rest.length > 0 ? ` (and ${rest.length} more: run llm-stream-guard status)` : "";
     warn(`going on without a part of the settings: ${first}${more}`);
     audit({ event: "fault", part: "settings", cause: "the settings file has a mistake" });
-  });
+  }
+  const settings = liveSettings(state, onMistakes ?? tellMistakes);
   return { state, settings, audit, mode: (own) => gentlest(modeFromEnv(process.env), settings().mode, own) };
 }

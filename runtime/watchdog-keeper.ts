@@ -3,7 +3,7 @@ import fs from "node:fs";
 import type { Socket } from "node:net";
 import path from "node:path";
 import { createInterface } from "node:readline";
-import { needsWatchdog } from "../src/store/watchdog-record.ts";
+import { liveWatchdog, needsWatchdog } from "../src/store/watchdog-record.ts";
 import { canWatch, platformLimits, WATCHDOG_BUNDLE, WATCHDOG_NODE_FLAGS } from "../src/watch/launch.ts";
 import type { Context } from "./context.ts";
 import { withoutMarks } from "./detached.ts";
@@ -26,7 +26,8 @@ function spawnWatchdog(bundle: string, state: string): ChildProcess {
   child.unref();
   if (child.stderr) {
     createInterface({ input: child.stderr })
-      .on("line", (line) => console.error(line))
+      // Anything else is Node's stack trace for a torn bundle, which would read as the gateway's own.
+      .on("line", (line) => line.startsWith("[LLM Stream Guard]") && console.error(line))
       .on("error", () => {});
     (child.stderr as Socket).unref();
   }
@@ -51,7 +52,7 @@ export function keepWatchdog(host: Host, context: Context, onCheck: () => void):
     if (own?.child !== child) return;
     if (performance.now() - own.since > SETTLED_MS) waitMs = FIRST_WAIT_MS;
     own = undefined;
-    if (failure && waitMs === FIRST_WAIT_MS) {
+    if (failure && waitMs === FIRST_WAIT_MS && fs.existsSync(bundle)) {
       warn(`the watchdog ended (${failure}), and will be started again`);
       context.audit({ event: "fault", part: PART, cause: `it ended (${failure})` });
     }
@@ -67,7 +68,8 @@ export function keepWatchdog(host: Host, context: Context, onCheck: () => void):
     if (first) host.failOpen(PART, first);
     const isStarting = own && performance.now() - own.since < SETTLED_MS;
     if (isStarting || isOff() || !needsWatchdog(context.state)) return;
-    // One of its own that is still there has hung.
+    // One of its own that is still there has hung, unless it only can't record itself.
+    if (own && !liveWatchdog(context.state)) return;
     own?.child.kill("SIGKILL");
     const child = spawnWatchdog(bundle, context.state);
     own = { child, since: performance.now() };

@@ -19,6 +19,8 @@ export function createCrashDuty(post: Post): (sample: Sample) => void {
   const { state, context } = post;
   /** Also on disk, for the next watchdog. */
   let toldAt = 0;
+  /** A call that can't be taken off the disk must not get a new runner with every sample. */
+  let retried: string[] = [];
 
   /** A program that another user has named in a file is never run. */
   function handlerOf(run: store.Run): string | undefined {
@@ -36,7 +38,9 @@ export function createCrashDuty(post: Post): (sample: Sample) => void {
   }
 
   return ({ host, measured }) => {
-    for (const name of waitingCalls(state, ABANDONED_MS)) startRunner(post.bundle, state, name);
+    const abandoned = post.failOpen("the error handler", () => waitingCalls(state, ABANDONED_MS)) ?? [];
+    for (const name of abandoned) if (!retried.includes(name)) startRunner(post.bundle, state, name);
+    retried = abandoned;
     for (const run of post.runs()) if (store.isOpen(run) && !post.sampler.isRunning(run)) settle(run);
     const rule = post.rules().crashLoop;
     if (!crashLoop(post.runs(), Date.now(), toldAt, rule)) return;

@@ -20,7 +20,8 @@ async function main(): Promise<void> {
   } as const;
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   if (!positionals[0]) throw new Error("run it with `llm-stream-guard watchdog`");
-  const post = takePost(positionals[0], __filename, process.platform === "darwin" ? createMacos() : createLinux());
+  const system = process.platform === "darwin" ? createMacos() : createLinux();
+  const post = takePost(positionals[0], __filename, system, !values.starter);
   if (values.once) return console.log((await survey(post)).join("\n"));
   if (values.call) return runHandler(post.context, values.call, values.linger === true);
   const stop = new AbortController();

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ownIdentity, type ProcessIdentity } from "../../src/store/identity.ts";
 import { isOpen } from "../../src/store/runs.ts";
-import { beat, claimWatch, releaseWatch } from "../../src/store/watchdog-record.ts";
+import { beat, claimWatch, needsWatchdog, releaseWatch } from "../../src/store/watchdog-record.ts";
 import { createCrashDuty } from "./crash-duty.ts";
 import type { Post } from "./post.ts";
 import { createRedlineDuty } from "./redline-duty.ts";
@@ -45,18 +45,33 @@ function isWanted(post: Post, starter: ProcessIdentity, sample: Sample | undefin
   return runs.length > 0 && runs.at(-1)?.stage !== "stopped" && Boolean(sample?.measured.length);
 }
 
+/**
+ * Makes a function that says whether the watch is still this process's. A full disk is when a warning is needed most,
+ * so a watchdog that can't record itself goes on, until it can or another has.
+ */
+function holdWatch(post: Post, starter: ProcessIdentity | undefined): () => boolean {
+  const claim = (): boolean | undefined =>
+    post.failOpen("the heartbeat", () => {
+      claimWatch(post.state, ownIdentity(), starter);
+      return true;
+    });
+  let isRecorded = claim();
+  return () => {
+    if (isRecorded) return post.failOpen("the heartbeat", () => beat(post.state)) !== false;
+    if (post.failOpen("the heartbeat", () => needsWatchdog(post.state)) === false) return false;
+    isRecorded = claim();
+    return true;
+  };
+}
+
 /** Without a `starter`, the gateway that started it, the watchdog doesn't end with the gateway. */
 export async function patrol(post: Post, stop: AbortSignal, starter?: ProcessIdentity): Promise<void> {
   // Uninstalling removes the bundle, which ends the watchdogs of all the state folders that used it.
   if (!fs.existsSync(post.bundle)) return;
   if (starter && !post.sampler.isRunning(starter) && post.runs().every(({ stage }) => stage === "stopped")) return;
-  claimWatch(post.state, ownIdentity(), starter);
+  const holdsWatch = holdWatch(post, starter);
   const round = createRound(post);
-  while (
-    !stop.aborted &&
-    fs.existsSync(post.bundle) &&
-    post.failOpen("the heartbeat", () => beat(post.state)) !== false
-  ) {
+  while (!stop.aborted && fs.existsSync(post.bundle) && holdsWatch()) {
     const isOff = post.context.mode(post.rules().mode) === "off";
     const sample = isOff ? undefined : await round();
     if (starter && (isOff || !isWanted(post, starter, sample))) break;

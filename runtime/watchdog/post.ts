@@ -20,12 +20,13 @@ export interface Post extends Scope, Faults {
   mode(): Mode;
 }
 
-export function takePost(state: string, bundle: string, system: System): Post {
+/** Mistakes in the settings are for the gateway to record, and to tell unless `hasOwnReader`. */
+export function takePost(state: string, bundle: string, system: System, hasOwnReader = false): Post {
   const { failOpen, fault } = createFaults((part, cause) => {
     warn(`${part} failed, and the watchdog goes on without it: ${cause}`);
     context.audit({ event: "fault", part, cause });
   });
-  const context = createContext(state, failOpen);
+  const context = createContext(state, failOpen, (problems) => hasOwnReader && problems.forEach(warn));
   let workspace: { folder: string; at: number } | undefined;
   let known = { stamp: "", runs: [] as Run[] };
   const scope: Scope = {

@@ -1,7 +1,8 @@
+import { loadSettings } from "../../src/settings/file.ts";
 import { leaveKillNote, takeKillNote } from "../../src/store/kill-notes.ts";
 import type { RunawayEvent } from "../../src/store/watch-events.ts";
 import { runawayAccount } from "../../src/watch/incident.ts";
-import { createRunawayJudge, type Finding } from "../../src/watch/runaways.ts";
+import { createRunawayJudge, type Finding, type Reprieve } from "../../src/watch/runaways.ts";
 import { type AgentProcess, keyOf, MB } from "../../src/watch/sample.ts";
 import { evidenceOf, killNote, nameOf, reprieveText } from "../../src/watch/wording.ts";
 import { warn } from "../host.ts";
@@ -16,8 +17,9 @@ const SHARED_LOOK_MS = 25;
 /** Makes the function that judges each sample's processes, and kills or reports those that break a rule. */
 export function createRunawayDuty(post: Post): (sample: Sample) => Promise<void> {
   const judge = createRunawayJudge();
-  /** Told once: what would have been killed in `observe`, and what could not be killed. */
+  /** Told once: what would have been killed in `observe`, what a fault has saved, and what could not be killed. */
   let observed = new Set<string>();
+  let withheld = new Set<string>();
   let unkillable = new Set<string>();
   let lastLook = { at: 0, processes: [] as AgentProcess[] };
 
@@ -49,6 +51,19 @@ export function createRunawayDuty(post: Post): (sample: Sample) => Promise<void>
     if (reprieve !== "asked") warn(`${rule}: ${nameOf(process)}: ${evidenceOf(finding)}. ${what}`);
   }
 
+  const report = (finding: Finding, reprieve: Reprieve): void =>
+    tell({ ...finding, reprieve }, `It was left running: ${reprieveText(reprieve, post.rules())}.`, {
+      outcome: "reported",
+    });
+
+  /** The kill follows as soon as the fault has been mended. */
+  function withhold(findings: Finding[], reprieve: Reprieve): void {
+    for (const finding of findings) {
+      if (!withheld.has(keyOf(finding.process))) report(finding, reprieve);
+      withheld.add(keyOf(finding.process));
+    }
+  }
+
   async function kill(finding: Finding, atFirst: AgentProcess[], { host }: Sample): Promise<boolean> {
     const result = await killTree(finding.process, atFirst, look, post.rules().graceSeconds * 1000);
     const processes = result.signalled.length;
@@ -64,6 +79,7 @@ export function createRunawayDuty(post: Post): (sample: Sample) => Promise<void>
 
   /** Before a kill, whose the process is and whether it is spared are read again from the start. */
   async function killAll(findings: Finding[], sample: Sample): Promise<void> {
+    if (loadSettings(post.state).problems.length > 0) return withhold(findings, "mistake");
     const atFirst = post.sampler.processes(true);
     const now = new Map(atFirst.map((process) => [keyOf(process), process]));
     const byCommand = new Map<string, [Finding, ...Finding[]]>();
@@ -75,7 +91,12 @@ export function createRunawayDuty(post: Post): (sample: Sample) => Promise<void>
     }
     await Promise.all(
       [...byCommand].map(async ([commandId, group]) => {
-        post.failOpen("a kill's note", () => leaveKillNote(post.state, commandId, killNote(group)));
+        try {
+          leaveKillNote(post.state, commandId, killNote(group));
+        } catch (error) {
+          post.fault("a kill's note", error);
+          return withhold(group, "no-note");
+        }
         const killed = await Promise.all(group.map((finding) => kill(finding, atFirst, sample)));
         if (!killed.includes(true)) takeKillNote(post.state, commandId);
       }),
@@ -86,13 +107,13 @@ export function createRunawayDuty(post: Post): (sample: Sample) => Promise<void>
     const rules = post.rules();
     const living = new Set(sample.measured.map(({ process }) => keyOf(process)));
     observed = new Set([...observed].filter((key) => living.has(key)));
+    withheld = new Set([...withheld].filter((key) => living.has(key)));
     unkillable = new Set([...unkillable].filter((key) => living.has(key)));
     const doomed: Finding[] = [];
     for (const finding of judge(sample.measured, sample.host, rules)) {
       const key = keyOf(finding.process);
-      if (finding.reprieve) {
-        tell(finding, `It was left running: ${reprieveText(finding.reprieve, rules)}.`, { outcome: "reported" });
-      } else if (post.mode() !== "on") {
+      if (finding.reprieve) report(finding, finding.reprieve);
+      else if (post.mode() !== "on") {
         if (!observed.has(key)) tell(finding, "It would have been killed (observe mode).", { outcome: "observed" });
         observed.add(key);
       } else if (!unkillable.has(key)) doomed.push(finding);

@@ -9,8 +9,25 @@ const BUNDLERS = "esbuild webpack* rollup rolldown vite parcel rspack turbopack 
 const ENCODERS = `ffmpeg x264 x265 aomenc SvtAv1EncApp HandBrakeCLI magick convert cwebp avifenc oxipng blender
   tesseract xz lzma zstd gzip pigz bzip2 brotli 7z* zip git sort openssl ssh-keygen`;
 const MODEL_SERVERS = "ollama* llama* vllm* sglang* mlx_lm* local-ai koboldcpp text-generation-* whisper* torchrun";
+/** They grow as they resolve, and a kill leaves half an install. npm goes by its title, so `npm run` is not among them. */
+const INSTALLERS = [
+  "npm install*",
+  "npm i",
+  "npm i *",
+  "npm ci",
+  "pip",
+  "conda",
+  "mamba",
+  "micromamba",
+  "apt",
+  "apt-get",
+  "dpkg",
+];
 
-export const HEAVY_PROGRAMS = [COMPILERS, LINKERS, BUNDLERS, ENCODERS, MODEL_SERVERS].join(" ").split(/\s+/);
+export const HEAVY_PROGRAMS = [
+  ...[COMPILERS, LINKERS, BUNDLERS, ENCODERS, MODEL_SERVERS].join(" ").split(/\s+/),
+  ...INSTALLERS,
+];
 
 const INTERPRETER = /^(node(js)?|bun|deno|python|pypy|java)[\d.]*$/i;
 const INLINE_CODE = /^(-[ecp]|-pe|--eval(=.*)?|--print(=.*)?)$/s;

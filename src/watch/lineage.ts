@@ -71,11 +71,13 @@ export function createLineage(stateId: string): Lineage {
       // command was a fork of the gateway.
       const [above, before] = [parent, known].map((kin) => (kin?.process.commandId === commandId ? kin : undefined));
       const { argv, heavy, asksInCommand, isGateway } = describe(listed, before, around);
+      // A process that has lost its mark, to `env -i` or by setting its title, has lost the other variable with it.
+      const hidesWish = !mark && (above?.asksInCommand || before?.asksInCommand);
       const member: Member = {
         listed,
         process: { pid, ppid, start, name, argv, commandId, heavy: heavy ?? above?.process.heavy },
         matcher: around.heavyEntryOf,
-        asksSpare: Boolean(listed.asksSpare || above?.asksSpare || before?.asksSpare),
+        asksSpare: Boolean(listed.asksSpare || above?.asksSpare || before?.asksSpare || hidesWish),
         asksInCommand,
         isGateway: isGateway || around.protectedPids.has(pid),
         isGatewaysOwn: Boolean(above?.isGateway || above?.isGatewaysOwn || before?.isGatewaysOwn),

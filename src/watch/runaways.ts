@@ -4,8 +4,11 @@ import { poisonPill } from "./poison-pill.ts";
 import type { Evidence, Rules, RunawayRule } from "./rules.ts";
 import type { AgentProcess, HostLoad, Usage } from "./sample.ts";
 
+/** A sample this late means that the machine was paused, which looks like time spent spinning. */
+const GAP_MS = 5000;
+
 /** Why a process that breaks a rule is only reported. */
-export type Reprieve = "asked" | "gateway" | "heavy-work" | "setting" | "no-evidence";
+export type Reprieve = "asked" | "gateway" | "heavy-work" | "setting" | "no-evidence" | "mistake" | "no-note";
 
 export interface Finding {
   rule: RunawayRule;
@@ -25,6 +28,8 @@ export interface Measured {
 interface Track {
   start: string;
   history: Usage[];
+  /** The first reading after the last gap. */
+  resumedAt: number;
   since: Partial<Record<RunawayRule, number>>;
   told: Set<string>;
 }
@@ -47,11 +52,19 @@ export function createRunawayJudge(): Judge {
   function judge(track: Track, { process, usage }: Measured, host: HostLoad, rules: Rules): Finding[] {
     const { history, since, told } = track;
     const keptMs = 1000 * Math.max(rules.poisonPill.seconds, rules.memoryLeak.seconds);
+    const longestStepMs = 1000 * (rules.sampleSeconds + rules.graceSeconds) + GAP_MS;
+    if (usage.at - (history.at(-1)?.at ?? usage.at) > longestStepMs) track.resumedAt = usage.at;
     history.push(usage);
     while (usage.at - (history[1]?.at ?? usage.at) >= keptMs) history.shift();
     const findings: Finding[] = [];
     for (const [rule, evidence] of [
-      ["poison-pill", poisonPill(history, rules.poisonPill)],
+      [
+        "poison-pill",
+        poisonPill(
+          history.filter(({ at }) => at >= track.resumedAt),
+          rules.poisonPill,
+        ),
+      ],
       ["memory-leak", memoryLeak(history, rules.memoryLeak)],
     ] as const) {
       const began = evidence && (since[rule] ?? usage.at - evidence.seconds * 1000);
@@ -72,7 +85,8 @@ export function createRunawayJudge(): Judge {
     return measured.flatMap((one) => {
       const { pid, start } = one.process;
       const known = earlier.get(pid);
-      const track: Track = known?.start === start ? known : { start, history: [], since: {}, told: new Set() };
+      const track: Track =
+        known?.start === start ? known : { start, history: [], resumedAt: 0, since: {}, told: new Set() };
       tracks.set(pid, track);
       return judge(track, one, host, rules);
     });

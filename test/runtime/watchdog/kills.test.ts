@@ -3,7 +3,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { readRuns } from "../../../src/store/runs.ts";
-import { isRunning, spin, until, watchedInstall } from "../../support/watched.ts";
+import { writeFiles } from "../../support/folders.ts";
+import { isRunning, QUICK, spin, until, watchedInstall } from "../../support/watched.ts";
 
 describe.runIf(process.platform === "linux")("the watchdog, with real processes", () => {
   test("kills a spinner, tells the model why, and writes an incident without the command's secret", async () => {
@@ -142,6 +143,28 @@ describe.runIf(process.platform === "linux")("the watchdog, with real processes"
     expect(await gateway.exec(spin())).toContain("LLM Stream Guard killed");
     await until(() => install.events("runaway").length > 0);
     expect(install.events("fault")).toMatchObject([{ part: "an incident" }]);
+  });
+
+  test.each([
+    [
+      "the settings have a mistake",
+      "mistake",
+      "llm-stream-guard.json",
+      JSON.stringify({ watchdog: QUICK, mdoe: "off" }),
+    ],
+    ["its note can't be left", "no-note", "llm-stream-guard/kill-notes", ""],
+  ])("holds a kill back for as long as %s", async (_, reprieve, name, text) => {
+    const install = watchedInstall();
+    writeFiles(install.state, { [name]: text });
+    const gateway = await install.start();
+    const output = gateway.exec(spin());
+    await until(() => install.events("runaway").length > 0);
+    await install.samples(3);
+    expect(install.events("runaway")).toMatchObject([{ outcome: "reported", reprieve }]);
+    fs.rmSync(path.join(install.state, "llm-stream-guard/kill-notes"), { force: true });
+    writeFiles(install.state, { "llm-stream-guard.json": JSON.stringify({ watchdog: QUICK }) });
+    expect(await output).toContain("LLM Stream Guard killed");
+    expect(install.events("fault")).toHaveLength(1);
   });
 
   test("warns once of a redline, with the heaviest processes", async () => {

@@ -48,6 +48,17 @@ test("a watchdog that dies is started again, and not once its bundle has been re
   expect(install.events("fault")).toHaveLength(1);
 });
 
+test("a watchdog that can't record itself still warns, and records itself once it can", async () => {
+  const install = watchedInstall({ watchdog: { redline: { memoryPercent: 1 } } });
+  const store = path.join(install.state, "llm-stream-guard");
+  fs.writeFileSync(store, "");
+  const gateway = await install.start();
+  await until(() => gateway.stderr.includes("redline: memory"));
+  fs.rmSync(store);
+  await install.watchdog();
+  expect(gateway.stderr).not.toContain("will be started again");
+});
+
 test("a gateway that is killed outright is reported once, also behind a launcher", async () => {
   const install = watchedInstall();
   const gateway = await install.start(["gateway"], { LAUNCHER: "1" });

@@ -35,3 +35,8 @@ test("a user's entry is plain text, in any case and with or without its folder",
   expect(match("python train(1).py", ["", "[", " ./jobs/Train(1).py "])).toBe(" ./jobs/Train(1).py ");
   expect(match("axb", ["a.b", ""])).toBeUndefined();
 });
+
+test("npm is heavy work while it installs, and not while it runs a script", () => {
+  const byTitle = (title) => heavyWorkMatcher(HEAVY_PROGRAMS)(title.slice(0, 15), [title]);
+  expect(["npm install @a/b", "npm ci", "npm run ci"].map(byTitle)).toEqual(["npm install*", "npm ci", undefined]);
+});

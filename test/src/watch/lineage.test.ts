@@ -77,3 +77,11 @@ test("an orphan of the command that started a gateway is spared too", () => {
 test("parents that form a ring, as a torn listing can show, are no one's", () => {
   expect(watcher()(listed(2, 3), listed(3, 2), listed(0, 0))).toEqual([]);
 });
+
+test("a wish in a shell's command line spares a child whose environment is hidden, and no child that shows none", () => {
+  const shell = listed(2, 1, { ...mark("a"), argv: ["sh", "-c", "LLM_STREAM_GUARD_SPARE=1 one; two"] });
+  const see = watcher();
+  expect(see(shell, listed(3, 2), listed(4, 2, mark("a")))).toEqual(["2 a asked", "3 a asked", "4 a"]);
+  // The shell has become its last program.
+  expect(see(listed(2, 1))).toEqual(["2 a asked"]);
+});

@@ -92,3 +92,9 @@ test("what is spared, set to report or short of evidence is told once and never 
 test("a reused PID inherits no evidence", () => {
   expect(fate(readings(60), { process: (s) => ({ start: s < 14 ? "a" : "b" }) })).toEqual(["30 poison-pill kill"]);
 });
+
+test("the time that a machine was paused is no evidence, and doesn't use up heavy work's ten minutes", () => {
+  const paused = (from) => readings(1100).filter(({ at }) => at <= 1000 * from || at >= 1_000_000);
+  expect(fate(paused(4))).toEqual(["1016 poison-pill kill"]);
+  expect(fate(paused(30), { process: { heavy: "xz" } })).toEqual(["16 poison-pill heavy-work"]);
+});
