@@ -1,0 +1,27 @@
+import { seeded } from "../support/replies.ts";
+
+/** The dice for one job. They depend on nothing but the seed and its number, so not on the order of events. */
+export function diceFor(seed, index) {
+  const random = seeded(Math.floor(seeded(seed)() * 2 ** 31) + Math.floor(seeded(index)() * 2 ** 31));
+  const upTo = (most) => 1 + Math.floor(random() * most);
+  /** Takes names and their weights. */
+  function pick(weights) {
+    const lots = Object.entries(weights).flatMap(([name, weight]) => Array(weight).fill(name));
+    return lots[upTo(lots.length) - 1];
+  }
+  return { upTo, pick };
+}
+
+export const range = (from, to) => Array.from({ length: to - from }, (_, i) => from + i);
+
+/** Maps the items with `width` jobs under way at a time. */
+export async function inFlight(width, items, job) {
+  const results = [];
+  const queue = items.entries();
+  await Promise.all(
+    range(0, width).map(async () => {
+      for (const [at, item] of queue) results[at] = await job(item);
+    }),
+  );
+  return results;
+}
