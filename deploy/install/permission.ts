@@ -21,7 +21,8 @@ export function assertWritable(folders: string[], command: "deploy" | "uninstall
     if (obstacle) {
       // sudo has a PATH of its own, which seldom holds this Node.
       const words = ["sudo", process.execPath, process.argv[1] ?? "", command, "--app-dir", app].map(shellWord);
-      throw new NoPermission(`No permission to write to ${folder}.`, `Run: ${words.join(" ")}`);
+      const other = command === "deploy" ? "\nOr, with no need of sudo: llm-stream-guard deploy --plugin" : "";
+      throw new NoPermission(`No permission to write to ${folder}.`, `Run: ${words.join(" ")}${other}`);
     }
   }
 }

@@ -78,7 +78,7 @@ function deedsPage({ loops, output, kills, crashLoops }: Deeds, isObserved: bool
       ? [
           paint(
             "dim",
-            `  Estimate: ${whole(Math.round(bytes / BYTES_PER_TOKEN))} tokens, at ${BYTES_PER_TOKEN} bytes each. OpenClaw's own caps would have dropped some.`,
+            `  Estimate: ${whole(Math.round(bytes / BYTES_PER_TOKEN))} tokens, at ${BYTES_PER_TOKEN} bytes each.`,
           ),
         ]
       : []),

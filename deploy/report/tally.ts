@@ -1,6 +1,8 @@
-import type { AuditEntry } from "../../src/store/events.ts";
+import type { AuditEntry, CapEvent } from "../../src/store/events.ts";
 
 const INCIDENTS_SHOWN = 10;
+/** What an unguarded gateway passes on of a command's output. The rest would never have reached the context. */
+const STOCK_COMMAND_BYTES = 64_000;
 
 /** Counts by name. Names come from outside, so it has no prototype for them to meet. */
 type Table<Row> = Record<string, Row>;
@@ -60,6 +62,11 @@ function countIn(counts: Table<number>, name: string): void {
   counts[name] = (counts[name] ?? 0) + 1;
 }
 
+function savingOf({ tier, bytes, keptOutBytes }: CapEvent): number {
+  const droppedAnyway = tier === "process" ? Math.max(0, bytes - STOCK_COMMAND_BYTES) : 0;
+  return Math.max(0, keptOutBytes - droppedAnyway) || 0;
+}
+
 export function addEntry(tally: Tally, entry: AuditEntry): void {
   const deeds = "outcome" in entry && entry.outcome === "observed" ? tally.observed : tally.done;
   const day = (): Day => rowOf(deeds.days, dayOf(new Date(entry.time)), { loops: 0, keptOutBytes: 0, kills: 0 });
@@ -75,7 +82,7 @@ export function addEntry(tally: Tally, entry: AuditEntry): void {
       break;
     case "cap":
       for (const row of [rowOf(deeds.output, entry.tool, { keptOutBytes: 0 }), day()])
-        row.keptOutBytes += Number(entry.keptOutBytes) || 0;
+        row.keptOutBytes += savingOf(entry);
       break;
     case "runaway":
       countIn(entry.outcome === "reported" ? tally.spared : deeds.kills, entry.rule);

@@ -58,6 +58,12 @@ test.each(["7", "1M", "2026-02-30", "soon"])("--since %s is wrong usage", async 
   });
 });
 
+test("what the gateway would have dropped anyway is no saving", async () => {
+  const log = line(0, { ...cap("exec", 1_992_000), tier: "process", bytes: 2_000_000 });
+  const site = newSite({ stateFiles: { "llm-stream-guard/audit.jsonl": log } });
+  expect(JSON.parse((await site.guard(["report", "--json"])).stdout).done.output.exec.keptOutBytes).toBe(56_000);
+});
+
 test("with no log it says so", async () => {
   expect((await newSite().guard(["report"])).stdout).toContain("Nothing is recorded");
 });
