@@ -68,7 +68,9 @@ export function createMacos(ps: (args: string[]) => string = runPs): System {
     argvOf: ({ pid }) => rows.get(pid)?.argv ?? [],
     usageOf(pid) {
       const row = rows.get(pid);
-      return row && { at, ranMs: row.ranMs, wantedMs: row.ranMs, systemMs: 0, naps: 0, rssBytes: row.rssBytes };
+      if (!row) return undefined;
+      const { ranMs, rssBytes } = row;
+      return { at, ranMs, wantedMs: ranMs, systemMs: 0, naps: 0, rssBytes, countsMappedFiles: true };
     },
     cpuTimes() {
       const times = os.cpus().map((cpu) => cpu.times);

@@ -10,6 +10,6 @@ export const canWatch = (platform: string): boolean => platform === "linux" || p
 export function platformLimits(platform: string): string | undefined {
   if (platform === "linux") return undefined;
   return canWatch(platform)
-    ? "macOS shows neither a process's I/O nor available memory: poison-pill only reports, and memory has no redline. No Mac has run this watchdog yet."
+    ? "macOS shows too little for a kill, so poison-pill and memory-leak only report, and memory has no redline. No Mac has run this watchdog yet."
     : `The watchdog is off on ${platform}: it needs Linux or macOS. The other layers still work.`;
 }

@@ -31,5 +31,5 @@ export function memoryLeak(history: Usage[], rule: Rules["memoryLeak"]): Evidenc
   // The last part has no later one to show that it ended in a plateau.
   const isStillGrowing = last.rssBytes - (sizes.at(-1 - Math.floor(sizes.length / PARTS)) ?? 0) >= stepBytes;
   if (!isStillGrowing || !climbsSteadily(sizes, stepBytes)) return undefined;
-  return { readings, seconds: ms / 1000, cpuPercent, growthMb };
+  return { readings, seconds: ms / 1000, cpuPercent, growthMb, isPartial: last.countsMappedFiles };
 }

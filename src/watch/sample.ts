@@ -49,6 +49,8 @@ export interface Usage {
   naps: number;
   /** Resident memory. On Linux this leaves out mapped files, which the kernel can drop at will. */
   rssBytes: number;
+  /** Where it doesn't, reading through a large mapped file looks like a leak. */
+  countsMappedFiles?: boolean;
   /** Missing where the system doesn't tell. */
   io?: Io;
 }

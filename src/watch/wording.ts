@@ -34,7 +34,7 @@ export function reprieveText(reprieve: Reprieve, { heavyWork }: Rules): string {
     gateway: "its command runs a gateway or a watchdog",
     "heavy-work": `it is on the heavy-work list, and has ${heavyWork.seconds} s unless memory runs short`,
     setting: "the rule is set to report",
-    "no-evidence": "this system doesn't show its I/O",
+    "no-evidence": "this system doesn't show enough for a kill",
     mistake: "the settings file has a mistake, which may hide a wish to leave it (run llm-stream-guard status)",
     "no-note": "the state folder can't be written, so the model could not be told of a kill",
   }[reprieve];

@@ -87,6 +87,8 @@ test("what is spared, set to report or short of evidence is told once and never 
   const rules = { poisonPill: { ...RULES.poisonPill, action: "report" } };
   expect(fate(readings(700), { rules })).toEqual(["16 poison-pill setting"]);
   expect(fate(readings(700, () => ({ io: null })))).toEqual(["16 poison-pill no-evidence"]);
+  const mapping = readings(700, (s) => ({ cpu: 0.5, mb: 5 * s, countsMappedFiles: true }));
+  expect(fate(mapping)).toEqual(["60 memory-leak no-evidence"]);
 });
 
 test("a reused PID inherits no evidence", () => {
