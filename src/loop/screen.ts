@@ -6,7 +6,7 @@ const PROBE = /[^\d\s]\D{19}/;
 /** Blocks that repeat, less those that don't, before the signals take over. The quickest of them needs six. */
 const SUSPICIOUS_BLOCKS = 3;
 /** From here on the signals read everything, so that the text held for them stays small. */
-const MOST_CHARS = 4096;
+const MOST_CHARS = 8192;
 
 /**
  * Most replies are short and repeat nothing. A string search can tell so for a fraction of what the signals cost,
