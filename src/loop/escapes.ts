@@ -1,5 +1,7 @@
 const MEANINGS: Record<string, string> = { n: "\n", t: "\t", r: "\r", b: "\b", f: "\f" };
 const ESCAPE = /\\(?:u([\da-fA-F]{4})|((?:u[\da-fA-F]{0,3})?$)|(.))/gs;
+/** The inside of a JSON string, with no escape unfinished. Most pieces of a file are, and the native parser is quicker. */
+const WHOLE = /^[ !#-[\]-\uffff]*(?:\\(?:["\\/bfnrt]|u[\da-fA-F]{4})[ !#-[\]-\uffff]*)*$/;
 
 /** Decodes the escapes in a stream of JSON. One that is split between two pieces comes out with the second. */
 export function createEscapeDecoder(): (piece: string) => string {
@@ -13,6 +15,6 @@ export function createEscapeDecoder(): (piece: string) => string {
   return (piece) => {
     const text = held + piece;
     held = "";
-    return text.replace(ESCAPE, decode);
+    return WHOLE.test(text) ? JSON.parse(`"${text}"`) : text.replace(ESCAPE, decode);
   };
 }

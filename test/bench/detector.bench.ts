@@ -40,6 +40,8 @@ for (const [name, channel, texts] of WORKLOADS) {
 }
 
 async function heldBytes() {
+  // The engine keeps the text of the latest match alive, which may be a whole workload.
+  /./.exec(" ");
   globalThis.gc();
   // Buffers are freed a moment after the collection.
   await new Promise((resolve) => setTimeout(resolve, 50));

@@ -118,7 +118,7 @@ describe("sessions", () => {
 
   test.runIf(hasZstd)("are read from a database and from cold storage", () => {
     const cold = SESSION.map((json, seq) => JSON.stringify({ kind: "event", row: { seq, event_json: json } }));
-    const cwd = temporaryFolder({ "cold.jsonl.zst": zlib.zstdCompressSync(cold.join("\n")) });
+    const cwd = temporaryFolder({ "cold/s.jsonl.zst": zlib.zstdCompressSync(cold.join("\n")) });
     const { DatabaseSync } = process.getBuiltinModule("node:sqlite");
     const database = new DatabaseSync(path.join(cwd, "openclaw-agent.sqlite"));
     database.exec(
@@ -135,7 +135,7 @@ describe("sessions", () => {
     const { findings, totals } = report(["."], { cwd });
     expect(findings[0]).toMatchObject({ session: "s0", seq: 2, channel: "thinking" });
     expect(totals.cuts.balanced).toBe(40);
-    expect(report(["cold.jsonl.zst"], { cwd }).findings).toMatchObject(expected);
+    expect(report(["cold"], { cwd }).findings).toMatchObject(expected);
   });
 
   test.skipIf(hasZstd)("in a database ask for a newer Node", () => {
