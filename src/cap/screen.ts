@@ -1,6 +1,5 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: control characters are this file's subject
 import { isUtf8 } from "node:buffer";
-import { stripVTControlCharacters } from "node:util";
 
 /** One line of output as a terminal would leave it. */
 export interface ScreenLine {
@@ -18,7 +17,11 @@ const NOT_PLAIN = /[\0-\x08\x0b-\x1f\x7f\ufffd]/;
 const NEVER_IN_TEXT = /[\0-\x06\x0e-\x1a\x1c-\x1f]/g;
 const BACK_TO_START = /\r|\x1b\[(?:[01]?G|2K)/;
 const UP_OR_DOWN = /\x1b\[(\d{0,4})([ABF])/g;
-const TITLE_OR_LINK = /\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)/g;
+/**
+ * ECMA-48's three forms: a control sequence, a string such as a title or a link, and a short escape. Node's
+ * `stripVTControlCharacters` takes quadratic time on some lines, leaves parts of codes, and eats the letter after ESC 7.
+ */
+const ESCAPE = /\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])/g;
 
 function looksBinary(text: string): boolean {
   const sample = text.slice(0, SAMPLE_CHARS);
@@ -43,7 +46,7 @@ function applyBackspaces(text: string): string {
 
 function lastDrawing(text: string): string {
   for (const drawing of text.split(BACK_TO_START).reverse()) {
-    const plain = stripVTControlCharacters(drawing.replace(TITLE_OR_LINK, ""));
+    const plain = drawing.replace(ESCAPE, "");
     if (plain) return plain.includes("\b") ? applyBackspaces(plain) : plain;
   }
   return "";

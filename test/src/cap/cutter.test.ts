@@ -56,6 +56,18 @@ describe("the budget goes to what a person would see", () => {
     expect(head).toBe("green |\n".repeat(150));
   });
 
+  test.each([
+    ["\x1b[38:5:196mred\x1b(B\x1b[m \x1b[4:3mwavy\x1b[2 q", "red wavy"],
+    ["\x1b7Progress\x1b8done", "Progressdone"],
+    ["\x1b]8;;http://a/b c\x1b\\link\x1b]8;;\x1b\\\x1bP+q4d73\x1b\\", "link"],
+  ])("not to any part of %j, and all of its text stays", (line, text) => {
+    expect(cut(`${line}\n`.repeat(5000)).head).toBe(`${text}\n`.repeat(150));
+  });
+
+  test("not to an escape code that never ends", () => {
+    expect(cut(`\x1b${";#".repeat(100_000)}`).head).toBe("#;".repeat(3072));
+  });
+
   test("not to a progress bar, however long it ran", () => {
     const bar = Array.from({ length: 200_000 }, (_, step) => `\rdownloading ${step + 1}/200000`).join("");
     const { text } = cut(`start\n${bar}\ndone\n`);
