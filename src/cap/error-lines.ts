@@ -31,8 +31,8 @@ const nextHint = createSieve([
 ]);
 const ERROR = new RegExp(
   [
-    String.raw`(?<![\w/.-]|\b(?:0|no|without) )(?:error|fatal|panic(?:ked)?|failed|failure|exception|traceback)(?![\w/-]|\.\w|"?[:=] ?(?:0|null|false|none)\b)`,
-    String.raw`\w(?:error|exception)(?::|$)|^\W*fail\b|^\s*not ok | err!|segmentation fault|permission denied`,
+    String.raw`(?<![\w/-]|(?<!\.)\.|\b(?:0|no|without) )(?:error|fatal|panic(?:ked)?|failed|failure|exception|traceback)(?![\w/-]|\.\w|"?[:=] ?(?:0|null|false|none)\b)`,
+    String.raw`[\w.](?:error|exception)(?: \[\w+\])?:|\w(?:error|exception)$|^\W*fail\b|^\s*not ok | err!|segmentation fault|permission denied`,
   ].join("|"),
   "i",
 );

@@ -94,6 +94,9 @@ describe("error lines", () => {
   test.each([
     "src/a.c:3:1: error: expected ';'",
     "TypeError: x is not a function",
+    "AssertionError [ERR_ASSERTION]: 1 == 2",
+    "[2026-01-01] production.ERROR: no route",
+    "Checking the disk...FAILED",
     "Traceback (most recent call last):",
     "java.lang.NullPointerException",
     "fatal: not a git repository",
@@ -114,6 +117,7 @@ describe("error lines", () => {
     "✓ throws an error when empty",
     '{"error":null}',
     "gcc -Werror a.c",
+    "at console.error (node:internal/console:1:2)",
   ])("%s is not", (line) => expect(rescued(line)).toEqual([]));
 
   test("a repeated one is shown once, and without its colours", () => {
