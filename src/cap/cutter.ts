@@ -2,7 +2,7 @@
 import { characterEdge, countNewlines, NEWLINE } from "./bytes.ts";
 import { emptyEnd, growHead, type Limit, less, splitLimit, takeTail } from "./ends.ts";
 import { createErrorSearch } from "./error-lines.ts";
-import { type Gap, joinCut, type Kept, NOTICE_BYTES, NOTICE_LINES, NOTICE_START, noticeFor } from "./notice.ts";
+import { type Cut, joinCut, type Kept, NOTICE_BYTES, NOTICE_LINES, NOTICE_START, noticeFor } from "./notice.ts";
 import { binaryKind } from "./screen.ts";
 
 /** The start says what ran and where it first went wrong. How it ended takes less. */
@@ -15,12 +15,8 @@ export interface CutterOptions extends Limit {
   firstLine?: number;
   /** What the earlier parts have taken of the head. */
   spent?: Limit;
-}
-
-export interface Cut {
-  head: string;
-  gap: Gap;
-  tail: string;
+  /** Whether they stopped inside a line. */
+  startsMidLine?: boolean;
 }
 
 export interface Outcome {
@@ -55,7 +51,7 @@ const MAX_SEARCH_BYTES = 128 * 1024 * 1024;
 const RETURN = 0x0d;
 
 export function createCutter(options: CutterOptions): Cutter {
-  const { tailShare = TAIL_SHARE, firstLine = 1, spent = { bytes: 0, lines: 0 } } = options;
+  const { tailShare = TAIL_SHARE, firstLine = 1, startsMidLine = false, spent = { bytes: 0, lines: 0 } } = options;
   const { bytes: maxBytes, lines: maxLines } = less(options, spent);
   const { head: wholeHead, tail: tailLimit } = splitLimit(options, tailShare);
   const headLimit = less(wholeHead, spent);
@@ -128,6 +124,8 @@ export function createCutter(options: CutterOptions): Cutter {
       bytes: bytes - head.bytes - tail.bytes,
       lines: Math.max(0, lines - head.lines - tail.lines),
       firstLine: firstLine + head.lines,
+      startsMidLine: head.isSplit || (startsMidLine && head.bytes === 0),
+      endsMidLine: tail.isSplit,
       errors: errors.found,
       binary: kind ?? (head.metBinary || tail.metBinary ? "of no known format" : undefined),
     };
@@ -143,7 +141,7 @@ export function createCutter(options: CutterOptions): Cutter {
     if (isCut || (bytes <= maxBytes && lines <= maxLines)) return { output: last, bytes, lines };
     const cut = cutRest(last, bytes, lines);
     const notice = noticeFor(cut.gap, keep(), NOTICE_BYTES - 1 - trailerBytes);
-    const output = Buffer.from(joinCut(cut.head, notice, cut.tail));
+    const output = Buffer.from(joinCut(cut, notice));
     const gainsNothing = retired.bytes === 0 && output.length + trailerBytes >= bytes;
     return gainsNothing
       ? { output: last, bytes, lines }

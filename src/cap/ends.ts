@@ -13,6 +13,8 @@ export interface End {
   bytes: number;
   /** Lines that are there whole. */
   lines: number;
+  /** Whether the piece beside the cut is only a part of its line. */
+  isSplit: boolean;
   isFull: boolean;
   metBinary: boolean;
 }
@@ -29,7 +31,14 @@ export const less = (limit: Limit, spent: Limit): Limit => ({
   lines: Math.max(0, limit.lines - spent.lines),
 });
 
-export const emptyEnd = (): End => ({ pieces: [], bytes: 0, lines: 0, isFull: false, metBinary: false });
+export const emptyEnd = (): End => ({
+  pieces: [],
+  bytes: 0,
+  lines: 0,
+  isSplit: false,
+  isFull: false,
+  metBinary: false,
+});
 
 /** Adds a line, and says whether all of it went in. A line is split only if stopping short would waste half the room. */
 function add(end: End, limit: Limit, line: string, shorten: (text: string, bytes: number) => string): boolean {
@@ -39,8 +48,15 @@ function add(end: End, limit: Limit, line: string, shorten: (text: string, bytes
   end.pieces.push(piece);
   end.bytes += Buffer.byteLength(piece);
   if (fits) end.lines++;
+  end.isSplit = !fits && piece !== "";
   end.isFull = !fits || end.lines >= limit.lines;
   return fits;
+}
+
+/** For an end whose last piece went in whole, but was only a part of a line to begin with. */
+export function markSplit(end: End): void {
+  end.lines--;
+  end.isSplit = true;
 }
 
 /** Gives the head the first lines of `block`, and returns how many bytes those that it took whole had. */
@@ -79,7 +95,7 @@ export function takeTail(limit: Limit, block: Buffer, startsMidLine: boolean): {
     }
     if (hidden > 0) hidden--;
     else if (!add(tail, limit, text + ending, lastBytes)) break;
-    else if (from === 0 && startsMidLine) tail.lines--;
+    else if (from === 0 && startsMidLine) markSplit(tail);
     hidden += redraws;
     start = from;
   }

@@ -20,9 +20,18 @@ export interface Gap {
   /** Lines that are not shown whole, and the number of the first. */
   lines: number;
   firstLine: number;
+  /** Whether a part of the first, and of the last, of those lines is shown. */
+  startsMidLine: boolean;
+  endsMidLine: boolean;
   errors: ErrorLine[];
   /** What the binary data in it is. */
   binary?: string;
+}
+
+export interface Cut {
+  head: string;
+  gap: Gap;
+  tail: string;
 }
 
 /** A rescued line with less room than this would say nothing. */
@@ -36,10 +45,12 @@ export function truncated(bytes: number, { file, shortfall }: Kept): string {
   return `${NOTICE_START}${bytes} bytes, full at ${file}] ...${shortfall ? ` (only its start: ${shortfall})` : ""}`;
 }
 
-function describe({ lines, firstLine, binary }: Gap, kept: Kept): string {
+function describe({ lines, firstLine, startsMidLine, endsMidLine, binary }: Gap, kept: Kept): string {
   if (binary) return `Binary output (${binary}) is not shown.`;
   if (lines === 0) return "Only escape codes and redrawn text were cut.";
-  return `${counted(lines, "line")} cut, from line ${firstLine}. ${kept.file ? "Search the file, or ask" : "Ask"} for less.`;
+  const from = `from ${startsMidLine ? "inside " : ""}line ${firstLine}`;
+  const to = endsMidLine ? ` to inside line ${firstLine + lines - 1}` : "";
+  return `${counted(lines, "line")} cut, ${from}${to}. ${kept.file ? "Search the file, or ask" : "Ask"} for less.`;
 }
 
 /** Whole lines, the last with its newline, of at most `room` bytes unless the file's name alone is longer. */
@@ -55,5 +66,5 @@ export function noticeFor(gap: Gap, kept: Kept, room: number = NOTICE_BYTES - 1)
 }
 
 /** A head, a notice that starts on a line of its own, and a tail. */
-export const joinCut = (head: string, notice: string, tail: string): string =>
-  `${head}${head === "" || head.endsWith("\n") ? "" : "\n"}${notice}${tail}`;
+export const joinCut = ({ head, gap, tail }: Cut, notice: string): string =>
+  `${head}${gap.startsMidLine || (head && !head.endsWith("\n")) ? "\n" : ""}${notice}${tail}`;

@@ -40,13 +40,14 @@ export function createRelay(options: RelayOptions): Relay {
   let waitMs = FIRST_WAIT_MS;
   let saved = 0;
   let mayBeJson = false;
+  let isMidLine = false;
   let timer: NodeJS.Timeout | undefined;
 
   const fits = (limit: Limit): boolean => total.bytes <= limit.bytes && total.lines <= limit.lines;
   const waitForReader = (): number => (fits(options) ? 0 : Math.max(0, readFrom - performance.now()));
 
-  function startPart(before: Limit): Cutter {
-    const common = { bytes, lines, tailShare, firstLine: before.lines + 1 };
+  function startPart(before: Limit, startsMidLine: boolean): Cutter {
+    const common = { bytes, lines, tailShare, firstLine: before.lines + 1, startsMidLine };
     // A flood that goes on has shown its head. Any other later part is an answer of its own, as from a REPL.
     if (waitMs > FIRST_WAIT_MS && tailShare > 0) return createCutter({ ...common, spent: head });
     const isFirstScreen = before.bytes <= head.bytes && before.lines <= head.lines;
@@ -77,10 +78,12 @@ export function createRelay(options: RelayOptions): Relay {
     const before = { ...total };
     // A document can stay JSON only if none of it has gone on before the cut.
     if (before.bytes === 0) mayBeJson = STARTS_JSON.test(chunk.toString("latin1", 0, 64));
+    const startsMidLine = isMidLine;
+    if (chunk.length > 0) isMidLine = chunk.at(-1) !== NEWLINE;
     total.bytes += chunk.length;
     total.lines += countNewlines(chunk);
     if (mayPass && !mayBeJson && !part && fits(head) && isPlain(chunk)) return false;
-    part ??= { cutter: startPart(before), dueAt: performance.now() + waitMs };
+    part ??= { cutter: startPart(before, startsMidLine), dueAt: performance.now() + waitMs };
     part.cutter.push(chunk);
     timer = timer?.refresh() ?? setTimeout(() => options.failOpen(onQuiet), QUIET_MS).unref();
     return true;

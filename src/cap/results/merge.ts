@@ -1,6 +1,6 @@
 // Cuts output that the process tier has cut already: its notices become one, which points to the same full log.
 import { countNewlines, NEWLINE } from "../bytes.ts";
-import { emptyEnd, growHead, type Limit, splitLimit, takeTail } from "../ends.ts";
+import { emptyEnd, growHead, type Limit, markSplit, splitLimit, takeTail } from "../ends.ts";
 import { createErrorSearch, MAX_ERROR_LINES } from "../error-lines.ts";
 import { type Gap, joinCut, type Kept, noticeFor } from "../notice.ts";
 
@@ -19,11 +19,14 @@ export interface EarlierCut {
 }
 
 function gapIn([, bytes, , , , words = "", rescued = ""]: RegExpMatchArray): Gap {
-  const [, lines = 0, firstLine = 0] = /^(\d+) lines? cut, from line (\d+)/.exec(words) ?? [];
+  const [, lines = 0, fromInside, firstLine = 0, toInside] =
+    /^(\d+) lines? cut, from (inside )?line (\d+)( to inside)?/.exec(words) ?? [];
   return {
     bytes: Number(bytes),
     lines: Number(lines),
     firstLine: Number(firstLine),
+    startsMidLine: fromInside !== undefined,
+    endsMidLine: toInside !== undefined,
     errors: [...rescued.matchAll(/\[line (\d+)\] (.*)/g)].map(([, line, text = ""]) => ({ line: Number(line), text })),
     binary: /^Binary output \((.*)\)/.exec(words)?.[1],
   };
@@ -35,8 +38,13 @@ export function readEarlierCut(text: string): EarlierCut | undefined {
   const last = notices.at(-1);
   if (!last || new Set(notices.flatMap((match) => match[2] ?? [])).size > 1) return undefined;
   const starts = [0, ...notices.map((match) => match.index + match[0].length)];
-  const parts = starts.map((start, index) => Buffer.from(text.slice(start, notices[index]?.index)));
-  return { parts, gaps: notices.map(gapIn), kept: keptIn(last) };
+  const gaps = notices.map(gapIn);
+  const parts = starts.map((start, index) => {
+    const part = Buffer.from(text.slice(start, notices[index]?.index));
+    // That newline is the notice's own.
+    return gaps[index]?.startsMidLine ? part.subarray(0, -1) : part;
+  });
+  return { parts, gaps, kept: keptIn(last) };
 }
 
 const linesIn = (part: Buffer): number => countNewlines(part) + (part.length > 0 && part.at(-1) !== NEWLINE ? 1 : 0);
@@ -47,9 +55,10 @@ export function mergeCuts({ parts, gaps, kept }: EarlierCut, limit: Limit, tailS
   const [first, last] = [parts[0], parts.at(-1)] as [Buffer, Buffer];
   const head = { ...emptyEnd(), isFull: limits.head.bytes < 1 || limits.head.lines < 1 };
   const headEnd = growHead(head, limits.head, first);
-  const { tail, start: tailStart } = takeTail(limits.tail, last, false);
+  if (head.lines > countNewlines(first)) markSplit(head);
+  const { tail, start: tailStart } = takeTail(limits.tail, last, gaps.at(-1)?.endsMidLine ?? false);
   // A poll starts in the middle of a command's output.
-  const firstLine = Math.max(1, (gaps[0]?.firstLine ?? 0) - linesIn(first)) + head.lines;
+  const firstLine = Math.max(1, (gaps[0]?.firstLine ?? 0) - countNewlines(first)) + head.lines;
 
   const errors = createErrorSearch();
   let line = firstLine;
@@ -60,15 +69,21 @@ export function mergeCuts({ parts, gaps, kept }: EarlierCut, limit: Limit, tailS
     if (!gap) return;
     if (errors.found.length < MAX_ERROR_LINES)
       errors.found.push(...gap.errors.filter(({ text }) => !errors.found.some((earlier) => earlier.text === text)));
-    line = (gap.firstLine || line + linesIn(dropped)) + gap.lines;
+    line = (gap.firstLine || line + linesIn(dropped)) + gap.lines - Number(gap.endsMidLine);
   });
 
+  // A line that is shown in part is counted by its gap, and again with the text beside it.
+  const gapLines = gaps.map(
+    ({ lines, startsMidLine, endsMidLine }) => lines - Number(startsMidLine) - Number(endsMidLine),
+  );
   const gap = {
     bytes: sum(gaps.map(({ bytes }) => bytes)) + sum(parts.map(({ length }) => length)) - head.bytes - tail.bytes,
-    lines: sum(gaps.map(({ lines }) => lines)) + sum(parts.map(linesIn)) - head.lines - tail.lines,
+    lines: sum(gapLines) + sum(parts.map(linesIn)) - head.lines - tail.lines,
     firstLine,
+    startsMidLine: head.isSplit,
+    endsMidLine: tail.isSplit,
     errors: errors.found.slice(0, MAX_ERROR_LINES),
     binary: gaps.find(({ binary }) => binary)?.binary,
   };
-  return joinCut(head.pieces.join(""), noticeFor(gap, kept), tail.pieces.join(""));
+  return joinCut({ head: head.pieces.join(""), gap, tail: tail.pieces.join("") }, noticeFor(gap, kept));
 }

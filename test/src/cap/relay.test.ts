@@ -45,6 +45,14 @@ test("bursts in the foreground are cut once", () => {
   expect(seen.text).toContain("4810 lines cut, from line 151");
 });
 
+test("a notice starts a line of its own, also when the head was passed on up to the middle of one", () => {
+  const { seen, print, end } = command(9000);
+  print(`${seq(1, 150)}15`);
+  print(`1\n${seq(152, 5000)}`);
+  end();
+  expect(seen.text).toMatch(/\n150\n15\n\.\.\. \[TRUNCATED .* 4800 lines cut, from inside line 151\./);
+});
+
 test("once it may be in the background, its latest line shows as soon as it is quiet", () => {
   const { seen, print } = command(9000);
   print(seq(1, 5000), 9200);
