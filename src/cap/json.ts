@@ -50,7 +50,7 @@ function write(root: Json, level: number, fit: Fit, small: Map<Json, string>): s
     if (size <= maxString + BYTES_PER_ITEM) return text;
     const tailBytes = Math.round(maxString * fit.tailShare);
     const [head, tail] = [firstBytes(text, maxString - tailBytes), lastBytes(text, tailBytes)];
-    return joinUntrusted(head, ` ${marker(size - Buffer.byteLength(head + tail), "bytes")} `, tail);
+    return joinUntrusted(text, head, ` ${marker(size - Buffer.byteLength(head + tail), "bytes")} `, tail);
   }
 
   function writeArray(items: Json[], room: number, depth: number): string | undefined {

@@ -5,12 +5,18 @@ export const MARKERS_BYTES = 130;
 
 export const hasUntrusted = (text: string): boolean => text.includes("EXTERNAL_UNTRUSTED_CONTENT");
 
-/** Closes untrusted text that the head leaves open, and opens again what the tail closes. */
-export function joinUntrusted(head: string, notice: string, tail: string): string {
-  const last = [...head.matchAll(MARKER)].at(-1);
+const lastMarker = (text: string): RegExpMatchArray | undefined => [...text.matchAll(MARKER)].at(-1);
+
+/** Closes untrusted text that the head of `whole` leaves open, and opens again what its tail lies in. */
+export function joinUntrusted(whole: string, head: string, notice: string, tail: string): string {
+  if (!hasUntrusted(whole)) return head + notice + tail;
+  const last = lastMarker(head);
   const [first] = tail.matchAll(MARKER);
+  // The gateway's own cut may have taken the closing marker.
+  const final = first || !tail ? undefined : lastMarker(whole);
+  const around = first?.[1] ? first : final?.[1] ? undefined : final;
   const close = last && !last[1] ? `${head.endsWith("\n") ? "" : "\n"}${last[0].replace("<<<", "<<<END_")}\n` : "";
-  const open = first?.[1] ? `${first[0].replace("END_", "")}\n` : "";
+  const open = around ? `${around[0].replace("END_", "")}\n` : "";
   return head + close + notice + open + tail;
 }
 

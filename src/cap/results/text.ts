@@ -16,7 +16,7 @@ export const headAndTail: Shape = (text, job) => {
   if (!cut) return text;
   if (!isUntrusted) return output.toString();
   // A rescued line would stand outside the markers.
-  return joinUntrusted(cut.head.replace(/(?<=.)$/, "\n"), noticeFor({ ...cut.gap, errors: [] }, kept), cut.tail);
+  return joinUntrusted(text, cut.head.replace(/(?<=.)$/, "\n"), noticeFor({ ...cut.gap, errors: [] }, kept), cut.tail);
 };
 
 /** Any result of which nothing more is known. */

@@ -237,3 +237,8 @@ describe("through tool_call", () => {
     expect([seen.includes(START), seen.endsWith(END)]).toEqual([true, true]);
   });
 });
+
+test("untrusted content whose closing marker the gateway cut off stays after an opening one", () => {
+  const seen = shown("browser", {}, `${START}\n${seq(1, 9000)}`);
+  expect(seen.replace(/\.\.\. \[TRUNC.*/, "…")).toBe(`${START}\n${seq(1, 299)}${END}\n…\n${START}\n${seq(8901, 9000)}`);
+});
