@@ -10,15 +10,36 @@ const READER = /^(?:.*\/)?(?:cat|head|tail|sed|awk|nl|less|more|bat|type|Get-Con
 const IN_PROGRAM =
   /\bskills\.read\(|\.describe\(|\bAPI\.read\(|SKILL\.md|\bskills\/[\w.-]{1,100}\/[\w./-]{1,200}\.md\b/;
 
+const SHELL = /^(?:.*\/)?(?:ba|z|da)?sh$/;
+/** A quoted word, a file that is written to, a plain word, or what ends a command. */
+const TOKEN = /"[^"]*"|'[^']*'|>[ \t]*[^\s<>;&|()]*|[^\s"'<>;&|()]+|[;&|()\n]/g;
+
+/** The words of each command in a line. */
+function stepsOf(command: string): string[][] {
+  const steps: string[][] = [[]];
+  for (const token of command.match(TOKEN) ?? []) {
+    if (/^[;&|()\n]/.test(token)) steps.push([]);
+    else if (token[0] !== ">") steps.at(-1)?.push(token.replace(/^["']|["']$/g, ""));
+  }
+  return steps;
+}
+
+/** Longer than a real path, so that a line of many `cd`s can't grow one without end. */
+const MAX_FOLDER_CHARS = 1024;
+
+const within = (folder: string, name: string): string =>
+  folder && !/^[/~$]/.test(name) ? `${folder.slice(-MAX_FOLDER_CHARS)}/${name}` : name;
+
 /** The files that a command line prints. A script that a skill runs is not among them: its output is no instruction. */
 function filesPrinted(command: string, workdir: unknown): string[] {
   let folder = typeof workdir === "string" ? workdir : "";
-  return command.split(/[;&|\n]+/).flatMap((step) => {
-    const words = (step.match(/"[^"]*"|'[^']*'|[^\s"'<>]+/g) ?? []).map((word) => word.replace(/^["']|["']$/g, ""));
-    if (words[0] === "cd") folder = words[1] ?? "";
+  return stepsOf(command).flatMap((words) => {
+    const [program = "", first = "", script = ""] = words;
+    if (program === "cd") folder = first.startsWith("..") ? first : within(folder, first);
+    if (SHELL.test(program) && /^-\w*c$/.test(first)) return filesPrinted(script, folder);
     const reader = words.slice(0, 2).findIndex((word) => READER.test(word));
     const files = reader < 0 ? [] : words.slice(reader + 1).filter((word) => /^[^-].*[./]/.test(word));
-    return files.map((file) => (folder && !/^[/~$]/.test(file) ? `${folder}/${file}` : file));
+    return files.map((file) => within(folder, file));
   });
 }
 

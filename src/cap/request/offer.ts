@@ -36,7 +36,7 @@ export function offerArguments(tools: OfferedTool[], caps: CapSettings): boolean
   const changed = tools.filter((tool) => {
     const name = String(tool.definition.name).toLowerCase();
     if (name === "tool_call") return mentionArguments(tool, caps);
-    const added = caps.exempt.includes(name) ? undefined : argumentFor(name, caps);
+    const added = caps.exempt.some((exempt) => exempt.toLowerCase() === name) ? undefined : argumentFor(name, caps);
     return added && addArgument(tool, added);
   });
   return changed.length > 0;

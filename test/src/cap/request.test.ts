@@ -147,6 +147,9 @@ describe("instructions", () => {
     ["read", { path: "~/.openclaw/skills/a/SKILL.md" }],
     ["Read", { file_path: "C:\\x\\plugin-skills\\a\\references\\b.md" }],
     ["exec", { command: "cd skills/a && cat 'references/b c.md' | head -n 900" }],
+    ["exec", { command: "sed -n '1,200p;300p' skills/a/b.md" }],
+    ["exec", { command: "(cd skills; cd a; cat b.md)" }],
+    ["exec", { command: "bash -lc 'cat /x/SKILL.md 2>&1'" }],
     ["exec", { command: "safe_read b.md", workdir: "/w/skills/a" }],
     ["exec", { code: 'return await skills.read("a")' }],
     ["tool_call", { id: "openclaw:core:read", args: { path: "/x/SKILL.md" } }],
@@ -158,6 +161,8 @@ describe("instructions", () => {
 
   test.each([
     ["exec", { command: "python skills/a/scripts/run.py" }],
+    ["exec", { command: "cat > skills/a/run.py <<END\nprint(1)\nEND\npython skills/a/run.py" }],
+    ["exec", { command: "cd skills/a && cd ../.. && cat build.log" }],
     ["read", { path: "docs/skills.md" }],
   ])("%s %j is none", (name, args) => expect(shown(name, args, WIDE)).toContain("TRUNCATED"));
 
@@ -168,4 +173,10 @@ describe("instructions", () => {
   });
 
   test("a tool can be exempted", () => expect(shown("Docs", {}, WIDE, { exempt: ["docs"] })).toBe(WIDE));
+
+  test("an exempt tool is offered no argument, however its name is spelled", () => {
+    const { traffic, build } = FORMS.anthropic;
+    const body = build([], [{ name: "read", parameters: { type: "object", properties: {} } }]);
+    expect(capperWith({ exempt: ["Read"] }).cap(traffic, body)).toBe(false);
+  });
 });
