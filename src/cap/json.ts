@@ -13,14 +13,18 @@ const MAX_DEPTH = 200;
 /** Noncharacters, which text from outside does not hold. The first stands where the notice will. */
 export const NOTICE_PLACE = "\ufdd0";
 const EXACT_NUMBER = "\ufdd1";
-const STRING_OR_LONG_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]{15,}/g;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+/** A quick test for numbers that a double may not give back as they were: long ones, `1.10` and `1e999`. */
+const MAY_CHANGE = /\d[\d.]{15}|(?:\.\d*0|\d[eE][+-]?\d+)[\s,\]}]/;
 
-/** An object or array, in which numbers too long for a double keep their digits. */
+/** An object or array, in which numbers keep their digits. */
 export function parseDocument(text: string): Json {
   const value = /^\s*[[{]/.test(text) && !/[\ufdd0\ufdd1]/.test(text) ? tryParse(text) : undefined;
-  if (!value || !/\d{16}/.test(text)) return value;
+  if (!value || !MAY_CHANGE.test(text)) return value;
   return tryParse(
-    text.replace(STRING_OR_LONG_NUMBER, (token) => (token[0] === '"' ? token : `"${EXACT_NUMBER}${token}"`)),
+    text.replace(STRING_OR_NUMBER, (token) =>
+      token[0] === '"' || String(Number(token)) === token ? token : `"${EXACT_NUMBER}${token}"`,
+    ),
   );
 }
 

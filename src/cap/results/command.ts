@@ -11,6 +11,7 @@ const ENDING =
   /\n\n(?:.{0,20}LLM Stream Guard|\(Command exited with code |Command (?:timed out|aborted|not found|not executable)|Process (?:still running|exited with|stopped by))/;
 /** The longest note, and the longest advice that the gateway adds to a status. */
 const MAX_ENDING_CHARS = 2000;
+const MAX_ENDING_LINES = 20;
 /** A plain status comes on top of the limit. What is longer comes out of it. */
 const FREE_ENDING_BYTES = 200;
 
@@ -36,9 +37,9 @@ function cutOutput(output: string, job: Job, alwaysMerges: boolean): string {
 }
 
 function cutCommand(text: string, job: Job, alwaysMerges: boolean): string {
-  const from = Math.max(0, text.length - MAX_ENDING_CHARS);
-  const found = text.slice(from).search(ENDING);
-  const ending = found < 0 ? "" : text.slice(from + found);
+  const last = text.slice(-MAX_ENDING_CHARS).split("\n").slice(-MAX_ENDING_LINES).join("\n");
+  const found = last.search(ENDING);
+  const ending = found < 0 ? "" : last.slice(found);
   const bytes = Math.max(MIN_BYTES, job.bytes - Math.max(0, Buffer.byteLength(ending) - FREE_ENDING_BYTES));
   return cutOutput(text.slice(0, text.length - ending.length), { ...job, bytes }, alwaysMerges) + ending;
 }

@@ -35,7 +35,9 @@ function wholeLines(content: string, job: Job): string[] {
 function restOfLine(shown: string, line: number, file: string, job: Job): string {
   if (job.hasCursor) return `Use offset=${line}, cursor=${atLeast(0, job.args?.cursor) + shown.length} to continue.`;
   const from = Buffer.byteLength(shown) + 1;
-  const command = `sed -n ${line}p < ${shellWord(file)} | tail -c +${from} | head -c ${job.settings.exec.bytes}`;
+  // `read` expands a tilde, and a shell does so only outside quotes.
+  const word = file.startsWith("~/") ? `~/${shellWord(file.slice(2))}` : shellWord(file);
+  const command = `sed -n ${line}p < ${word} | tail -c +${from} | head -c ${job.settings.exec.bytes}`;
   return `For more of it, run: ${command}\nUse offset=${line + 1} for the next line.`;
 }
 

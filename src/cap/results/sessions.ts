@@ -43,8 +43,9 @@ const newestOf =
     const wanted = entriesWanted(job);
     if (total <= wanted && fits(text, job)) return text;
     for (let count = Math.min(total, wanted); count > 0; count = Math.floor(count * 0.8)) {
+      const { maxEntries } = job.settings.sessions;
       const more =
-        count === wanted ? `Pass safeLimit (up to ${job.settings.sessions.maxEntries}) for more.` : "No more fit.";
+        count === wanted && count < maxEntries ? `Pass safeLimit (up to ${maxEntries}) for more.` : "No more fit.";
       const notice = `${NOTICE_PLACE} Showing the newest ${count} of ${total}. ${more}`;
       const value = count < total ? { ...payload, ...narrow(payload, count, job.args ?? {}), notice } : payload;
       const fit = {

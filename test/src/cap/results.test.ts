@@ -47,6 +47,13 @@ describe("a command's result", () => {
     expect(seen.replace(LOG, "/logs/0")).toBe(shown("exec", {}, whole, SMALL));
   });
 
+  test("holds its limit in lines when the output only looks like a status", () => {
+    const status = "\n\n(Command exited with code 1)";
+    const seen = shown("exec", {}, `${seq(1, 3000)}\nCommand not found: a\n${seq(1, 450)}${status}`);
+    expect(seen.endsWith(seq(401, 450) + status)).toBe(true);
+    expect(seen).toContain("3252 lines cut");
+  });
+
   test.each(["head", "tail"])("keeps the watchdog's note and the status, with keep: %s", (keep) => {
     const ending = `\n\nerror: [LLM Stream Guard killed it. ${"Why. ".repeat(190)}]\n\nCommand aborted by signal SIGKILL`;
     const seen = shown("exec", {}, "wide line ".repeat(9000) + ending, { keep });
@@ -81,6 +88,10 @@ describe("a page", () => {
     expect(shown("read", { path: "it's", offset: 3 }, "é".repeat(9000))).toContain(
       "sed -n 3p < 'it'\\''s' | tail -c +12289 | head -c 8192\nUse offset=4 for the next line.",
     );
+  });
+
+  test("leaves the tilde of that command's path to the shell", () => {
+    expect(shown("read", { path: "~/a b" }, "é".repeat(9000))).toContain("sed -n 1p < ~/'a b' |");
   });
 
   test("leads on until every character of any file has been seen, once", () => {
@@ -130,6 +141,13 @@ describe("JSON", () => {
     expect(JSON.parse(shown("canvas", {}, pretty(value)))).toEqual([...value, notice]);
     expect(JSON.parse(shown("canvas", {}, pretty({ value })))).toEqual({ value, "...": notice });
   });
+
+  test.each(["1.10", "2.0", "1e999", "123456789012.123456789012"])(
+    "keeps the number %s as it was written",
+    (number) => {
+      expect(shown("canvas", {}, `{"n": ${number}, "text": "${"x".repeat(50_000)}"}`)).toContain(`{"n":${number},`);
+    },
+  );
 
   test("that can't be shortened that way is cut as text", () => {
     for (const text of [
@@ -190,6 +208,11 @@ describe("sessions", () => {
     expect(size(JSON.stringify(seen))).toBeLessThanOrEqual(12_288 + 600);
     expect(seen.messages.map(({ n }) => n)).toEqual(long.slice(-seen.messages.length).map(({ n }) => n));
     expect(seen.messages.length).toBeGreaterThan(15);
+  });
+
+  test("at the most entries, it does not advise asking for more", () => {
+    const text = pretty({ messages: list(60, (n) => ({ n, text: "x".repeat(100) })) });
+    expect(shown("sessions_history", { safeLimit: 50 }, text)).toContain("newest 50 of 60. No more fit.");
   });
 
   test("a list keeps those changed last", () => {
