@@ -42,7 +42,6 @@ const ORDERS = {
         if (chunks.push(step.value) === 2 && pauseMs) await sleep(pauseMs);
         bytes += step.value.length;
         if (bytes >= quit?.afterBytes && !hasQuit) leave();
-        if (hasQuit) break;
       }
       return { received: Buffer.concat(chunks), hasQuit };
     } catch (error) {

@@ -8,9 +8,9 @@ import * as traffic from "./traffic.ts";
 
 const STREAMS = 10_000;
 const AT_ONCE = 200;
-/** Two hundred bytes for each stream of the second half. */
-const MOST_GROWTH_BYTES = 1_000_000;
-/** A dropped response keeps its connection for a while, so only the first streams are dropped. */
+/** Compiled code and undici's pool of clients vary by up to 1 MB. One stream in thirty, kept, would exceed this. */
+const MOST_GROWTH_BYTES = 1_500_000;
+/** A dropped response is kept for half a minute, so only the first streams are dropped. */
 const DROPPED_AMONG = 1000;
 
 const LOOP_TEXT = LOOP.slice(0, 12_000);
