@@ -53,8 +53,12 @@ export function createAttempt(exchange: Exchange, judge: Judge, isFirst: boolean
     unsplitBytes -= length;
   });
   const hold = createHold(forward, () => {
-    hold.giveUp();
-    outlet.flush();
+    try {
+      hold.giveUp();
+      outlet.flush();
+    } catch (error) {
+      exchange.onFault(error);
+    }
   });
   const calls = exchange.onCall && createCallListener(exchange.onCall, judge.hear);
   let readUnknown: ((event: Json) => void) | undefined;

@@ -50,10 +50,12 @@ export function guardBody(session: Session): ReadableStream<Uint8Array> {
       if (isAsking) session.abort?.(reason);
       else await openReader().cancel(reason);
     },
-    onAbandoned() {
-      attempt.judge.forget();
-      session.call = undefined;
-    },
+    // A timer calls this, so an exception would end the process. It does so even if the rest of the set-up has failed.
+    onAbandoned: () =>
+      failOpen(options, () => {
+        session.call = undefined;
+        attempt.judge.forget();
+      }),
   });
   const exchange: Exchange = {
     format,

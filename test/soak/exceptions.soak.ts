@@ -1,11 +1,15 @@
 // Makes each of the guard's functions throw in turn, while the gateway does the work that calls it.
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { check, checkEach } from "./checks.ts";
 import { diceFor } from "./load.ts";
 import { sabotage } from "./sabotage.ts";
 import { deployStandIn } from "./stand-in.ts";
 import { DIALECTS, startTraffic } from "./traffic.ts";
 import { flawsOfWork, jobsFor } from "./work.ts";
+
+/** A failure may leave a timer behind. That for a held call is the longest, at 20 s. */
+const TIMERS_MS = 21_000;
 
 const matcher = (names) => (name) =>
   Object.entries(names).some(([file, list]) =>
@@ -55,7 +59,7 @@ export default async function soak(seed) {
   for (const [layer, jobs] of Object.entries(LAYERS)) {
     const callers = new Map();
     for (const job of jobs) {
-      for (const [name, calls] of Object.entries((await run(job)).calls)) {
+      for (const [name, calls] of Object.entries((await run(job)).calls ?? {})) {
         if (!isNet(name)) callers.set(name, [...(callers.get(name) ?? []), { job, calls }]);
       }
     }
@@ -72,6 +76,7 @@ export default async function soak(seed) {
     }
     checkEach(`functions throw in turn, and ${layer} goes on`, results);
   }
+  await sleep(TIMERS_MS);
   check(
     `${pipes.size} that carry the bytes fail their own stream only: the guard still works, and the gateway ends cleanly`,
     [...(await flawsOfWork(source, gateway, { isGuarded: true })), ...(await gateway.stop()), await standIn.remove()],

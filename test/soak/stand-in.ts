@@ -37,12 +37,13 @@ async function startGateway({ home, app }, { wrapper = [], ...options } = {}) {
   });
   const waiting = new Map();
   const gateway = { pid: child.pid, stdout: "", stderr: "", end: undefined, kill: () => child.kill("SIGKILL") };
+  const death = () => ({ error: `the gateway died (${gateway.end}): ${JSON.stringify(gateway.stderr.slice(-250))}` });
   let orders = 0;
   for (const name of ["stdout", "stderr"]) child[name].on("data", (chunk) => (gateway[name] += chunk));
   child.on("message", ({ id, result }) => waiting.get(id)?.(result));
   child.on("close", (code, signal) => {
     gateway.end = signal ?? code;
-    for (const answer of waiting.values()) answer({ error: "the gateway died" });
+    for (const answer of waiting.values()) answer(death());
   });
 
   /** An order that fails or hangs is answered with an `error`. */
@@ -58,7 +59,7 @@ async function startGateway({ home, app }, { wrapper = [], ...options } = {}) {
 
   gateway.order = (order, input) => {
     const id = ++orders;
-    child.send({ id, order, input }, (error) => error && waiting.get(id)?.({ error: "the gateway died" }));
+    child.send({ id, order, input }, (error) => error && waiting.get(id)?.(death()));
     return answerTo(id);
   };
 

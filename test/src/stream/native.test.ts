@@ -4,9 +4,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as undici from "undici";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { guardFetch } from "../../../src/index.ts";
+import { createJudge } from "../../../src/stream/judge.ts";
 import { fetchOf, guarded } from "../../support/guarded.ts";
 import { ANSWER, LOOP, prose } from "../../support/replies.ts";
 import { ask, WIRES } from "../../support/wires.ts";
+
+vi.mock("../../../src/stream/judge.ts", { spy: true });
 
 const DIALECT = "openai-completions";
 const healthy = { blocks: [{ text: prose(2000) }] };
@@ -180,6 +183,17 @@ describe("a fault in the guard", () => {
     });
     onTestFinished(() => spy.mockRestore());
     expect([await (await ask(fetch, url, DIALECT)).text(), faults.length]).toEqual([frames, 1]);
+  });
+
+  test("in setting a stream up leaves no timer that throws", async () => {
+    const native = fetchOf(["data: {}\n\n"]);
+    const { url, fetch, faults } = await guarded([], { native, expectsFaults: true });
+    vi.useFakeTimers();
+    onTestFinished(() => vi.useRealTimers());
+    vi.mocked(createJudge).mockImplementationOnce(fail);
+    expect(await (await ask(fetch, url, DIALECT)).text()).toBe("data: {}\n\n");
+    expect(faults).toHaveLength(1);
+    expect(() => vi.advanceTimersByTime(60_000)).not.toThrow();
   });
 
   test("in keeping or reporting a cut doesn't stop the recovery", async () => {
