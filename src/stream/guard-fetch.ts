@@ -7,11 +7,13 @@ import { failOpen, type GuardOptions, type Policy } from "./options.ts";
 import {
   type Call,
   type Fetch,
+  isCopyable,
   isSigned,
   methodOf,
   modelOf,
   parseBody,
   requestIn,
+  signalOf,
   textOf,
   urlOf,
   withBody,
@@ -32,7 +34,7 @@ function planFor(call: Call, dialect: Dialect | undefined, options: GuardOptions
   const url = urlOf(call);
   const text = textOf(call);
   const body = parseBody(text);
-  const model = modelOf(url, body);
+  const model = modelOf(call, body);
   const { mode, preset, ratio, retries } = options;
   const policy = { mode, preset, ratio, retries, ...options.policyFor?.({ url, model }) };
   if (!dialect || !body) return { call, model, leash: 1, policy };
@@ -48,8 +50,14 @@ function planFor(call: Call, dialect: Dialect | undefined, options: GuardOptions
 }
 
 /** A Request keeps its body as a stream, which a retry or a rewrite needs as text. */
-async function withReadBody({ input, init }: Call, request: Request): Promise<Call> {
-  return { input, init: { ...init, body: new Uint8Array(await request.clone().arrayBuffer()) } };
+async function withReadBody(call: Call, request: Request): Promise<Call> {
+  try {
+    const copy = request.clone().body?.pipeThrough(new TransformStream(), { signal: signalOf(call) ?? undefined });
+    return { ...call, bytes: new Uint8Array(await new Response(copy).arrayBuffer()) };
+  } catch {
+    // Fetch has its own words for a body that can't be read, and for an abort.
+    return call;
+  }
 }
 
 /** Returns a fetch that behaves as the given one, except that it cuts a model's stream when it falls into a loop. */
@@ -90,7 +98,7 @@ export function guardFetch<F extends (input: never, init?: never) => Promise<unk
     const call = isJson ? await withReadBody(original, request) : original;
     const plan = failOpen(options, () => planFor(call, dialect, options));
     if (!plan) return fetch(original.input, original.init);
-    // Other APIs have such paths too, and an init that is not plain may not survive being copied.
+    // Other APIs have such paths too.
     if (plan.model === undefined) return watch(await fetch(original.input, original.init), () => plan, dialect);
     const upstream = failOpen(options, () => send(fetch, plan.call));
     if (!upstream) return fetch(original.input, original.init);
@@ -109,7 +117,7 @@ export function guardFetch<F extends (input: never, init?: never) => Promise<unk
 
 function dialectFor(call: Call): Dialect | undefined {
   try {
-    return methodOf(call) === "POST" ? dialectAt(urlOf(call).pathname) : undefined;
+    return methodOf(call) === "POST" && isCopyable(call) ? dialectAt(urlOf(call).pathname) : undefined;
   } catch {
     // Fetch has its own words for a wrong address.
     return undefined;

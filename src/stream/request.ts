@@ -13,6 +13,8 @@ const MAX_BODY_BYTES = 64 * 1024 * 1024;
 const SIGNATURE_HEADER = /signature|digest|content-md5|sha-?256|hmac/;
 const SIGNING_SCHEME = /^(\S*(hmac|ecdsa|sha256)\S*|signature)\s/i;
 
+const MODEL_IN_PATH = /\/(?:models|deployments)\/([^/:]+)[/:]/;
+
 export interface ModelRequest {
   dialect: Dialect;
   url: URL;
@@ -25,6 +27,14 @@ export interface ModelRequest {
 export interface Call {
   input: Input;
   init?: RequestInit;
+  /** A copy of the body that `input` keeps as a stream. */
+  bytes?: Uint8Array;
+}
+
+/** Whether its init survives being copied. One that inherits its fields, as a Request does, would lose them. */
+export function isCopyable({ init }: Call): boolean {
+  const prototype = init && Object.getPrototypeOf(init);
+  return !prototype || Object.getPrototypeOf(prototype) === null;
 }
 
 export const requestIn = (input: Input): Request | undefined =>
@@ -42,7 +52,7 @@ export const headersOf = ({ input, init }: Call): Headers => new Headers(init?.h
 
 /** The body as text, where it can be had without waiting or using it up. */
 export function textOf(call: Call): string | undefined {
-  const body = call.init?.body;
+  const body = call.bytes ?? call.init?.body;
   if (typeof body === "string") return body.length <= MAX_BODY_BYTES ? body : undefined;
   if (!(body instanceof Uint8Array) || body.length > MAX_BODY_BYTES) return undefined;
   const encoding = headersOf(call).get("content-encoding");
@@ -57,10 +67,10 @@ export function parseBody(text: string | undefined): Json {
   return isObject(body) ? body : undefined;
 }
 
-/** Google and Azure name the model in the address. */
-export function modelOf(url: URL, body: Json): string | undefined {
-  const model =
-    typeof body?.model === "string" ? body.model : /\/(?:models|deployments)\/([^/:]+)[/:]/.exec(url.pathname)?.[1];
+/** Google and Azure name the model in the address. A deployment's log feed has such an address too, but is no POST. */
+export function modelOf(call: Call, body: Json): string | undefined {
+  const path = methodOf(call) === "POST" ? urlOf(call).pathname : "";
+  const model = typeof body?.model === "string" ? body.model : MODEL_IN_PATH.exec(path)?.[1];
   return model?.slice(0, 200);
 }
 

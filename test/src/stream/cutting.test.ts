@@ -120,6 +120,11 @@ describe("a stream in no dialect", () => {
     expect(await read(looping, { jsonrpc: "2.0" })).toBe(looping.join(""));
   });
 
+  test("passes untouched as the log feed of a deployment", async () => {
+    const response = await guardFetch(fetchOf(looping))(`${HERE}/v3/deployments/web/events`);
+    expect(await response.text()).toBe(looping.join(""));
+  });
+
   test.each([
     ["a cycle", looping],
     ["a flood of one token", stream(() => ({ token: { text: "ha ha " } }))],

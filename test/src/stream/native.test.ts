@@ -48,6 +48,30 @@ describe.each([
     expect(requests.map(({ headers }) => headers["x-key"])).toEqual(["k", "k"]);
   });
 
+  test("a Request object follows a redirect, and is used up", async () => {
+    const moved = { status: 307, headers: { location: WIRES[DIALECT].address } };
+    const { url, fetch, requests } = await guarded([moved, healthy], { native });
+    const request = ask((...args) => new Request(...args), `${url}/old`, DIALECT);
+    expect(await (await fetch(request)).text()).toBe(requests[1].sent);
+    expect([request.bodyUsed, requests[1].raw]).toEqual([true, requests[0].raw]);
+  });
+
+  test("a Request whose body stalls can be aborted", async () => {
+    const { url, fetch } = await guarded([healthy], { native });
+    const controller = new AbortController();
+    const init = { body: new ReadableStream(), duplex: "half", headers: { "content-type": "application/json" } };
+    const asking = ask((...args) => fetch(new Request(...args)), url, DIALECT, { ...init, signal: controller.signal });
+    controller.abort();
+    await expect(asking).rejects.toMatchObject({ name: "AbortError" });
+  });
+
+  test("an init that inherits its fields keeps them", async () => {
+    const { url, fetch, requests } = await guarded([healthy], { native });
+    const inheriting = (input, init) => fetch(input, Object.create(init));
+    await (await ask(inheriting, url, DIALECT, { headers: { "x-key": "k" } })).text();
+    expect(requests).toMatchObject([{ headers: { "x-key": "k" }, body: { model: "m" } }]);
+  });
+
   test("the body can be read into the caller's own buffer", async () => {
     const { url, fetch, requests } = await guarded([healthy], { native });
     const reader = (await ask(fetch, url, DIALECT)).body.getReader({ mode: "byob" });
