@@ -29,6 +29,8 @@ export interface Reply {
   splice(event: Json): Json | undefined;
   /** Set when the reply has outgrown what is kept to close it with. */
   isTooLong?: boolean;
+  /** Set when a call that was taken for whole, and so went to the client, goes on after all. */
+  hasHalfCall?: boolean;
 }
 
 /** All that is known about one provider's protocol. */

@@ -9,7 +9,7 @@ import { createHold } from "./hold.ts";
 import type { Judge } from "./judge.ts";
 import type { Outlet } from "./outlet.ts";
 
-/** A stream whose first frames are all in no dialect won't turn into one. */
+/** A stream whose first frames are all in no dialect won't turn into one, except at a dialect's address. */
 const MAX_FRAMES_SNIFFED = 16;
 
 /** What the attempts of one stream share. */
@@ -37,9 +37,9 @@ export interface Attempt {
   end(): void;
   /** Drops what is held back. */
   stop(): void;
-  /** Whether the client has half a tool call, a whole one, or some visible text of this attempt. */
+  /** Once it is stopped: whether the client has half a tool call, a whole one, or some visible text of this attempt. */
   hasHalfCall(): boolean;
-  hasCalled: boolean;
+  hasCalled(): boolean;
   hasShownText: boolean;
   /** How the provider ended a later attempt. */
   outcome?: "finished" | "failed";
@@ -66,6 +66,7 @@ export function createAttempt(exchange: Exchange, judge: Judge, isFirst: boolean
   let unsplitBytes = 0;
   let isAside = false;
   let hasSkippedFrame = false;
+  let hasCalled = false;
   let chunk: Uint8Array | undefined;
 
   function standAside(error: unknown): void {
@@ -98,7 +99,9 @@ export function createAttempt(exchange: Exchange, judge: Judge, isFirst: boolean
 
   function sniff({ event, payload }: Frame): void {
     if (payload === undefined) return;
-    if (sniffed++ < MAX_FRAMES_SNIFFED) exchange.dialect = event && dialectOf(event);
+    // A server may send any number of pings while the request waits in its queue.
+    const mayTurn = sniffed++ < MAX_FRAMES_SNIFFED || (exchange.expectsDialect && exchange.namesModel);
+    if (mayTurn) exchange.dialect = event && dialectOf(event);
     else isAside = !exchange.namesModel;
     exchange.reply = exchange.dialect?.openReply();
     if (exchange.dialect || !exchange.namesModel) return;
@@ -133,7 +136,7 @@ export function createAttempt(exchange: Exchange, judge: Judge, isFirst: boolean
       return false;
     }
     hasSkippedFrame ||= Boolean(frame.isUnjudged) && !frame.event;
-    attempt.hasCalled ||= step === "complete";
+    hasCalled ||= step === "complete";
     if (hold.isActive) hold.release();
     return true;
   }
@@ -168,9 +171,9 @@ export function createAttempt(exchange: Exchange, judge: Judge, isFirst: boolean
 
   const attempt: Attempt = {
     judge,
-    hasCalled: false,
+    hasCalled: () => hasCalled || judge.markup().hasCalled,
     hasShownText: false,
-    hasHalfCall: () => hold.hasLeaked,
+    hasHalfCall: () => hold.hasLeaked || Boolean(exchange.reply?.hasHalfCall) || judge.markup().isInCall,
     push(next) {
       if (isAside || (judge.cut && exchange.isObserving)) {
         drain();
@@ -195,7 +198,7 @@ export function createAttempt(exchange: Exchange, judge: Judge, isFirst: boolean
       } catch (error) {
         onSplitFault(error);
       }
-      if (isFirst && !isStopped()) hold.release();
+      if ((isFirst || attempt.outcome) && !isStopped()) hold.release();
     },
     stop: hold.discard,
   };

@@ -1,8 +1,9 @@
 import type { Hear, Prose } from "../dialect/dialect.ts";
+import { isObject, tryParse } from "../json.ts";
 import { createLoopDetector, type DetectorOptions } from "../loop/detector.ts";
 import { deflateRatio } from "../loop/ratio.ts";
 import type { Channel, LoopDetector, Verdict } from "../loop/verdict.ts";
-import { trackMarkup } from "./markup.ts";
+import { type MarkupState, trackMarkup } from "./markup.ts";
 import { createTranscript, type Transcript } from "./transcript.ts";
 
 /** The latest text kept for a cut. The client has had the rest, except of a tool call, where this is the only copy. */
@@ -36,8 +37,8 @@ export interface Judge {
   cut?: Cut;
   /** What was heard since the caller last emptied these, up to the verdict. */
   heard: Record<Prose, string>;
-  /** What closes the markup that the text has left open. */
-  closers(): string;
+  /** What the text has left open, once it is over. */
+  markup(): MarkupState;
   /** Lets go of all that is kept. Judging then starts afresh. */
   forget(): void;
 }
@@ -46,11 +47,15 @@ export function createJudge(options: Omit<DetectorOptions, "channel">): Judge {
   const parts: Record<Channel, Map<number, Part>> = { text: new Map(), thinking: new Map(), "tool-args": new Map() };
   const callCounts = new Map<string, number>();
   const markup = trackMarkup();
+  let markupState: MarkupState | undefined;
+  const readKeptMarkup = (): void => markup.add(parts.text.get(0)?.transcript.text() ?? "");
 
   function countCall({ transcript, chars }: Part): void {
     const unit = transcript.text();
     const count = (callCounts.get(unit) ?? 0) + 1;
     if (chars > MAX_COMPARED_CHARS || (count === 1 && callCounts.size >= MAX_CALLS_COMPARED)) return;
+    // Where many calls interleave, this is only a piece of one.
+    if (!isObject(tryParse(unit))) return;
     callCounts.set(unit, count);
     if (count < MAX_EQUAL_CALLS * (options.leash ?? 1)) return;
     const text = unit.repeat(count);
@@ -88,11 +93,13 @@ export function createJudge(options: Omit<DetectorOptions, "channel">): Judge {
       }
       if (channel !== "tool-args") judge.heard[channel] += delta.slice(0, at);
     },
-    closers() {
-      markup.add(parts.text.get(0)?.transcript.text() ?? "");
-      return markup.closers();
+    markup() {
+      if (!markupState) readKeptMarkup();
+      markupState ??= markup.end();
+      return markupState;
     },
     forget() {
+      readKeptMarkup();
       for (const known of Object.values(parts)) known.clear();
       callCounts.clear();
     },

@@ -119,7 +119,7 @@ export function guardBody(session: Session): ReadableStream<Uint8Array> {
       outlet.fail(new Error(`${ABORT_REASON} ${noticeFor(channel, file, false)}`));
       return false;
     }
-    write(reply.say("text", `${attempt.judge.closers()}\n\n${noticeFor(channel, file, false)}`));
+    write(reply.say("text", `${attempt.judge.markup().closers}\n\n${noticeFor(channel, file, false)}`));
     write(reply.end());
     outlet.close();
     return true;
@@ -129,8 +129,9 @@ export function guardBody(session: Session): ReadableStream<Uint8Array> {
   async function askAgain(): Promise<Response | undefined> {
     const { dialect, reply } = exchange;
     const { call, fetch } = session;
-    // A call that the client already has would be made a second time.
-    if (attempts > (policy.retries ?? DEFAULT_RETRIES) || attempt.hasCalled || attempt.hasHalfCall()) return undefined;
+    if (attempts > (policy.retries ?? DEFAULT_RETRIES)) return undefined;
+    // A call that the client already has would be made a second time, and half of one would be completed.
+    if (attempt.hasCalled() || attempt.hasHalfCall()) return undefined;
     const retry = call && dialect && !reply?.isTooLong && failOpen(options, () => retryOf(call, dialect));
     if (!retry) return undefined;
     isAsking = true;
@@ -157,14 +158,17 @@ export function guardBody(session: Session): ReadableStream<Uint8Array> {
     }
     outlet.flush();
     const response = await askAgain();
-    if (signal?.aborted) outlet.fail(signal.reason);
+    if (signal?.aborted) {
+      outlet.fail(signal.reason);
+      return record(cut, "ended", file);
+    }
     if (!response || !reply) return record(cut, endEarly(cut.channel, file) ? "ended" : "failed", file);
 
     record(cut, "retried", file);
     // Reasoning that nobody saw needs no word in the answer.
     const isUnseen = cut.channel === "thinking" && !attempt.hasShownText;
     const channel = dialect?.noticeChannel ?? (isUnseen ? "thinking" : "text");
-    write(reply.say(channel, `${attempt.judge.closers()}\n\n${noticeFor(cut.channel, file, true)}\n\n`));
+    write(reply.say(channel, `${attempt.judge.markup().closers}\n\n${noticeFor(cut.channel, file, true)}\n\n`));
     write(reply.resume());
     lastCut = { channel: cut.channel, file };
     session.response = response;

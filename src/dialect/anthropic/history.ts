@@ -18,11 +18,17 @@ function asItWasAsked(message: Json, previous: Json): Json[] {
   return noteAfter(previous);
 }
 
-/** Thinking that was cut never got its signature, and the API refuses it. */
-function dropCutThinking(message: Json): boolean {
+/** The API refuses what the cut left unfinished: thinking with no signature, a call of its own with no result. */
+function dropUnfinished(message: Json): boolean {
   const blocks = listOf(message.content);
   const notice = blocks.findLastIndex((block) => hasNotice(block?.text));
-  const kept = blocks.filter((block, i) => i > notice || block?.type !== "thinking" || isSigned(block));
+  // Beside a call of the client's, the server's may get its result in the next reply.
+  const isOver = !blocks.some((block) => block?.type === "tool_use");
+  const isUnfinished = (block: Json): boolean =>
+    /^(server|mcp)_tool_use$/.test(block?.type)
+      ? isOver && !blocks.some((other) => other?.tool_use_id === block.id)
+      : block?.type === "thinking" && !isSigned(block);
+  const kept = blocks.filter((block, i) => i > notice || !isUnfinished(block));
   if (kept.length < blocks.length) message.content = kept;
   return kept.length < blocks.length;
 }
@@ -33,7 +39,7 @@ export function collapseHistory(body: Json): boolean {
   body.messages = body.messages.flatMap((message: Json, i: number, all: Json[]) => {
     if (message?.role !== "assistant") return [message];
     const note = asItWasAsked(message, all[i - 1]);
-    const hasDropped = dropCutThinking(message);
+    const hasDropped = dropUnfinished(message);
     const collapsed = collapseCutReply(contentSlots(message));
     hasChanged ||= note.length > 0 || hasDropped || collapsed.length > 0;
     return [...note, message];

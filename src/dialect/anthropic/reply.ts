@@ -5,9 +5,12 @@ import { addUsage } from "../usage.ts";
 /** The client's tools and the server's: `tool_use`, `server_tool_use`, `mcp_tool_use`. */
 const isCall = (block: Json): boolean => String(block?.type).endsWith("tool_use");
 
+/** Blocks whose `content` is a summary or a tool's output. */
+const NOT_THE_MODELS = /^compaction|_result$/;
+
 function hearBlock(block: Json, index: number, hear: Hear): void {
   // `content` and `reasoning_content` come from compatible servers that wrap an OpenAI model.
-  const text = block.text ?? (block.type === "compaction_delta" ? undefined : block.content);
+  const text = block.text ?? (block.content && !NOT_THE_MODELS.test(block.type) ? block.content : undefined);
   const thinking = block.thinking ?? block.reasoning_content;
   if (typeof thinking === "string") hear("thinking", thinking);
   if (typeof text === "string") hear("text", text);
@@ -29,7 +32,9 @@ function totalOf(attempts: Json[]): Json {
 }
 
 export function openReply(): Reply {
-  const arrivingCalls = new Set<number>();
+  /** The type of each call that is arriving, by index. */
+  const arrivingCalls = new Map<number, string>();
+  let hasCall = false;
   /** The type of each block that the client has open, by index. */
   const open = new Map<number, string>();
   const attempts: Json[] = [{}];
@@ -58,11 +63,14 @@ export function openReply(): Reply {
       const { type, index } = event;
       if (type === "content_block_delta") hearBlock(event.delta ?? {}, index, hear);
       else if (type === "content_block_start") {
-        if (isCall(event.content_block)) arrivingCalls.add(index);
+        if (isCall(event.content_block)) arrivingCalls.set(index, event.content_block.type);
         hearBlock(event.content_block ?? {}, index, hear);
       } else if (type === "message_start") noteUsage(event.message?.usage);
-      else if (type === "content_block_stop" && arrivingCalls.delete(index) && arrivingCalls.size === 0) {
-        return "complete";
+      else if (type === "content_block_stop" && arrivingCalls.has(index)) {
+        // A search that the server has made for itself can be made again.
+        hasCall ||= arrivingCalls.get(index) !== "server_tool_use";
+        arrivingCalls.delete(index);
+        if (hasCall && arrivingCalls.size === 0) return "complete";
       }
       return arrivingCalls.size > 0 ? "open" : undefined;
     },
@@ -82,6 +90,7 @@ export function openReply(): Reply {
     },
     resume() {
       arrivingCalls.clear();
+      hasCall = false;
       attempts.push({});
       shift = nextIndex;
       return closeBlocks();

@@ -1,10 +1,15 @@
 import { type Json, listOf } from "../../json.ts";
 import type { CallStep, Reply } from "../dialect.ts";
+import { addUsage } from "../usage.ts";
+
+const usageOf = ({ prompt_eval_count, eval_count }: Json): Json => ({ prompt_eval_count, eval_count });
 
 export function openReply(): Reply {
   let model: string | undefined;
   let isChat = true;
   let callsSeen = 0;
+  /** Ollama counts tokens only in its last line, so a cut attempt has a count only if that line was the one cut. */
+  let usage: Json;
 
   function line(text: string, thinking?: string): Json {
     const words = isChat ? { message: { role: "assistant", content: text, thinking } } : { response: text, thinking };
@@ -14,6 +19,7 @@ export function openReply(): Reply {
   return {
     read(event, hear): CallStep {
       model ??= event.model;
+      if (event.done) usage = usageOf(event);
       if (typeof event.response === "string") isChat = false;
       const words = event.message ?? event;
       const thinking = words.thinking ?? words.reasoning;
@@ -29,9 +35,8 @@ export function openReply(): Reply {
     },
     sent() {},
     say: (channel, text) => [channel === "text" ? line(text) : line("", text)],
-    // Ollama counts tokens only in its last line, so a cut attempt has none to report.
-    end: () => [{ ...line(""), done: true, done_reason: "stop" }],
+    end: () => [{ ...line(""), done: true, done_reason: "stop", ...usage }],
     resume: () => [],
-    splice: (event) => event,
+    splice: (event) => (event.done && usage ? { ...event, ...addUsage(usage, usageOf(event)) } : event),
   };
 }

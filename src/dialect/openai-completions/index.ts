@@ -1,10 +1,17 @@
 // OpenAI's chat completions, and the many servers that speak them.
-import { listOf } from "../../json.ts";
+import { type Json, listOf } from "../../json.ts";
 import { type Dialect, DONE } from "../dialect.ts";
-import { collapseCutReply, contentSlots, mendEach, slotsAt } from "../history.ts";
+import { collapseCutReply, contentSlots, mendEach, type Slot, slotsAt } from "../history.ts";
 import { appendNote, latestPrompt } from "../turns.ts";
 import { openReply, REASONING_FIELDS } from "./reply.ts";
 import { tools } from "./tools.ts";
+
+/** Mistral keeps its reasoning in the content, as parts that have parts. */
+function slotsOf(message: Json): Slot[] {
+  if (!Array.isArray(message.content)) return contentSlots(message);
+  const parts = message.content.flatMap((part: Json) => (part?.thinking && !part.signature ? part.thinking : part));
+  return slotsAt(parts, "text");
+}
 
 export const openaiCompletions: Dialect = {
   name: "openai-completions",
@@ -35,6 +42,6 @@ export const openaiCompletions: Dialect = {
         ...slotsAt(unsigned, "text"),
       ];
       // The reasoning fields are copies of each other, so each stands before the content on its own.
-      return [[], ...reasoning].flatMap((slot) => collapseCutReply([slot, contentSlots(message)].flat()));
+      return [[], ...reasoning].flatMap((slot) => collapseCutReply([slot, slotsOf(message)].flat()));
     }),
 };

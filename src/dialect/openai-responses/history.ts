@@ -1,6 +1,7 @@
 import { type Json, listOf } from "../../json.ts";
 import { hasNotice } from "../../stream/notice.ts";
 import { collapseCutReply, contentSlots, type Slot, slotsAt } from "../history.ts";
+import { CLIENT_CALL } from "./reply.ts";
 
 const isModels = (item: Json): boolean =>
   item?.role === "assistant" || item?.type === "reasoning" || /_call$/.test(item?.type);
@@ -10,13 +11,15 @@ const slotsOf = (item: Json): Slot[] =>
 
 /**
  * The server never stored an aborted response, and refuses both its ids and reasoning that lacks the item after it.
- * So what was cut goes back as plain text, without either.
+ * So what was cut goes back as plain text, without either. The server's own calls need their ids, and stay behind.
  */
 function mendReply(items: Json[]): Json[] | undefined {
   const notice = items.findLastIndex((item) => slotsOf(item).some(({ owner, key }) => hasNotice(owner[key])));
   if (notice < 0) return undefined;
   const cut = items.slice(0, notice + 1);
-  const plain = cut.filter((item) => item.type !== "reasoning").map(({ id: _, ...item }) => item);
+  const plain = cut
+    .filter((item) => item.role === "assistant" || CLIENT_CALL.test(item.type))
+    .map(({ id: _, ...item }) => item);
   collapseCutReply(plain.flatMap(slotsOf));
   return [...plain, ...items.slice(cut.length)];
 }

@@ -9,12 +9,14 @@ export const FINAL_EVENT = /^response\.(completed|incomplete|done)$/;
 const OPENING_EVENT = /^response\.(created|queued|in_progress)$/;
 const ARGUMENTS_DELTA = /^response\.(\w+_call_arguments|custom_tool_call_input|code_interpreter_call_code)\.delta$/;
 /** The calls that the client runs. The server's own, such as a web search, can't be left half written. */
-const CLIENT_CALL = /^(function|custom_tool|local_shell|shell|apply_patch|computer)_call$/;
+export const CLIENT_CALL = /^(function|custom_tool|local_shell|shell|apply_patch|computer)_call$/;
 
 export function openReply(): Reply {
   const items = trackItems();
-  /** Whether arguments have come for each call that is arriving. */
-  const calls = new Map<number, boolean>();
+  /** The calls that are arriving, by index or, since llama.cpp gives none, by id. */
+  const calls = new Map<number | string, { part: number; hasArguments?: boolean }>();
+  let callsSeen = 0;
+  let hasIndexes = true;
   let response: Json = {};
   let usage: Json;
   let earlierUsage: Json;
@@ -31,7 +33,8 @@ export function openReply(): Reply {
     events.map((event) => {
       const numbered = { ...event, sequence_number: lastSent + 1 };
       sent(numbered);
-      return numbered;
+      // The gateway doesn't match an event that has an index with an item that came without.
+      return hasIndexes ? numbered : { ...numbered, output_index: undefined };
     });
 
   return {
@@ -39,13 +42,14 @@ export function openReply(): Reply {
       return items.isTooLong();
     },
     read(event, hear): CallStep {
-      const { type, output_index: index = 0, item } = event;
+      const { type, output_index: index, item } = event;
       const channel = DELTAS.get(type)?.channel;
       if (typeof event.delta === "string") {
         if (channel) hear(channel, event.delta);
         else if (ARGUMENTS_DELTA.test(type)) {
-          if (calls.has(index)) calls.set(index, true);
-          hear("tool-args", event.delta, index);
+          const call = calls.get(index ?? event.item_id);
+          if (call) call.hasArguments = true;
+          hear("tool-args", event.delta, call?.part ?? -(index ?? 0));
         }
       } else if (event.response) {
         // It repeats the request's instructions and tools, which closing frames can do without.
@@ -53,11 +57,15 @@ export function openReply(): Reply {
         response = { id, object, created_at, model };
         usage = event.response.usage ?? usage;
         if (FINAL_EVENT.test(type)) calls.clear();
-      } else if (CLIENT_CALL.test(item?.type)) {
-        if (type === "response.output_item.added") calls.set(index, false);
+      } else if (item && !CLIENT_CALL.test(item.type)) hasIndexes = index !== undefined;
+      else if (item) {
+        const key = index ?? item.id ?? item.call_id;
+        const call = calls.get(key) ?? { part: ++callsSeen };
+        if (type === "response.output_item.added") calls.set(key, call);
         else {
-          if (!calls.get(index) && typeof item.arguments === "string") hear("tool-args", item.arguments, index);
-          calls.delete(index);
+          const input = item.arguments ?? item.input;
+          if (!call.hasArguments && typeof input === "string") hear("tool-args", input, call.part);
+          calls.delete(key);
           if (calls.size === 0) return "complete";
         }
       }

@@ -38,11 +38,13 @@ test.each(["abort", "cancel"])("the caller's %s stops it, even before the provid
   provider.script = (_, index) => (index === 0 ? loop : new Promise(() => {}));
   const controller = new AbortController();
   const reader = (await ask(fetch, url, DIALECT, { signal: controller.signal })).body.getReader();
+  let text = "";
   const reading = (async () => {
-    while (!(await reader.read()).done);
+    for (let read = await reader.read(); !read.done; read = await reader.read()) text += Buffer.from(read.value);
   })().catch(({ name }) => name);
   await vi.waitUntil(() => requests.length === 2, { timeout: 20_000 });
   await (how === "abort" ? controller.abort() : reader.cancel());
   expect(await reading).toBe(how === "abort" ? "AbortError" : undefined);
+  expect(text).not.toContain("[DONE]");
   await requests[1].closed;
 });

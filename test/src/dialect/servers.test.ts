@@ -1,0 +1,213 @@
+// Streams in the shapes of particular servers.
+import { describe, expect, test } from "vitest";
+import { guardFetch } from "../../../src/index.ts";
+import { CLIENTS } from "../../support/clients.ts";
+import { fetchOf } from "../../support/guarded.ts";
+import { ANSWER, LOOP, prose, repeatsIn, UNIT } from "../../support/replies.ts";
+import { ask, data, WIRES } from "../../support/wires.ts";
+
+const HERE = "http://127.0.0.1";
+const SHORT_LOOP = LOOP.slice(0, 9000);
+const PLAIN_ERROR = { name: "Error", message: expect.stringContaining("HALLUCINATION_LOOP") };
+const pieces = (text, size = 40) => text.match(new RegExp(`.{1,${size}}`, "gsu"));
+const framesOf = (dialect, ...blocks) => [...WIRES[dialect].frames(blocks, "1")];
+const named = (event) => `event: ${event.type}\n${data(event)}`;
+const eventsIn = (text) => text.match(/\{.*\}/g).map((json) => JSON.parse(json));
+const logFiles = (count) =>
+  Array.from({ length: count }, (_, i) => JSON.stringify({ note: UNIT.repeat(3), path: `worker-${i}.log` }));
+
+/** A guard before a server that sends these streams in turn. */
+function serving(dialect, ...streams) {
+  const bodies = [];
+  const fetch = guardFetch((_, init) => {
+    bodies.push(JSON.parse(init.body));
+    return fetchOf(streams[bodies.length - 1] ?? [], WIRES[dialect].type)();
+  });
+  return { fetch, bodies, read: async (init) => (await ask(fetch, HERE, dialect, init)).text() };
+}
+
+async function sentOn(dialect, body) {
+  const { read, bodies } = serving(dialect);
+  await read({ body: JSON.stringify({ model: "m", ...body }) });
+  return bodies[0];
+}
+
+async function expectUnchanged(dialect, frames) {
+  expect((await serving(dialect, frames).read()) === frames.join("")).toBe(true);
+}
+
+describe("OpenAI completions", () => {
+  const DIALECT = "openai-completions";
+  const chunk = (delta, finish_reason, index = 0) => data({ id: "c", choices: [{ index, delta, finish_reason }] });
+  const call = (index, args, id) => ({
+    tool_calls: [{ index, id, function: { name: id && "read", arguments: args } }],
+  });
+  const end = [chunk({}, "tool_calls"), "data: [DONE]\n\n"];
+  const answer = framesOf(DIALECT, { text: ANSWER });
+
+  test("calls that all have the index 0 are judged apart", () =>
+    expectUnchanged(DIALECT, [...logFiles(100).map((args, i) => chunk(call(0, args, `call_${i}`))), ...end]));
+
+  test("equal pieces of many interleaved calls are not equal calls", () => {
+    const calls = logFiles(45).map((args) => pieces(args, 12));
+    const rounds = calls.at(-1).flatMap((_, at) => calls.map((all, i) => chunk(call(i, all[at] ?? ""))));
+    return expectUnchanged(DIALECT, [...rounds, ...end]);
+  });
+
+  test("a call whose every piece repeats its id and name, with no index, is one call", async () => {
+    const looping = pieces(SHORT_LOOP, 7).map((piece) => chunk(call(undefined, piece, "call_1")));
+    expect(await serving(DIALECT, looping, answer).read()).not.toContain("call_1");
+  });
+
+  test("a call that went to the client under an early finish_reason ends in a plain Error", async () => {
+    const looping = pieces(SHORT_LOOP).map((piece) => chunk(call(0, piece), "tool_calls"));
+    await expect(serving(DIALECT, looping).read()).rejects.toMatchObject(PLAIN_ERROR);
+  });
+
+  test("one choice's end doesn't let another's half call go", async () => {
+    const looping = pieces(SHORT_LOOP).map((piece) => chunk(call(0, piece), null, 1));
+    const frames = [chunk(call(0, "{", "call_1"), null, 1), chunk({ content: "Done." }, "stop"), ...looping];
+    expect(await serving(DIALECT, frames).read()).not.toContain("call_1");
+  });
+
+  test("Mistral's thinking gets its notice as a part, and goes back without its loop", async () => {
+    const thought = (text) => ({ type: "thinking", thinking: [{ type: "text", text }] });
+    const looping = pieces(SHORT_LOOP).map((piece) => chunk({ content: [thought(piece)] }));
+    const thinking = eventsIn(await serving(DIALECT, looping, answer).read())
+      .map(({ choices }) => choices[0]?.delta.content?.[0]?.thinking?.[0].text ?? "")
+      .join("");
+    expect(thinking).toContain("Asked the model again.");
+    const content = [thought(thinking), { type: "text", text: ANSWER }];
+    expect(repeatsIn(await sentOn(DIALECT, { messages: [{ role: "assistant", content }] }))).toBeLessThanOrEqual(2);
+  });
+
+  test("usage in a chunk with no choices covers both attempts", async () => {
+    const usage = data({ usage: { prompt_tokens: 100 } });
+    const [opening, ...looping] = framesOf(DIALECT, { text: SHORT_LOOP });
+    const text = await serving(DIALECT, [opening, usage, ...looping], [chunk({ content: "Hi" }, "stop"), usage]).read();
+    expect(eventsIn(text).at(-1).usage).toEqual({ prompt_tokens: 200 });
+  });
+
+  describe("a call that is written into the text", () => {
+    const dsml =
+      '<｜DSML｜tool_calls>\n<｜DSML｜invoke name="write">\n<｜DSML｜parameter name="content" string="true">';
+    const dsmlEnd = "</｜DSML｜parameter>\n</｜DSML｜invoke>\n</｜DSML｜tool_calls>\n";
+    const xml = "<function=write>\n<parameter=content>\n";
+    const looping = (opening) => pieces(opening + SHORT_LOOP).map((content) => chunk({ content }));
+
+    test.each([
+      ["DSML", dsml],
+      ["XML", xml],
+      ["XML that began long before", `${xml}\`\`\`\n${prose(40_000)}`],
+    ])("as %s is not left for a second attempt to complete", async (_, opening) => {
+      const { read, bodies } = serving(DIALECT, looping(opening), answer);
+      await expect(read()).rejects.toMatchObject(PLAIN_ERROR);
+      expect(bodies).toHaveLength(1);
+    });
+
+    test.each([
+      ["a whole DSML call", `${dsml}a${dsmlEnd}`, 1],
+      ["a whole XML call", `${xml}a\n</parameter>\n</function>\n`, 2],
+      ["XML in a fence", `\`\`\`\n${xml}\`\`\`\n`, 2],
+      ["other XML", "<parameter>\n", 2],
+    ])("is asked for only once: %s", async (_, opening, asked) => {
+      const { read, bodies } = serving(DIALECT, looping(opening), answer);
+      expect(await read()).toMatch(/\[DONE\]\n\n$/);
+      expect(bodies).toHaveLength(asked);
+    });
+  });
+});
+
+describe("OpenAI Responses", () => {
+  const DIALECT = "openai-responses";
+  const answer = framesOf(DIALECT, { text: ANSWER });
+  const added = (item) => named({ type: "response.output_item.added", item });
+  const done = (item) => named({ type: "response.output_item.done", item });
+
+  /** llama.cpp gives no indexes, and closes its items only at the end. */
+  function llamaCalls(list) {
+    const item = (i, args) => ({ type: "function_call", call_id: `fc_${i}`, name: "read", arguments: args });
+    const delta = (i, text) =>
+      named({ type: "response.function_call_arguments.delta", item_id: `fc_${i}`, delta: text });
+    return [
+      answer[0],
+      ...list.flatMap((args, i) => [added(item(i, "")), ...pieces(args).map((piece) => delta(i, piece))]),
+      ...list.map((args, i) => done(item(i, args))),
+      answer.at(-1),
+    ];
+  }
+
+  test("calls with no index are judged apart", () => expectUnchanged(DIALECT, llamaCalls(logFiles(100))));
+
+  test("a reply with no indexes is closed without any", async () => {
+    const bare = (frames) => frames.map((frame) => frame.replace(/"output_index":\d+,/, ""));
+    const text = await serving(DIALECT, bare(framesOf(DIALECT, { text: SHORT_LOOP })), bare(answer)).read();
+    expect([text.includes("Asked the model again."), text.includes("output_index")]).toEqual([true, false]);
+  });
+
+  test("a custom tool's input that comes whole is judged", async () => {
+    const item = { type: "custom_tool_call", id: "ctc_1", call_id: "call_1", name: "patch" };
+    const frames = [answer[0], added({ ...item, input: "" }), done({ ...item, input: SHORT_LOOP })];
+    expect(await serving(DIALECT, frames, answer).read()).not.toContain("ctc_1");
+  });
+
+  test("a stream that opens with many pings is still read as its dialect", async () => {
+    const pings = Array(40).fill(data({ type: "keepalive" }));
+    const { fetch } = serving(DIALECT, [...pings, ...framesOf(DIALECT, { text: SHORT_LOOP })], answer);
+    expect(eventsIn(await (await ask(fetch, HERE, DIALECT)).text()).at(-1).type).toBe("response.completed");
+  });
+
+  test("the server's own calls in an aborted response don't go back", async () => {
+    const { output } = await CLIENTS[DIALECT](HERE, serving(DIALECT, framesOf(DIALECT, { text: SHORT_LOOP })).fetch);
+    const { input } = await sentOn(DIALECT, { input: [{ type: "web_search_call", id: "ws_1" }, ...output] });
+    expect([...new Set(input.map(({ type }) => type))]).toEqual(["message"]);
+  });
+});
+
+describe("Anthropic", () => {
+  const DIALECT = "anthropic";
+  const search = { type: "server_tool_use", id: "srvtoolu_1", name: "web_search", input: {} };
+  const found = { type: "web_search_tool_result", tool_use_id: search.id, content: [] };
+  const answer = framesOf(DIALECT, { text: ANSWER });
+
+  /** A reply that opens with these whole blocks. */
+  function after(blocks, last) {
+    const [start, ...rest] = framesOf(DIALECT, last);
+    const opening = blocks.flatMap((content_block, index) => [
+      named({ type: "content_block_start", index, content_block }),
+      named({ type: "content_block_stop", index }),
+    ]);
+    return [start, ...opening, ...rest.map((frame) => frame.replace('"index":0', `"index":${blocks.length}`))];
+  }
+
+  test("a tool's result is not the model's text", () =>
+    expectUnchanged(DIALECT, after([{ type: "mcp_tool_result", content: UNIT.repeat(300) }], { text: ANSWER })));
+
+  test("a loop after a web search is asked again", async () => {
+    const { fetch } = serving(DIALECT, after([search, found], { text: SHORT_LOOP }), answer);
+    const { text, content } = await CLIENTS[DIALECT](HERE, fetch);
+    expect(text.endsWith(ANSWER)).toBe(true);
+    const { messages } = await sentOn(DIALECT, { messages: [{ role: "assistant", content }] });
+    expect(messages[0].content.slice(0, 2)).toEqual([search, found]);
+  });
+
+  test("a search that the cut left without its result doesn't go back", async () => {
+    const { fetch } = serving(DIALECT, after([search], { tool: "write", args: { content: SHORT_LOOP } }), answer);
+    const { content } = await CLIENTS[DIALECT](HERE, fetch);
+    const { messages } = await sentOn(DIALECT, { messages: [{ role: "assistant", content }] });
+    expect(messages[0].content.map(({ type }) => type)).toEqual(["text", "text"]);
+  });
+
+  test("a second attempt that never closes its call's block still arrives", async () => {
+    const second = framesOf(DIALECT, { tool: "ls", args: { path: "a" } }).filter((frame) => !/block_stop/.test(frame));
+    const { fetch } = serving(DIALECT, framesOf(DIALECT, { text: SHORT_LOOP }), second);
+    expect(await CLIENTS[DIALECT](HERE, fetch)).toMatchObject({ calls: [{ path: "a" }], isWhole: true });
+  });
+});
+
+test("Ollama's count in a last line that was cut is added to the second attempt's", async () => {
+  const message = { role: "assistant", content: "", tool_calls: [{ function: { arguments: { text: SHORT_LOOP } } }] };
+  const only = JSON.stringify({ model: "m", message, done: true, prompt_eval_count: 100, eval_count: 900 });
+  const { fetch } = serving("ollama", [only], framesOf("ollama", { text: ANSWER }));
+  expect(await CLIENTS.ollama(HERE, fetch)).toMatchObject({ calls: [], isWhole: true, input: 200 });
+});
