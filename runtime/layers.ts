@@ -7,11 +7,11 @@ import { breakerOptions } from "./breaker.ts";
 import { capOptions } from "./caps.ts";
 import { type Commands, createCommands } from "./commands/commands.ts";
 import { expireOutput } from "./commands/output-store.ts";
+import { offerTools } from "./commands/tools-path.ts";
 import { type Context, createContext } from "./context.ts";
 import type { Host } from "./host.ts";
-import { createLife, type Life } from "./life.ts";
-import { announce } from "./presence.ts";
-import { offerTools } from "./tools-path.ts";
+import { createLife, type Life } from "./life/life.ts";
+import { announce } from "./life/presence.ts";
 
 export interface Layers {
   context: Context;

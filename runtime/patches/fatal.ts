@@ -3,8 +3,8 @@
 import type { ChildProcess } from "node:child_process";
 import { subscribe } from "node:diagnostics_channel";
 import { handlerFrom } from "../../src/settings/error-handler.ts";
-import type { Ending } from "../ending.ts";
-import { onExit } from "../on-exit.ts";
+import type { Ending } from "../life/ending.ts";
+import { onExit } from "../life/on-exit.ts";
 import type { Patch } from "./patch.ts";
 
 /** A process that is still running this long after an error, or after the end of its respawned self, has gone on. */

@@ -5,7 +5,7 @@ import { type Cutter, createCutter } from "../../src/cap/cutter.ts";
 import { type Limit, splitLimit } from "../../src/cap/ends.ts";
 import { MAX_ERROR_LINES } from "../../src/cap/error-lines.ts";
 import { type Kept, NOTICE_BYTES } from "../../src/cap/notice.ts";
-import { ADDED_ON_THE_WAY, GATEWAY_BUDGET } from "../command-line.ts";
+import { ADDED_ON_THE_WAY, GATEWAY_BUDGET } from "../safe-limits.ts";
 import { showable } from "./live-head.ts";
 import type { FullLog } from "./log.ts";
 import type { Outputs } from "./outputs.ts";

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { VERSION } from "../../src/version.ts";
-import { UsageError, WRONG_USAGE } from "../command-line.ts";
+import { UsageError, WRONG_USAGE } from "../safe-limits.ts";
 import { createDisplay } from "./display.ts";
 import { openFullLog } from "./log.ts";
 import { createOutputs } from "./outputs.ts";

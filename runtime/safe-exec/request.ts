@@ -1,5 +1,5 @@
 import { printable } from "../../src/printable.ts";
-import { bytesFrom, GATEWAY_BUDGET, UsageError } from "../command-line.ts";
+import { bytesFrom, GATEWAY_BUDGET, UsageError } from "../safe-limits.ts";
 
 export interface Limits {
   maxBytes: number;

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { codeOf, messageOf } from "../../src/errors.ts";
-import { UsageError, WRONG_USAGE } from "../command-line.ts";
+import { UsageError, WRONG_USAGE } from "../safe-limits.ts";
 import { ownCommand } from "./advice.ts";
 import { read } from "./read.ts";
 import { parseRequest } from "./request.ts";

@@ -1,4 +1,4 @@
-import { UsageError } from "../command-line.ts";
+import { UsageError } from "../safe-limits.ts";
 
 /** Which part of a file is wanted. */
 export interface Range {

@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { type Limit, less } from "../../src/cap/ends.ts";
 import { VERSION } from "../../src/version.ts";
-import { ADDED_ON_THE_WAY, bytesFrom, GATEWAY_BUDGET } from "../command-line.ts";
+import { ADDED_ON_THE_WAY, bytesFrom, GATEWAY_BUDGET } from "../safe-limits.ts";
 import type { Range } from "./range.ts";
 
 export interface Request {

@@ -1,5 +1,5 @@
 // The kinds of character. Those from DIGIT on make up words.
-export const SYMBOL = 1;
+const SYMBOL = 1;
 /** Ends a sentence where it stands, in scripts that put no space after it. */
 export const STOP = 2;
 export const SPACE = 3;

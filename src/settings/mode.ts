@@ -1,6 +1,6 @@
 import type { Mode } from "./fields.ts";
 
-export const MODE_VARIABLE = "LLM_STREAM_GUARD";
+const MODE_VARIABLE = "LLM_STREAM_GUARD";
 
 /** Someone who sets the variable wants less guarding, so a value that is not understood means `observe`. */
 export function modeFromEnv(env: NodeJS.ProcessEnv): Mode {

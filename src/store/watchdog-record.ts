@@ -9,7 +9,7 @@ import { readRecord } from "./read-record.ts";
 import { replaceFile } from "./replace-file.ts";
 
 /** Twice the longest sample and grace period that the settings allow together. */
-export const STALE_AFTER_MS = 120_000;
+const STALE_AFTER_MS = 120_000;
 
 export interface WatchdogRecord extends ProcessIdentity {
   version: 1;
@@ -24,7 +24,7 @@ export interface LiveWatchdog extends WatchdogRecord {
 
 const fileOf = (state: string): string => storePath(state, "watchdog.json");
 
-export function readWatchdogRecord(state: string): WatchdogRecord | undefined {
+function readWatchdogRecord(state: string): WatchdogRecord | undefined {
   const record = readRecord(fileOf(state));
   return Number.isInteger(record?.pid) && record.pid > 0 && typeof record.runtime === "string" ? record : undefined;
 }

@@ -48,7 +48,7 @@ export const methodOf = ({ input, init }: Call): string =>
 export const signalOf = ({ input, init }: Call): AbortSignal | null | undefined =>
   init?.signal === undefined ? requestIn(input)?.signal : init.signal;
 
-export const headersOf = ({ input, init }: Call): Headers => new Headers(init?.headers ?? requestIn(input)?.headers);
+const headersOf = ({ input, init }: Call): Headers => new Headers(init?.headers ?? requestIn(input)?.headers);
 
 /** The body as text, where it can be had without waiting or using it up. */
 export function textOf(call: Call): string | undefined {

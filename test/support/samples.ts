@@ -2,7 +2,7 @@ import { defaultSettings } from "../../src/settings/schema.ts";
 import { MB } from "../../src/watch/sample.ts";
 
 export const RULES = defaultSettings().watchdog;
-export const NO_IO = { readBytes: 0, writtenBytes: 0, writes: 0, diskBytes: 0, sockets: "", holdsGpu: false };
+const NO_IO = { readBytes: 0, writtenBytes: 0, writes: 0, diskBytes: 0, sockets: "", holdsGpu: false };
 
 /** A reading every 2 s of a silent spinner, but for what `change(seconds)` returns. */
 export function readings(seconds, change = () => ({})) {

@@ -1,6 +1,6 @@
 // Texts for the detector's tests and benchmark. All are generated, and the same on every run.
 
-export function randomSource(seed) {
+function randomSource(seed) {
   let state = seed >>> 0;
   const next = () => {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;

@@ -7,7 +7,7 @@ import { innerOf, openReply } from "./reply.ts";
 import { tools } from "./tools.ts";
 
 /** Cloud Code wraps the request, as it does each chunk. */
-export const contentsOf = (body: Json): Json[] => listOf((body.request ?? body).contents);
+const contentsOf = (body: Json): Json[] => listOf((body.request ?? body).contents);
 
 export const google: Dialect = {
   name: "google",

@@ -1,16 +1,16 @@
 // The start and the end of an `openclaw` process, as the watchdog and the error handler need to know them.
 import path from "node:path";
 import { isMainThread } from "node:worker_threads";
-import { handlerFrom } from "../src/settings/error-handler.ts";
-import { modeFromEnv } from "../src/settings/mode.ts";
-import { ownIdentity } from "../src/store/identity.ts";
-import { MARK_VARIABLE, parseMark } from "../src/store/mark.ts";
-import { beginRun, liveRuns, moveRun, type Run, removeRun, wasSecond } from "../src/store/runs.ts";
-import { WATCHDOG_BUNDLE } from "../src/watch/launch.ts";
-import type { Context } from "./context.ts";
+import { handlerFrom } from "../../src/settings/error-handler.ts";
+import { modeFromEnv } from "../../src/settings/mode.ts";
+import { ownIdentity } from "../../src/store/identity.ts";
+import { MARK_VARIABLE, parseMark } from "../../src/store/mark.ts";
+import { beginRun, liveRuns, moveRun, type Run, removeRun, wasSecond } from "../../src/store/runs.ts";
+import { WATCHDOG_BUNDLE } from "../../src/watch/launch.ts";
+import type { Context } from "../context.ts";
+import type { Host } from "../host.ts";
 import { type Ending, isOpenClawEntry, reasonFor } from "./ending.ts";
 import { reportDeath } from "./error-handler.ts";
-import type { Host } from "./host.ts";
 import { onStopSignal } from "./stop-signals.ts";
 import { keepWatchdog } from "./watchdog-keeper.ts";
 

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { unlessMissing } from "../src/errors.ts";
-import type { FatalEvent } from "../src/store/watch-events.ts";
+import { unlessMissing } from "../../src/errors.ts";
+import type { FatalEvent } from "../../src/store/watch-events.ts";
 
 /** What is known of a process as it exits. */
 export interface Ending {

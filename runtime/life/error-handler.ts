@@ -1,10 +1,10 @@
 // OPENCLAW_ERROR_HANDLER is run by a short-lived process of the guard's, which stays to learn whether it failed.
 import fs from "node:fs";
-import { HANDLER_VARIABLE, IN_HANDLER_VARIABLE } from "../src/settings/error-handler.ts";
-import { type HandlerCall, leaveCall } from "../src/store/handler-calls.ts";
-import type { FatalEvent } from "../src/store/watch-events.ts";
-import type { Context } from "./context.ts";
-import { runDetached } from "./detached.ts";
+import { HANDLER_VARIABLE, IN_HANDLER_VARIABLE } from "../../src/settings/error-handler.ts";
+import { type HandlerCall, leaveCall } from "../../src/store/handler-calls.ts";
+import type { FatalEvent } from "../../src/store/watch-events.ts";
+import type { Context } from "../context.ts";
+import { runDetached } from "../detached.ts";
 
 export interface Death {
   reason: FatalEvent["reason"];

@@ -3,11 +3,11 @@ import fs from "node:fs";
 import type { Socket } from "node:net";
 import path from "node:path";
 import { createInterface } from "node:readline";
-import { liveWatchdog, needsWatchdog } from "../src/store/watchdog-record.ts";
-import { canWatch, platformLimits, WATCHDOG_BUNDLE, WATCHDOG_NODE_FLAGS } from "../src/watch/launch.ts";
-import type { Context } from "./context.ts";
-import { withoutMarks } from "./detached.ts";
-import { type Host, warn } from "./host.ts";
+import { liveWatchdog, needsWatchdog } from "../../src/store/watchdog-record.ts";
+import { canWatch, platformLimits, WATCHDOG_BUNDLE, WATCHDOG_NODE_FLAGS } from "../../src/watch/launch.ts";
+import type { Context } from "../context.ts";
+import { withoutMarks } from "../detached.ts";
+import { type Host, warn } from "../host.ts";
 
 const PART = "the watchdog";
 /** How soon a gateway notices that a watchdog which it didn't start has gone. */

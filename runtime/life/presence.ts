@@ -1,7 +1,7 @@
-import { modeFromEnv } from "../src/settings/mode.ts";
-import { pruneGatewayRecords, removeGatewayRecord, writeGatewayRecord } from "../src/store/gateways.ts";
-import { ownIdentity } from "../src/store/identity.ts";
-import type { Host } from "./host.ts";
+import { modeFromEnv } from "../../src/settings/mode.ts";
+import { pruneGatewayRecords, removeGatewayRecord, writeGatewayRecord } from "../../src/store/gateways.ts";
+import { ownIdentity } from "../../src/store/identity.ts";
+import type { Host } from "../host.ts";
 import { onExit } from "./on-exit.ts";
 
 /** Changes are gathered, so that a busy gateway writes its record at most this often. */
