@@ -40,7 +40,8 @@ export function guardBody(session: Session): ReadableStream<Uint8Array> {
     onError(error) {
       if (!signal?.aborted) return advance(undefined, { error });
       attempt.stop();
-      outlet.fail(error);
+      // A second attempt may have broken before the abort, which is not the caller's concern.
+      outlet.fail(lastCut ? signal.reason : error);
       return undefined;
     },
     async cancel(reason) {

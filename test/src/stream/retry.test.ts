@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { guarded } from "../../support/guarded.ts";
 import { ANSWER, LOOP } from "../../support/replies.ts";
@@ -47,4 +48,18 @@ test.each(["abort", "cancel"])("the caller's %s stops it, even before the provid
   expect(await reading).toBe(how === "abort" ? "AbortError" : undefined);
   expect(text).not.toContain("[DONE]");
   await requests[1].closed;
+});
+
+test("a caller that aborts gets its own reason, though the second attempt had broken before", async () => {
+  const { url, fetch, provider, requests } = await guarded([]);
+  provider.script = (_, index) => (index === 0 ? loop : { frames: [], hangs: true });
+  const controller = new AbortController();
+  const reader = (await ask(fetch, url, DIALECT, { signal: controller.signal })).body.getReader();
+  for (let text = ""; !text.includes("Asked the model again"); ) text += Buffer.from((await reader.read()).value);
+  provider.stop();
+  await requests[1].closed;
+  // Until the client has seen the reset.
+  await sleep(100);
+  controller.abort();
+  await expect(reader.read()).rejects.toBe(controller.signal.reason);
 });
