@@ -39,7 +39,12 @@ export const checkInstall: Check = ({ install, isPluginGuarding }) => {
   const isStock = entries.every(({ state }) => state === "unguarded" || state === "missing");
   const findings: Finding[] =
     isStock && isPluginGuarding
-      ? [{ level: "info", text: "no entry point has the block, so the plugin guards alone" }]
+      ? [
+          {
+            level: "info",
+            text: "no entry point has the block: the plugin guards alone, and misses crashes before it is loaded",
+          },
+        ]
       : [...entries.map(({ finding }) => finding), runtimeFinding];
   const legacy = legacyWatchdogAdvice(false);
   return {
