@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test, vi } from "vitest";
 import { writeFiles } from "../support/folders.ts";
+import { spin } from "../support/watched.ts";
 import { resultOfExec } from "./exec.ts";
 import { useGateway } from "./gateway.ts";
 
@@ -42,10 +43,10 @@ test("real work survives as the agent's commands, with the default settings", { 
       background: true,
     });
   }
+  // The watchdog is looking: it kills a spinner that runs among them.
+  expect(await resultOfExec(gateway, { command: spin(100) })).toContain("LLM Stream Guard killed");
   const lines = () => (fs.existsSync(results) ? fs.readFileSync(results, "utf8").trim().split("\n") : []);
   await vi.waitUntil(() => lines().length === Object.keys(REAL_WORK).length, { timeout: 800_000, interval: 1000 });
   console.log([...lines(), ...(gateway.log().match(/\[LLM Stream Guard\].*/g) ?? [])].join("\n"));
   for (const line of lines()) expect(line).toContain("status 0");
-  // The watchdog was looking: it saw at least one of them break a rule.
-  expect(gateway.log()).toContain("It was left running: it is on the heavy-work list");
 });
