@@ -6,12 +6,11 @@ import { makeFolder, replaceFile } from "./files.ts";
 const BACKUPS_KEPT = 5;
 
 /** Keeps `content` in `folder` as `NAME.TIME.bak`, and lets the oldest of that name go. */
-export function backUp(folder: string, name: string, content: Uint8Array | string, isPrivate = false): string {
+export function backUp(folder: string, name: string, content: Uint8Array | string, isPrivate = false): void {
   const prefix = `${name.replaceAll("/", "-")}.`;
   const file = path.join(folder, `${prefix}${new Date().toISOString().replaceAll(":", "-")}.bak`);
   makeFolder(folder, isPrivate ? 0o700 : 0o755);
   replaceFile(file, content, { mode: isPrivate ? 0o600 : 0o644, scratch: path.dirname(folder) });
   const all = fs.readdirSync(folder).filter((other) => other.startsWith(prefix));
   for (const old of all.sort().slice(0, -BACKUPS_KEPT)) fs.rmSync(path.join(folder, old), { force: true });
-  return file;
 }

@@ -1,7 +1,7 @@
 // Sets of files that deploy copies, and their comparison with a copy.
 import fs from "node:fs";
 import path from "node:path";
-import { unlessMissing } from "../src/errors.ts";
+import { namesIn } from "../src/files.ts";
 import type { Change } from "./change.ts";
 import { makeFolder, readIfThere, stageFile } from "./files.ts";
 
@@ -34,7 +34,7 @@ function copyBundle(folder: string, bundle: Bundle): void {
   });
   for (const step of steps) step();
   for (const inner of new Set([...bundle.keys()].map((name) => path.dirname(name)))) {
-    for (const name of unlessMissing(() => fs.readdirSync(path.join(folder, inner))) ?? []) {
+    for (const name of namesIn(path.join(folder, inner))) {
       const isOld = /\.(cjs|md|staged)$/.test(name) && !bundle.has(path.join(inner, name));
       if (isOld) fs.rmSync(path.join(folder, inner, name), { force: true });
     }

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { codeOf, unlessMissing } from "../src/errors.ts";
+import { namesIn } from "../src/files.ts";
 
 const STAGED = /^\..*\.\d+\.staged$/;
 
@@ -54,7 +55,7 @@ export const replaceFile = (file: string, content: Uint8Array | string, staging?
 
 /** Removes what a run that was killed had staged. */
 export function clearStaged(folder: string): void {
-  for (const name of unlessMissing(() => fs.readdirSync(folder)) ?? []) {
+  for (const name of namesIn(folder)) {
     if (STAGED.test(name)) fs.rmSync(path.join(folder, name), { force: true });
   }
 }

@@ -8,6 +8,3 @@ export function paint(style: Style, text: string): string {
 }
 
 export const say = (...lines: string[]): void => void process.stdout.write(`${lines.join("\n")}\n`);
-
-export const count = (amount: number, noun: string): string =>
-  `${amount.toLocaleString("en-US")} ${noun}${amount === 1 ? "" : "s"}`;

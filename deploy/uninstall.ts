@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { Command } from "commander";
-import { printable } from "../src/printable.ts";
+import { count, printable } from "../src/printable.ts";
 import { settingsFile } from "../src/settings/file.ts";
 import { findWorkspace } from "../src/settings/gateway-config.ts";
 import { PRIVATE_FOLDER, storePath } from "../src/store/folder.ts";
@@ -14,7 +14,7 @@ import { planPluginRemoval } from "./plugin/plugin.ts";
 import { appDirOption, example, profileOption, restartCommand, type SiteOptions, stateOf } from "./site.ts";
 import { planSkillRemoval } from "./skill.ts";
 import { planInState } from "./state-plan.ts";
-import { count, paint, say } from "./terminal.ts";
+import { paint, say } from "./terminal.ts";
 import { planWatchdogStop } from "./watchdog.ts";
 
 interface Options extends SiteOptions {

@@ -11,3 +11,12 @@ export function unlessMissing<T>(operation: () => T): T | undefined {
     throw error;
   }
 }
+
+/** Runs a read for which any failure is an answer: a process may end, and a file be another user's. */
+export function orNothing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

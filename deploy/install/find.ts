@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { isFile } from "../../src/files.ts";
 import { tryParse } from "../../src/json.ts";
 import { printable } from "../../src/printable.ts";
 import { readIfThere } from "../files.ts";
@@ -16,14 +17,6 @@ export interface Install {
 }
 
 export class NoInstall extends Refusal {}
-
-function isFile(file: string): boolean {
-  try {
-    return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
 
 function installAt(folder: string): Install | undefined {
   if (!isFile(path.join(folder, "openclaw.mjs"))) return undefined;

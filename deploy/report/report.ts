@@ -1,8 +1,8 @@
 import { Command, InvalidArgumentError, Option } from "commander";
-import { printable } from "../../src/printable.ts";
+import { count, printable } from "../../src/printable.ts";
 import { auditFile } from "../../src/store/audit.ts";
 import { example, profileOption, type SiteOptions, stateOf } from "../site.ts";
-import { count, paint, say } from "../terminal.ts";
+import { paint, say } from "../terminal.ts";
 import { readAudit } from "./entries.ts";
 import { clockOf, pageOf } from "./page.ts";
 import { addEntry, dayOf, emptyTally } from "./tally.ts";

@@ -1,7 +1,7 @@
 import { wholeCharacters } from "../../src/loop/characters.ts";
 import { DEFAULT_PRESET, PRESETS, type Preset } from "../../src/loop/presets.ts";
-import { printable } from "../../src/printable.ts";
-import { count, paint } from "../terminal.ts";
+import { count, printable } from "../../src/printable.ts";
+import { paint } from "../terminal.ts";
 import type { Cut, Outcome, Subject } from "./cuts.ts";
 
 /** A text that at least one preset would cut. */

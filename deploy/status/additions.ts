@@ -4,16 +4,15 @@ import { stateOfCopy } from "../bundle.ts";
 import { obstacleInConfig } from "../plugin/config.ts";
 import { pluginBundle } from "../plugin/plugin.ts";
 import { hasSkill, isOwnersSkill, skillBundle, toolsBundle } from "../skill.ts";
-import type { Check, Finding } from "./section.ts";
+import type { Check, Finding, Site } from "./section.ts";
 
-export function examinePlugin(state: string): { files: string; obstacle?: string; isGuarding: boolean } {
+export function examinePlugin(state: string): Site["plugin"] {
   const files = stateOfCopy(pluginFolder(state), pluginBundle());
   const obstacle = files === "missing" ? undefined : obstacleInConfig(state);
   return { files, obstacle, isGuarding: files === "current" && !obstacle };
 }
 
-export const checkPlugin: Check = ({ state }) => {
-  const { files, obstacle, isGuarding } = examinePlugin(state);
+export const checkPlugin: Check = ({ state, plugin: { files, obstacle, isGuarding } }) => {
   const next = "llm-stream-guard deploy --plugin";
   let finding: Finding = { level: "ok", text: `${pluginFolder(state)}: enabled, current` };
   if (files === "missing")

@@ -1,6 +1,6 @@
+import { count } from "../../src/printable.ts";
 import type { GatewayRecord, PatchReport } from "../../src/store/gateways.ts";
 import { isNewer, VERSION } from "../../src/version.ts";
-import { count } from "../terminal.ts";
 import { unguardedGateways } from "./running.ts";
 import type { Check, Finding, Site } from "./section.ts";
 

@@ -28,7 +28,7 @@ function checkEntry(install: Install, name: string): { state: string; finding: F
   }
 }
 
-export const checkInstall: Check = ({ install, isPluginGuarding }) => {
+export const checkInstall: Check = ({ install, plugin }) => {
   if (!install) return { name: "install", title: "Install", facts: null, findings: [] };
   const entries = ENTRY_POINTS.map((name) => ({ name, ...checkEntry(install, name) }));
   const runtime = stateOfCopy(runtimeFolder(install.app), runtimeBundle());
@@ -38,7 +38,7 @@ export const checkInstall: Check = ({ install, isPluginGuarding }) => {
   // As after every update, and nothing to mend while the plugin is there.
   const isStock = entries.every(({ state }) => state === "unguarded" || state === "missing");
   const findings: Finding[] =
-    isStock && isPluginGuarding
+    isStock && plugin.isGuarding
       ? [
           {
             level: "info",

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { orNothing } from "../../src/errors.ts";
 import { tryParse } from "../../src/json.ts";
 import { readCommandLine } from "../../src/settings/command-line.ts";
 import { gatewayConfigFile } from "../../src/settings/gateway-config.ts";
@@ -10,24 +11,15 @@ import { startOf } from "../../src/store/identity.ts";
 import { ENTRY_POINTS } from "../install/entries.ts";
 import { type RunningProcess, runningProcesses } from "../processes.ts";
 
-/** What can't be read belongs to another user, or has just gone. */
-function orNothing<T>(read: () => T[]): T[] {
-  try {
-    return read();
-  } catch {
-    return [];
-  }
-}
-
 /** A gateway holds a lock that names its config: in STATE on current releases, else in the temporary folder. */
 function lockHolders(state: string): number[] {
   const name = process.getuid ? `openclaw-${process.getuid()}` : "openclaw";
   const config = gatewayConfigFile(state, process.env);
   const own = path.join(state, "tmp", name);
   return [own, path.join(os.tmpdir(), name)].flatMap((folder) =>
-    orNothing(() => fs.readdirSync(folder))
+    (orNothing(() => fs.readdirSync(folder)) ?? [])
       .filter((file) => /^gateway\..*\.lock$/.test(file))
-      .flatMap((file) => orNothing(() => [tryParse(fs.readFileSync(path.join(folder, file), "utf8"))]))
+      .map((file) => orNothing(() => tryParse(fs.readFileSync(path.join(folder, file), "utf8"))))
       .filter(
         (lock) => lock && (folder === own || lock.configPath === config) && (lock.role ?? "gateway") === "gateway",
       )
@@ -45,12 +37,13 @@ function isStarting({ pid, args }: RunningProcess, state: string, app: string): 
   const at = args.findIndex((arg) => !arg.startsWith("-") && /(openclaw(\.mjs)?|index\.js)$/.test(arg));
   const { runsGateway, profile } = readCommandLine(args.slice(at + 1));
   if (at < 0 || !runsGateway || !/^(node|bun)/.test(path.basename(args[0] ?? ""))) return false;
-  return orNothing(() => {
+  const isOurs = orNothing(() => {
     const program = fs.realpathSync(path.resolve(fs.readlinkSync(`/proc/${pid}/cwd`), args[at] ?? ""));
     const pairs = fs.readFileSync(`/proc/${pid}/environ`, "utf8").split("\0");
     const env = Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/s)));
-    return [entries.includes(program) && findState(env, profile) === state];
-  }).includes(true);
+    return entries.includes(program) && findState(env, profile) === state;
+  });
+  return isOurs === true;
 }
 
 export function unguardedGateways(state: string, app: string | undefined, guarded: number[]): number[] {

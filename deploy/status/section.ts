@@ -7,8 +7,8 @@ import type { Install } from "../install/find.ts";
 export interface Site {
   state: string;
   install?: Install;
-  /** The plugin is current and enabled, so the install needs no block. */
-  isPluginGuarding: boolean;
+  /** `isGuarding`: it is current and enabled, so the install needs no block. */
+  plugin: { files: string; obstacle?: string; isGuarding: boolean };
   settings: Settings;
   settingsProblems: string[];
   /** The running gateways that have the guard in them. */

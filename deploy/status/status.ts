@@ -1,12 +1,12 @@
 import { Command } from "commander";
-import { printable } from "../../src/printable.ts";
+import { count, printable } from "../../src/printable.ts";
 import { loadSettings } from "../../src/settings/file.ts";
 import { liveGatewayRecords } from "../../src/store/gateways.ts";
 import { VERSION } from "../../src/version.ts";
 import { findInstall, type Install, NoInstall } from "../install/find.ts";
 import { isUnderSudo } from "../install/permission.ts";
 import { appDirOption, example, profileOption, restartCommand, type SiteOptions, stateOf } from "../site.ts";
-import { count, paint, say } from "../terminal.ts";
+import { paint, say } from "../terminal.ts";
 import { checkPlugin, checkSkill, examinePlugin } from "./additions.ts";
 import { checkErrorHandler } from "./error-handler.ts";
 import { checkGateway } from "./gateway.ts";
@@ -39,14 +39,14 @@ function examine(options: SiteOptions): Section[] {
   const { settings, problems } = loadSettings(state);
   const gateways = liveGatewayRecords(state);
   const findings: Finding[] = [];
-  const { isGuarding: isPluginGuarding } = examinePlugin(state);
+  const plugin = examinePlugin(state);
   let install: Install | undefined;
   try {
     install = findInstall(options.appDir, process.env);
   } catch (error) {
     if (!(error instanceof NoInstall)) throw error;
     findings.push({
-      level: isPluginGuarding ? "info" : "problem",
+      level: plugin.isGuarding ? "info" : "problem",
       text: error.message.replace(/\n +/, " ").replace(/\n +/g, "; "),
       next: error.next,
     });
@@ -56,7 +56,7 @@ function examine(options: SiteOptions): Section[] {
   const site = {
     state,
     install,
-    isPluginGuarding,
+    plugin,
     settings,
     settingsProblems: problems,
     gateways,

@@ -3,7 +3,7 @@ import { createDirectCalls, type DirectCall } from "../../src/cap/direct-calls.t
 import type { Json } from "../../src/json.ts";
 import { readGatewayConfig } from "../../src/settings/gateway-config.ts";
 import { takeKillNote } from "../../src/store/kill-notes.ts";
-import { formatMark, MARK_VARIABLE, type Mark, newMark, stateIdOf } from "../../src/store/mark.ts";
+import { formatMark, MARK_VARIABLE, newMark, stateIdOf } from "../../src/store/mark.ts";
 import type { Context } from "../context.ts";
 import type { Host } from "../host.ts";
 import { isReleaseBefore } from "../release.ts";
@@ -39,11 +39,6 @@ export interface Commands {
 /** The last release known to run Code Mode and Tool Search's programs only when its config asks for them. */
 const PROGRAMS_BY_DEFAULT_FROM = "2026.6.7";
 
-/** The one place where a command's environment is prepared. */
-function prepareEnvironment(env: NodeJS.ProcessEnv, mark: Mark): NodeJS.ProcessEnv {
-  return { ...env, [MARK_VARIABLE]: formatMark(mark) };
-}
-
 export function createCommands(host: Host, context: Context): Commands {
   const calls = createDirectCalls();
   /** The marks of commands that have not ended. One spawn may pass two patches. */
@@ -74,7 +69,7 @@ export function createCommands(host: Host, context: Context): Commands {
     stateId ??= stateIdOf(context.state);
     const mark = newMark(stateId);
     const markText = formatMark(mark);
-    const env = prepareEnvironment(spawn.env, mark);
+    const env = { ...spawn.env, [MARK_VARIABLE]: markText };
     let output = host.failOpen("the output cap", () => outputOf(spawn, call));
     running.add(markText);
 

@@ -24,8 +24,10 @@ export function outputStore({ state, settings }: Pick<Context, "state" | "settin
 export function expireOutput(host: Host, context: Context): void {
   const sweep = (): void => {
     if (host.successor) return;
-    sweepOutput(privateOutput(context.state, context.settings().caps.logs));
-    sweepOutput(outputStore(context));
+    const store = outputStore(context);
+    // Cut streams stay in the private store when the logs are moved.
+    if (store.isByTool) sweepOutput(privateOutput(context.state, store));
+    sweepOutput(store);
   };
   setInterval(() => host.failOpen("the expiry of logs", sweep), EXPIRE_EVERY_MS).unref();
 }

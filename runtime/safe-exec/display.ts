@@ -2,10 +2,10 @@
 import fs from "node:fs";
 import { NEWLINE } from "../../src/cap/bytes.ts";
 import { type Cutter, createCutter } from "../../src/cap/cutter.ts";
-import { type Limit, splitLimit } from "../../src/cap/ends.ts";
+import { COMMAND_LIMIT, type Limit, splitLimit } from "../../src/cap/ends.ts";
 import { MAX_ERROR_LINES } from "../../src/cap/error-lines.ts";
 import { type Kept, NOTICE_BYTES } from "../../src/cap/notice.ts";
-import { ADDED_ON_THE_WAY, GATEWAY_BUDGET } from "../safe-limits.ts";
+import { ADDED_ON_THE_WAY } from "../safe-limits.ts";
 import { showable } from "./live-head.ts";
 import type { FullLog } from "./log.ts";
 import type { Outputs } from "./outputs.ts";
@@ -31,8 +31,8 @@ function cutLimit({ maxBytes, isDefault }: Limits): Limit {
   if (!isDefault) return { bytes: maxBytes, lines: Infinity };
   const noticeAndTotalLines = 2 + MAX_ERROR_LINES;
   return {
-    bytes: GATEWAY_BUDGET.bytes - ADDED_ON_THE_WAY.bytes - NOTICE_BYTES - NOTES.bytes,
-    lines: GATEWAY_BUDGET.lines - ADDED_ON_THE_WAY.lines - noticeAndTotalLines - NOTES.lines,
+    bytes: COMMAND_LIMIT.bytes - ADDED_ON_THE_WAY.bytes - NOTICE_BYTES - NOTES.bytes,
+    lines: COMMAND_LIMIT.lines - ADDED_ON_THE_WAY.lines - noticeAndTotalLines - NOTES.lines,
   };
 }
 

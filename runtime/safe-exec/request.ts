@@ -1,5 +1,6 @@
+import { COMMAND_LIMIT } from "../../src/cap/ends.ts";
 import { printable } from "../../src/printable.ts";
-import { bytesFrom, GATEWAY_BUDGET, UsageError } from "../safe-limits.ts";
+import { bytesFrom, UsageError } from "../safe-limits.ts";
 
 export interface Limits {
   maxBytes: number;
@@ -41,7 +42,7 @@ const SECONDS_IN: Record<string, number> = { ms: 0.001, s: 1, m: 60, h: 3600 };
 /** Node's timers reach 24.8 days. */
 const MAX_TIMEOUT_SECONDS = 24 * 24 * 3600;
 /** The cutter's split of head and tail, 3:1, which a smaller limit keeps. */
-const DEFAULT_TAIL_BYTES = GATEWAY_BUDGET.bytes / 4;
+const DEFAULT_TAIL_BYTES = COMMAND_LIMIT.bytes / 4;
 
 function parseTimeout(text = ""): number {
   const [, number, unit = "s"] = /^(\d+\.?\d*|\.\d+) ?(ms|s|m|h)?$/.exec(text.trim().toLowerCase()) ?? [];
@@ -55,12 +56,12 @@ function parseTimeout(text = ""): number {
 function parseLimits(env: NodeJS.ProcessEnv): Limits {
   const max = bytesFrom(env, "SAFE_EXEC_MAX_BYTES", 1);
   const tail = bytesFrom(env, "SAFE_EXEC_TAIL_BYTES", 0);
-  const maxBytes = max ?? GATEWAY_BUDGET.bytes;
+  const maxBytes = max ?? COMMAND_LIMIT.bytes;
   if (tail !== undefined && tail > maxBytes) {
     throw new UsageError(`SAFE_EXEC_TAIL_BYTES (${tail}) can't be more than SAFE_EXEC_MAX_BYTES (${maxBytes})`);
   }
   const tailBytes = tail ?? Math.min(DEFAULT_TAIL_BYTES, Math.floor(maxBytes / 4));
-  return { maxBytes, tailBytes, isDefault: maxBytes === GATEWAY_BUDGET.bytes && tailBytes === DEFAULT_TAIL_BYTES };
+  return { maxBytes, tailBytes, isDefault: maxBytes === COMMAND_LIMIT.bytes && tailBytes === DEFAULT_TAIL_BYTES };
 }
 
 /** Parsed by hand: every command pays for this program's start, and all after the command's name is the command's. */

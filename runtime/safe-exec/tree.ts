@@ -1,7 +1,8 @@
 // Ends a command and all that it started. A process group of its own would be simpler, but would take the command off
 // its terminal and out of reach of whoever kills this program's group, and `setsid` leaves a group anyway.
 import { spawnSync } from "node:child_process";
-import { listFolder, orNothing, readStat, readText } from "../watchdog/proc-file.ts";
+import { orNothing } from "../../src/errors.ts";
+import { listFolder, readStat, readText } from "../watchdog/proc-file.ts";
 
 /** Time to remove temporary files and release locks between SIGTERM and SIGKILL. */
 const GRACE_MS = 2000;

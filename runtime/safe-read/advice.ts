@@ -1,7 +1,6 @@
 // The commands that a reader is told to run next. They must work when pasted into a shell.
 import path from "node:path";
-import { printable, shellWord } from "../../src/printable.ts";
-import { amount } from "./excerpt.ts";
+import { count, printable, shellWord } from "../../src/printable.ts";
 import { type Range, rangeOptions } from "./range.ts";
 import type { Request } from "./request.ts";
 
@@ -38,5 +37,5 @@ export function moreFiles(self: string, done: number, left: number, request: Req
   ].join(" ");
   const isShort = Buffer.byteLength(command) <= Math.min(MAX_REPEATED_BYTES, request.budget.bytes / 4);
   const advice = isShort ? `Continue with: ${command}` : `Run the same command with --skip ${done}`;
-  return `[LLM Stream Guard: ${amount(left, "more file")} not shown] ${advice}\n`;
+  return `[LLM Stream Guard: ${count(left, "more file")} not shown] ${advice}\n`;
 }

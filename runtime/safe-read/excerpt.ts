@@ -1,5 +1,6 @@
 import { NEWLINE } from "../../src/cap/bytes.ts";
 import { binaryKind } from "../../src/cap/screen.ts";
+import { count } from "../../src/printable.ts";
 import type { Range } from "./range.ts";
 import { type Place, seekByte, seekFromEnd, seekLine } from "./seek.ts";
 import type { Source } from "./source.ts";
@@ -17,22 +18,19 @@ const SNIFF_BYTES = 8000;
 const LOOKAHEAD_BYTES = 8;
 const BYTE_ORDER_MARK = Buffer.from("\ufeff");
 
-export const amount = (count: number, noun: string): string =>
-  `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
-
 const isBinaryAt = (source: Source, byte: number): boolean => source.read(byte, SNIFF_BYTES).includes(0);
 
 function describeBinary(source: Source): string {
   const kind = binaryKind(source.read(0, SNIFF_BYTES));
   const advice = kind?.startsWith("UTF-16") ? "Convert it with iconv -f UTF-16 -t UTF-8" : "Try file, strings or xxd";
-  return `is binary (${kind ? `${kind}, ` : ""}${amount(source.size, "byte")}), so it is not shown. ${advice}`;
+  return `is binary (${kind ? `${kind}, ` : ""}${count(source.size, "byte")}), so it is not shown. ${advice}`;
 }
 
 /** The excerpt, or the end of a sentence about the file that says why there is none. */
 export function takeExcerpt(source: Source, { offset = 1, cursor }: Range, maxBytes: number): Excerpt | string {
   if (source.size === 0) return "is empty";
   if (cursor !== undefined && cursor >= source.size) {
-    return `has ${amount(source.size, "byte")}, so cursor ${cursor} is past the end`;
+    return `has ${count(source.size, "byte")}, so cursor ${cursor} is past the end`;
   }
   // A log that was emptied under its writer starts with NULs, and its end is still worth reading.
   const startsBinary = isBinaryAt(source, 0);
@@ -45,7 +43,7 @@ export function takeExcerpt(source: Source, { offset = 1, cursor }: Range, maxBy
       : offset < 0
         ? seekFromEnd(source, -offset)
         : seekLine(source, offset);
-  if ("lines" in place) return `has ${amount(place.lines, "line")}, so offset ${offset} is past the end`;
+  if ("lines" in place) return `has ${count(place.lines, "line")}, so offset ${offset} is past the end`;
   if (startsBinary && isBinaryAt(source, place.byte)) return describeBinary(source);
 
   const startsMidLine = place.byte > 0 && source.read(place.byte - 1, 1)[0] !== NEWLINE;

@@ -1,18 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { globSync } from "tinyglobby";
+import { isFile } from "../../src/files.ts";
 import { gitignoreTest } from "./gitignore.ts";
 
 /** Several times the largest source trees; a search from / stops here after some seconds. */
 const MAX_ENTRIES = 500_000;
-
-function linksToFile(file: string): boolean {
-  try {
-    return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
 
 /** The folders at the pattern's start that exist by that very name, as `app/(shop)/` may. The search begins there. */
 function baseOf(pattern: string): string {
@@ -41,7 +34,7 @@ export function expandGlob(pattern: string, respectIgnore: boolean): string[] {
         return [];
       }
       if (!entry.isSymbolicLink()) return [entry];
-      return linksToFile(file) ? [Object.assign(entry, { isFile: () => true, isSymbolicLink: () => false })] : [];
+      return isFile(file) ? [Object.assign(entry, { isFile: () => true, isSymbolicLink: () => false })] : [];
     });
   }
 

@@ -1,8 +1,8 @@
 // Lays out one file's lines within a budget, and says how to go on.
 import { characterEdge, NEWLINE } from "../../src/cap/bytes.ts";
 import type { Limit } from "../../src/cap/ends.ts";
-import { printable } from "../../src/printable.ts";
-import { amount, type Excerpt } from "./excerpt.ts";
+import { count, printable } from "../../src/printable.ts";
+import type { Excerpt } from "./excerpt.ts";
 import type { Range } from "./range.ts";
 
 export interface Layout {
@@ -78,7 +78,7 @@ function footer(excerpt: Excerpt, shown: Shown, limit: number | undefined, layou
     ? `line ${excerpt.line} goes on`
     : `stopped after line ${excerpt.line + shown.lines - 1}`;
   const command = layout.commandFor(nextRange(excerpt, shown, limit));
-  return `[LLM Stream Guard: ${what}, ${amount(left, "byte")} left] Continue with: ${command}\n`;
+  return `[LLM Stream Guard: ${what}, ${count(left, "byte")} left] Continue with: ${command}\n`;
 }
 
 function preface({ line, byte, startsMidLine }: Excerpt, { numbered }: Layout): string {

@@ -1,9 +1,9 @@
 import { getSystemErrorMap } from "node:util";
 import { less } from "../../src/cap/ends.ts";
 import { messageOf } from "../../src/errors.ts";
-import { printable } from "../../src/printable.ts";
+import { count, printable } from "../../src/printable.ts";
 import { moreFiles, readCommand } from "./advice.ts";
-import { amount, takeExcerpt } from "./excerpt.ts";
+import { takeExcerpt } from "./excerpt.ts";
 import { type Layout, renderPage } from "./page.ts";
 import type { Request } from "./request.ts";
 import { costOf, type Section, share } from "./share.ts";
@@ -48,7 +48,7 @@ export function read(request: Request, self: string): Output[] {
   if (skip >= targets.length) {
     return [
       {
-        text: `[LLM Stream Guard: the list has ${amount(targets.length, "file")}, so --skip ${skip} is past the end]\n`,
+        text: `[LLM Stream Guard: the list has ${count(targets.length, "file")}, so --skip ${skip} is past the end]\n`,
       },
     ];
   }

@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
-import { type Limit, less } from "../../src/cap/ends.ts";
+import { COMMAND_LIMIT, type Limit, less } from "../../src/cap/ends.ts";
 import { VERSION } from "../../src/version.ts";
-import { ADDED_ON_THE_WAY, bytesFrom, GATEWAY_BUDGET } from "../safe-limits.ts";
+import { ADDED_ON_THE_WAY, bytesFrom } from "../safe-limits.ts";
 import type { Range } from "./range.ts";
 
 export interface Request {
@@ -63,6 +63,6 @@ export function parseRequest(args: string[], env: NodeJS.ProcessEnv): Request {
     skip,
     numbered: numbers,
     respectIgnore: ignore,
-    budget: bytes ? { bytes, lines: Number.MAX_SAFE_INTEGER } : less(GATEWAY_BUDGET, ADDED_ON_THE_WAY),
+    budget: bytes ? { bytes, lines: Number.MAX_SAFE_INTEGER } : less(COMMAND_LIMIT, ADDED_ON_THE_WAY),
   };
 }

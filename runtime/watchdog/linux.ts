@@ -1,12 +1,13 @@
 // Reads /proc. A stranger is read when it appears and then left nearly alone, which is what makes a sample cheap.
 import fs from "node:fs";
+import { orNothing } from "../../src/errors.ts";
 import { isAlive } from "../../src/store/identity.ts";
 import { MARK_VARIABLE, parseMark } from "../../src/store/mark.ts";
 import { meansSpare } from "../../src/watch/lineage.ts";
 import { type Listed, SPARE_VARIABLE } from "../../src/watch/sample.ts";
 import { createMemoryGauge } from "./linux-memory.ts";
 import { createMeter } from "./linux-usage.ts";
-import { figure, orNothing, readStat, readText, type Stat } from "./proc-file.ts";
+import { figure, readStat, readText, type Stat } from "./proc-file.ts";
 import type { System } from "./system.ts";
 
 /** A stranger is looked at once in this many samples, in case its PID has passed to one of the agent's processes. */

@@ -1,19 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
+import { orNothing } from "../../src/errors.ts";
 
 /** /proc counts CPU time in hundredths of a second, whatever the kernel's own tick. */
 const MS_PER_TICK = 10;
 /** The kernel's own limit. */
 const MAX_NAME_CHARS = 15;
-
-/** A process may end, or forbid the read, at any moment. Neither is a fault. */
-export function orNothing<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
 
 export const readText = (file: string): string | undefined => orNothing(() => fs.readFileSync(file, "utf8"));
 

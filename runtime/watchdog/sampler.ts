@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { orNothing } from "../../src/errors.ts";
 import { isAlive, type ProcessIdentity } from "../../src/store/identity.ts";
 import { stateIdOf } from "../../src/store/mark.ts";
 import { isOpen, type Run } from "../../src/store/runs.ts";
@@ -9,7 +10,6 @@ import { createLineage } from "../../src/watch/lineage.ts";
 import type { Rules } from "../../src/watch/rules.ts";
 import type { Measured } from "../../src/watch/runaways.ts";
 import { type AgentProcess, type Consumer, type HostLoad, MB, percentOf, type Volume } from "../../src/watch/sample.ts";
-import { orNothing } from "./proc-file.ts";
 import type { System } from "./system.ts";
 
 /** Long enough for a busy process to gather some of the kernel's 10 ms ticks. */

@@ -7,6 +7,9 @@ export interface Limit {
   lines: number;
 }
 
+/** The default for a command's result, which safe_exec and safe_read keep within so as not to be cut again. */
+export const COMMAND_LIMIT: Limit = { bytes: 8192, lines: 200 };
+
 export interface End {
   /** Lines with their newlines. The one beside the cut may be a part of a line. */
   pieces: string[];

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { TAIL_SHARE } from "../cap/cutter.ts";
+import { COMMAND_LIMIT } from "../cap/ends.ts";
 import { OUTPUT_LIMITS } from "../store/output-quota.ts";
 import { choice, flag, integer, mode, number, section, unset, words } from "./fields.ts";
 
@@ -14,7 +15,7 @@ export const caps = section({
   mode: mode("Capping of tool output. Commands are marked for the watchdog in every mode."),
   keep: choice(["head-and-tail", "head", "tail"], "head-and-tail", "What stays of a cut output."),
   tailShare: number(TAIL_SHARE, "The tail's part of a limit, with `head-and-tail`.", { max: 1 }),
-  exec: limit(8192, 200, "a command's output"),
+  exec: limit(COMMAND_LIMIT.bytes, COMMAND_LIMIT.lines, "a command's output"),
   read: limit(12_288, 400, "a page from `read`"),
   other: limit(12_288, 400, "any other tool's result"),
   webFetchBytes: integer(5120, "Bytes of a `web_fetch` result.", SIZE),

@@ -1,6 +1,6 @@
 // Each guarded gateway keeps a record of itself, which is how `status` sees inside it.
 import fs from "node:fs";
-import { unlessMissing } from "../errors.ts";
+import { namesIn } from "../files.ts";
 import type { Mode } from "../settings/fields.ts";
 import { makeStoreFolder, storePath } from "./folder.ts";
 import { isAlive, type ProcessIdentity } from "./identity.ts";
@@ -40,7 +40,7 @@ export const removeGatewayRecord = (state: string, pid: number): void => fs.rmSy
 
 /** The records of gateways that are running now. */
 export function liveGatewayRecords(state: string): GatewayRecord[] {
-  return (unlessMissing(() => fs.readdirSync(storePath(state, FOLDER))) ?? [])
+  return namesIn(storePath(state, FOLDER))
     .filter((name) => name.endsWith(".json"))
     .map((name) => readRecord(storePath(state, FOLDER, name)))
     .filter((record) => record?.runtime && record.patches && isAlive(record));
@@ -49,7 +49,7 @@ export function liveGatewayRecords(state: string): GatewayRecord[] {
 /** Removes what killed gateways left, so that the folder holds one file for each that runs. */
 export function pruneGatewayRecords(state: string): void {
   const live = liveGatewayRecords(state).map(({ pid }) => pid);
-  for (const name of unlessMissing(() => fs.readdirSync(storePath(state, FOLDER))) ?? []) {
+  for (const name of namesIn(storePath(state, FOLDER))) {
     if (!live.includes(Number.parseInt(name, 10)))
       fs.rmSync(storePath(state, FOLDER, name), { force: true, recursive: true });
   }

@@ -2,6 +2,7 @@
 // The stage is part of the file's name: a rename works on a full disk, and of two that race only one succeeds.
 import fs from "node:fs";
 import { unlessMissing } from "../errors.ts";
+import { namesIn } from "../files.ts";
 import type { Mode } from "../settings/fields.ts";
 import { makeStoreFolder, storePath } from "./folder.ts";
 import { isAlive, type ProcessIdentity } from "./identity.ts";
@@ -38,7 +39,7 @@ export const removeRun = (state: string, run: Run): void => fs.rmSync(fileOf(sta
 
 /** Oldest first. */
 export function readRuns(state: string, wanted: (name: string) => boolean = () => true): Run[] {
-  return (unlessMissing(() => fs.readdirSync(storePath(state, FOLDER))) ?? [])
+  return namesIn(storePath(state, FOLDER))
     .flatMap((name): Run[] => {
       const [, startedAt, pid, stage, cause] = NAME.exec(name) ?? [];
       if (!stage || !wanted(name)) return [];

@@ -5,6 +5,7 @@ import type { Json } from "../../json.ts";
 import type { CapSettings } from "../../settings/caps.ts";
 import { trackInstructions } from "../instructions.ts";
 import { NOTICE_BYTES } from "../notice.ts";
+import { FREE_ENDING_BYTES } from "../results/command.ts";
 import { MIN_BYTES } from "../results/job.ts";
 import { type Answered, batchesOf } from "./conversation.ts";
 import { createCuts, type Keeper } from "./cuts.ts";
@@ -52,7 +53,7 @@ function fairShare(sizes: number[], total: number): number {
 }
 
 /** A command's status line comes on top of its limit, as a notice does. */
-const OVERHEAD_BYTES = NOTICE_BYTES + 200;
+const OVERHEAD_BYTES = NOTICE_BYTES + FREE_ENDING_BYTES;
 
 export function createCapper(options: CapperOptions): Capper {
   const { settings, isObserving } = options;

@@ -18,12 +18,12 @@ export interface Keeper {
 export type CutResult = (answered: Answered, rule: Rule, hasCursor: boolean) => string;
 
 function cut(
-  { tool, args, result: { text } }: Answered,
+  { args, result: { text } }: Answered,
   rule: Rule,
   shared: { settings: CapSettings; hasCursor: boolean },
-  keep: Keeper["keep"],
+  keep: (whole: string) => Kept,
 ): string {
-  const job = { ...shared, args, lines: rule.lines, keep: (whole: string) => keep(tool, whole) };
+  const job = { ...shared, args, lines: rule.lines, keep };
   const toBytes = (bytes: number): string => rule.shape(text, { ...job, bytes });
   const size = Buffer.byteLength(text);
   const estimate = Math.min(rule.bytes, size, Math.floor((rule.chars * size) / Math.max(1, text.length)));
@@ -54,7 +54,7 @@ export function createCuts(settings: CapSettings, keeper: Keeper): CutResult {
     if (known?.text === text && known.files.every(keeper.isKept)) return known.output;
 
     const kept = new Map<string, Kept>();
-    const output = cut(answered, rule, { settings, hasCursor }, (_, whole) => {
+    const output = cut(answered, rule, { settings, hasCursor }, (whole) => {
       if (!kept.has(whole)) kept.set(whole, keeper.keep(tool, whole));
       return kept.get(whole) as Kept;
     });

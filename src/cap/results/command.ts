@@ -13,7 +13,7 @@ const ENDING =
 const MAX_ENDING_CHARS = 2000;
 const MAX_ENDING_LINES = 20;
 /** A plain status comes on top of the limit. What is longer comes out of it. */
-const FREE_ENDING_BYTES = 200;
+export const FREE_ENDING_BYTES = 200;
 
 /** JSON that the process tier has shortened has its notice inside a string. */
 function shortenAgain(output: string, job: Job): string | undefined {

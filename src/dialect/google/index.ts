@@ -1,13 +1,10 @@
 // Gemini's streamGenerateContent, on Google AI, Vertex AI and Cloud Code.
-import { type Json, listOf } from "../../json.ts";
+import { listOf } from "../../json.ts";
 import type { Dialect } from "../dialect.ts";
 import { collapseCutReply, mendEach, slotsAt } from "../history.ts";
 import { BRIDGE, latestPrompt, NOTE } from "../turns.ts";
 import { innerOf, openReply } from "./reply.ts";
-import { tools } from "./tools.ts";
-
-/** Cloud Code wraps the request, as it does each chunk. */
-const contentsOf = (body: Json): Json[] => listOf((body.request ?? body).contents);
+import { contentsOf, requestIn, tools } from "./tools.ts";
 
 export const google: Dialect = {
   name: "google",
@@ -24,7 +21,7 @@ export const google: Dialect = {
   promptOf: (body) => latestPrompt(contentsOf(body), "parts"),
   askAgain(body) {
     const contents = contentsOf(body);
-    if (contents.length === 0 || (body.request ?? body).generationConfig?.candidateCount > 1) return false;
+    if (contents.length === 0 || requestIn(body).generationConfig?.candidateCount > 1) return false;
     if (contents.at(-1)?.role !== "model") contents.push({ role: "model", parts: [{ text: BRIDGE }] });
     contents.push({ role: "user", parts: [{ text: NOTE }] });
     return true;

@@ -21,10 +21,12 @@ function stepOf(content: Json): Step {
 }
 
 /** Cloud Code wraps the request. */
-const requestIn = (body: Json): Json => body.request ?? body;
+export const requestIn = (body: Json): Json => body.request ?? body;
+
+export const contentsOf = (body: Json): Json[] => listOf(requestIn(body).contents);
 
 export const tools: ToolTraffic = {
-  steps: (body) => listOf(requestIn(body).contents).map(stepOf),
+  steps: (body) => contentsOf(body).map(stepOf),
   offered: (body) =>
     offeredIn(
       listOf(requestIn(body).tools).flatMap((tool) => listOf(tool?.functionDeclarations)),
