@@ -1,28 +1,28 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { temporaryFolder } from "../support/folders.ts";
-import { newSite } from "../support/site.ts";
+import { newInstall } from "../support/install.ts";
 
 test("every command's help has an example", async () => {
-  const site = newSite();
-  const commands = (await site.guard(["--help"])).stdout.split("Commands:")[1].match(/(?<=^ {2})(?!help)\w+/gm);
+  const install = newInstall();
+  const commands = (await install.guard(["--help"])).stdout.split("Commands:")[1].match(/(?<=^ {2})(?!help)\w+/gm);
   expect(commands).toEqual(["deploy", "status", "report", "scan", "uninstall", "watchdog", "demo"]);
   for (const command of commands) {
-    expect((await site.guard([command, "--help"])).stdout).toMatch(new RegExp(`Examples?:\\n.*guard ${command}`));
+    expect((await install.guard([command, "--help"])).stdout).toMatch(new RegExp(`Examples?:\\n.*guard ${command}`));
   }
 });
 
 test.each([[[]], [["deplyo"]], [["deploy", "--plugn"]], [["deploy", "now"]]])("%j is wrong usage", async (args) => {
-  expect((await newSite().guard(args)).exitCode).toBe(2);
+  expect((await newInstall().guard(args)).exitCode).toBe(2);
 });
 
 test("the demo shows each layer at work, touches no real state, and cleans up", async () => {
-  const site = newSite();
+  const install = newInstall();
   const TMPDIR = temporaryFolder();
-  const { exitCode, stdout } = await site.guard(["demo"], { env: { TMPDIR, OPENCLAW_STATE_DIR: site.state } });
+  const { exitCode, stdout } = await install.guard(["demo"], { env: { TMPDIR, OPENCLAW_STATE_DIR: install.state } });
   expect(exitCode).toBe(0);
   expect(stdout).toMatch(/table +arrives whole +arrives whole\n.*\n +the answer +never comes +"The backup/);
   expect(stdout).toMatch(/the full log +none +200,000 lines/);
   if (process.platform === "linux") expect(stdout).toMatch(/finishes +finishes\n.*is never stopped +killed after/);
-  expect([fs.readdirSync(site.state), fs.readdirSync(TMPDIR)]).toEqual([[], []]);
+  expect([fs.readdirSync(install.state), fs.readdirSync(TMPDIR)]).toEqual([[], []]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { newSite } from "../support/site.ts";
+import { newInstall } from "../support/install.ts";
 
 const line = (daysAgo, event) =>
   `${JSON.stringify({ version: 1, time: new Date(Date.now() - daysAgo * 86_400_000), pid: 1, ...event })}\n`;
@@ -26,7 +26,7 @@ const LOGS = {
 };
 
 test("it counts across rotated logs and past a torn line, and keeps the observed apart", async () => {
-  const { stdout } = await newSite({ stateFiles: LOGS }).guard(["report", "--json"]);
+  const { stdout } = await newInstall({ stateFiles: LOGS }).guard(["report", "--json"]);
   const { done, observed, ...rest } = JSON.parse(stdout);
   expect(done.loops).toEqual({ a: { cut: 2, recovered: 1 } });
   expect([done.output, done.kills]).toEqual([{ exec: { keptOutBytes: 2 * 1024 ** 2 } }, { "poison-pill": 1 }]);
@@ -35,7 +35,7 @@ test("it counts across rotated logs and past a torn line, and keeps the observed
 });
 
 test("the page has bars, labels its estimate, and shows a model's name as text", async () => {
-  const { stdout } = await newSite({ stateFiles: LOGS }).guard(["report"]);
+  const { stdout } = await newInstall({ stateFiles: LOGS }).guard(["report"]);
   expect(stdout).toMatch(/ a +2 +1\n.*exec +2.0 MB\n +Estimate: 524,288 tokens.*▇ 1.0 MB/s);
   expect(stdout).toMatch(/would have happened.*would kill: poison-pill.*Latest incidents.*\/w\/incident.md/s);
   expect(stdout).not.toContain("\u001b");
@@ -47,12 +47,12 @@ test.each([
   ["2020-01-01", ["old", "a"]],
   ["12h", []],
 ])("--since %s reaches %j", async (since, models) => {
-  const { stdout } = await newSite({ stateFiles: LOGS }).guard(["report", "--json", "--since", since]);
+  const { stdout } = await newInstall({ stateFiles: LOGS }).guard(["report", "--json", "--since", since]);
   expect(Object.keys(JSON.parse(stdout).done.loops)).toEqual(models);
 });
 
 test.each(["7", "1M", "2026-02-30", "soon"])("--since %s is wrong usage", async (since) => {
-  expect(await newSite().guard(["report", "--since", since])).toMatchObject({
+  expect(await newInstall().guard(["report", "--since", since])).toMatchObject({
     exitCode: 2,
     stderr: expect.stringContaining("such as 30m"),
   });
@@ -60,10 +60,10 @@ test.each(["7", "1M", "2026-02-30", "soon"])("--since %s is wrong usage", async 
 
 test("what the gateway would have dropped anyway is no saving", async () => {
   const log = line(0, { ...cap("exec", 1_992_000), tier: "process", bytes: 2_000_000 });
-  const site = newSite({ stateFiles: { "llm-stream-guard/audit.jsonl": log } });
-  expect(JSON.parse((await site.guard(["report", "--json"])).stdout).done.output.exec.keptOutBytes).toBe(56_000);
+  const install = newInstall({ stateFiles: { "llm-stream-guard/audit.jsonl": log } });
+  expect(JSON.parse((await install.guard(["report", "--json"])).stdout).done.output.exec.keptOutBytes).toBe(56_000);
 });
 
 test("with no log it says so", async () => {
-  expect((await newSite().guard(["report"])).stdout).toContain("Nothing is recorded");
+  expect((await newInstall().guard(["report"])).stdout).toContain("Nothing is recorded");
 });

@@ -1,18 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
-import { execa } from "execa";
 import { expect, test } from "vitest";
 import { lastHandlerResult } from "../../src/store/handler-calls.ts";
 import { liveWatchdog } from "../../src/store/watchdog-record.ts";
+import { CLI } from "../support/install.ts";
 import { isRunning, until, watchedInstall } from "../support/watched.ts";
 
-const CLI = new URL("../../dist/cli.js", import.meta.url).pathname;
-const guard = (install, args, env = {}) =>
-  execa(process.execPath, [CLI, ...args], {
-    env: { ...install.env, OPENCLAW_APP_DIR: install.app, OPENCLAW_ERROR_HANDLER: "", ...env },
-    extendEnv: false,
-    reject: false,
-  });
+const guard = (install, args, env = {}) => install.guard(args, { env: { OPENCLAW_ERROR_HANDLER: "", ...env } });
 
 test("`watchdog --once` shows the host and the agent's processes, and stores nothing", async () => {
   const install = watchedInstall();

@@ -11,7 +11,7 @@ const PATHS = {
   ollama: "/api/chat",
 };
 const FLOOD = "seq 1 9000";
-const WITH_PROGRAMS = { files: { "state/openclaw.json": "{ tools: { codeMode: true } }" } };
+const WITH_PROGRAMS = { stateFiles: { "openclaw.json": "{ tools: { codeMode: true } }" } };
 
 /** The gateway sends a request that holds a flood, the model calls `exec`, and the gateway runs the command. */
 async function exchange(dialect, args, options = {}) {
@@ -21,7 +21,7 @@ async function exchange(dialect, args, options = {}) {
   const { seen, events } = await inGateway(
     `const ask = async () => (await fetch("${provider.url}${PATHS[dialect]}", { method: "POST", body: ${JSON.stringify(body)} })).text();
     const reply = await ask();
-    const { stdout } = await run("${FLOOD}");
+    const { stdout } = await shell("${FLOOD}");
     await ask();
     done({ reply, stdout });`,
     { ...WITH_PROGRAMS, ...options },

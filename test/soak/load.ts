@@ -1,9 +1,9 @@
-import { seeded } from "../support/replies.ts";
+import { seeded } from "../support/random.ts";
 
 /** The dice for one job. They depend on nothing but the seed and its number, so not on the order of events. */
 export function diceFor(seed, index) {
-  const random = seeded(Math.floor(seeded(seed)() * 2 ** 31) + Math.floor(seeded(index)() * 2 ** 31));
-  const upTo = (most) => 1 + Math.floor(random() * most);
+  const { below } = seeded(seeded(seed).below(2 ** 31) + seeded(index).below(2 ** 31));
+  const upTo = (most) => 1 + below(most);
   /** Takes names and their weights. */
   function pick(weights) {
     const lots = Object.entries(weights).flatMap(([name, weight]) => Array(weight).fill(name));

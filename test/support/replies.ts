@@ -1,18 +1,11 @@
+import { seeded } from "./random.ts";
+
 export const OPENING = "The service reads its port from the environment. ";
 export const UNIT = "I should look at the unit file again to be sure. ";
 export const LOOP = OPENING + UNIT.repeat(1200);
 export const ANSWER = "It is port 7070.";
 
 export const repeatsIn = (value) => JSON.stringify(value).split(UNIT.trim()).length - 1;
-
-/** Numbers in [0, 1) that are the same for the same seed. */
-export function seeded(seed) {
-  let state = seed + 0x9e3779b9;
-  return () => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return (Math.imul(state ^ (state >>> 15), 0x2c1b3c6d) >>> 0) / 2 ** 32;
-  };
-}
 
 const WORDS = `the a of and to in is that it for on with as was by at from this but not are or an they which one were
   all we when there can has more if will would about up out so what some into only other new could time these two may
@@ -25,14 +18,37 @@ const WORDS = `the a of and to in is that it for on with as was by at from this 
 
 /** Text that is as varied as prose, though it says nothing. */
 export function prose(length, seed = 1) {
-  const random = seeded(seed);
+  const { below, pick } = seeded(seed);
   const sentences = [];
   for (let size = 0; size < length; size += sentences.at(-1).length) {
-    const words = Array.from(
-      { length: 6 + Math.floor(random() * 14) },
-      () => WORDS[Math.floor(random() * WORDS.length)],
-    );
-    sentences.push(`${words.join(" ")}.${random() < 0.2 ? "\n\n" : " "}`);
+    const words = Array.from({ length: 6 + below(14) }, () => pick(WORDS));
+    sentences.push(`${words.join(" ")}.${below(5) === 0 ? "\n\n" : " "}`);
   }
   return sentences.join("").trim();
 }
+
+const user = (content) => ({ role: "user", content });
+const chat = (message, said) => ({ model: "m", messages: [user("Which port is it?"), message, user(said)] });
+
+/** The next request of a client that stored a reply, after the user has `said` more. */
+export const NEXT_REQUEST = {
+  "openai-completions": ({ text, thinking }, said) => chat({ role: "assistant", content: text, reasoning_content: thinking }, said),
+  "openai-responses": ({ output }, said) => ({
+    model: "m",
+    input: [user("Which port is it?"), ...output, user(said)],
+  }),
+  anthropic: ({ content }, said) => chat({ role: "assistant", content }, said),
+  google: ({ text, thinking }, said) => ({
+    contents: [
+      {
+        role: "model",
+        parts: [
+          { text: thinking, thought: true },
+          { text, thoughtSignature: "c2ln" },
+        ],
+      },
+      { role: "user", parts: [{ text: said }] },
+    ],
+  }),
+  ollama: ({ text, thinking }, said) => chat({ role: "assistant", content: text, thinking }, said),
+};

@@ -1,14 +1,5 @@
 // Texts for the detector's tests and benchmark. All are generated, and the same on every run.
-
-function randomSource(seed) {
-  let state = seed >>> 0;
-  const next = () => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return state / 2 ** 32;
-  };
-  const below = (limit) => Math.floor(next() * limit);
-  return { next, below, pick: (items) => items[below(items.length)] };
-}
+import { seeded } from "./random.ts";
 
 export const times = (count, make, separator = "\n") =>
   Array.from({ length: count }, (_, index) => make(index)).join(separator);
@@ -19,7 +10,7 @@ const SYLLABLES = "ba con de er fi gra hu in jo ka lem mor nu or pel qui ras sto
 
 /** Sentences of made-up words, some common and most rare, which repeat about as little as real prose. */
 export function prose(length, seed = 1) {
-  const { next, below, pick } = randomSource(seed);
+  const { next, below, pick } = seeded(seed);
   const words = Array.from({ length: 3000 }, (_, rank) =>
     times(rank < 40 ? 1 : 2 + below(2), () => pick(SYLLABLES), ""),
   );
@@ -30,7 +21,7 @@ export function prose(length, seed = 1) {
 }
 
 export function chineseProse(length, seed = 1) {
-  const { next, below } = randomSource(seed);
+  const { next, below } = seeded(seed);
   const character = () => String.fromCharCode(0x4e00 + Math.floor(3000 ** next()));
   let text = "";
   while (text.length < length) text += times(8 + below(20), character, "") + (below(3) === 0 ? "。" : "，");
@@ -45,7 +36,7 @@ export const OPENING = "I opened the settings and compared both copies of the fi
 const LOOP_CHARS = 26_000;
 
 function endless(make) {
-  const random = randomSource(7);
+  const random = seeded(7);
   let text = "";
   for (let index = 0; text.length < LOOP_CHARS; index++) text += make(index, random);
   return OPENING + text;
@@ -99,7 +90,7 @@ function hanoi(disks, from = "A", to = "C", spare = "B") {
   return [...hanoi(disks - 1, from, spare, to), move, ...hanoi(disks - 1, spare, to, from)];
 }
 
-const random = randomSource(11);
+const random = seeded(11);
 const name = () => times(3, () => random.pick(SYLLABLES), "");
 const verse = (seed, lines) =>
   prose(2000, seed)

@@ -3,21 +3,21 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { findInstall } from "../../../deploy/install/find.ts";
 import { writeFiles } from "../../support/folders.ts";
-import { newSite } from "../../support/site.ts";
+import { newInstall } from "../../support/install.ts";
 
 const envOf = ({ root }) => ({ PATH: `/no/such/folder:${root}/bin`, HOME: root });
 
 test("the flag outranks the variable", () => {
-  const [first, second] = [newSite(), newSite()];
+  const [first, second] = [newInstall(), newInstall()];
   expect(findInstall(first.app, { OPENCLAW_APP_DIR: second.app })).toEqual({ app: first.app, version: "2026.3.28" });
   expect(findInstall(undefined, { OPENCLAW_APP_DIR: second.app }).app).toBe(second.app);
 });
 
 test("a symlinked command leads to its install", () => {
-  const site = newSite();
-  fs.mkdirSync(path.join(site.root, "bin"));
-  fs.symlinkSync("../my apps/open claw/openclaw.mjs", path.join(site.root, "bin/openclaw"));
-  expect(findInstall(undefined, envOf(site)).app).toBe(site.app);
+  const install = newInstall();
+  fs.mkdirSync(path.join(install.root, "bin"));
+  fs.symlinkSync("../my apps/open claw/openclaw.mjs", path.join(install.root, "bin/openclaw"));
+  expect(findInstall(undefined, envOf(install)).app).toBe(install.app);
 });
 
 test.each([
@@ -35,23 +35,25 @@ esac
 exec node  "$basedir/../my apps/open claw/openclaw.mjs" "$@"`,
   ],
 ])("a wrapper script leads to its install: %s", (_, script) => {
-  const site = newSite();
-  writeFiles(site.root, {
+  const install = newInstall();
+  writeFiles(install.root, {
     "bin/openclaw": `#!/bin/sh\n# was /opt/old/openclaw.mjs\n${script}\n`,
-    "inner/openclaw": `#!/bin/sh\nexec node '${site.app}/openclaw.mjs' "$@"\n`,
+    "inner/openclaw": `#!/bin/sh\nexec node '${install.app}/openclaw.mjs' "$@"\n`,
   });
-  expect(findInstall(undefined, envOf(site)).app).toBe(site.app);
+  expect(findInstall(undefined, envOf(install)).app).toBe(install.app);
 });
 
 test("a named folder that holds no install is refused, though another install is at hand", () => {
-  const site = newSite();
-  expect(() => findInstall(site.home, { OPENCLAW_APP_DIR: site.app })).toThrow(`--app-dir: ${site.home} has no`);
+  const install = newInstall();
+  expect(() => findInstall(install.home, { OPENCLAW_APP_DIR: install.app })).toThrow(
+    `--app-dir: ${install.home} has no`,
+  );
 });
 
 test.skipIf(fs.existsSync("/app/openclaw.mjs"))("with no install, every place tried is listed", () => {
-  const site = newSite();
-  writeFiles(site.root, { "bin/openclaw": '#!/bin/sh\nexec "$HOME/bin/openclaw"\n' });
-  expect(() => findInstall(undefined, envOf(site))).toThrow(
+  const install = newInstall();
+  writeFiles(install.root, { "bin/openclaw": '#!/bin/sh\nexec "$HOME/bin/openclaw"\n' });
+  expect(() => findInstall(undefined, envOf(install))).toThrow(
     /OPENCLAW_APP_DIR.*\n.*bin\/openclaw leads to no.*\n.*\/app/,
   );
 });

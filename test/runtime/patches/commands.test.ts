@@ -7,7 +7,7 @@ const FLOOD = "seq 1 50000; echo error: broken; seq 50002 90000; exit 3";
 const WHOLE = `${seq(1, 50_000)}error: broken\n${seq(50_002, 90_000)}`;
 const NOTE = "LLM Stream Guard stopped this command.";
 /** Does what the watchdog does. */
-const KILLED = `d="$OPENCLAW_STATE_DIR/llm-stream-guard/kill-notes"; mkdir -p "$d"; seq 1 9000
+const KILLED = `d="$HOME/.openclaw/llm-stream-guard/kill-notes"; mkdir -p "$d"; seq 1 9000
   echo '${JSON.stringify({ version: 1, text: NOTE })}' > "$d/\${LLM_STREAM_GUARD_MARK#*:}.json"; kill -9 $$`;
 const quoted = JSON.stringify;
 
@@ -19,7 +19,7 @@ function expectCut(text) {
 
 describe("child_process", () => {
   test("an agent's flood is cut, kept whole and recorded once", async () => {
-    const { seen, events } = await inGateway(`done(await run(${quoted(FLOOD)}))`);
+    const { seen, events } = await inGateway(`done(await shell(${quoted(FLOOD)}))`);
     expectCut(seen.stdout);
     expect(seen.code).toBe(3);
     expect(events.filter(({ event }) => event === "cap")).toMatchObject([
@@ -30,7 +30,7 @@ describe("child_process", () => {
   test("when the cutting fails, the model is told what is missing and where it is", async () => {
     const { seen, stderr } = await inGateway(`
       Buffer.prototype.lastIndexOf = () => { throw new Error("broken") };
-      done(await run(${quoted(FLOOD)}))`);
+      done(await shell(${quoted(FLOOD)}))`);
     const [, file] = seen.stdout.match(/LLM Stream Guard failed to cut this output.* kept in (.+)\.\]/);
     expect([fs.readFileSync(file, "utf8") === WHOLE, seen.code]).toEqual([true, 3]);
     expect(stderr.match(/the output cap failed/g)).toHaveLength(1);
@@ -39,7 +39,7 @@ describe("child_process", () => {
   test("small output stays on its own streams, and each command has its own mark", async () => {
     const { seen, state } = await inGateway(`
       const command = 'echo $LLM_STREAM_GUARD_MARK; echo "$ODD" >&2';
-      done([await run(command, { env: { ...agentEnv, ODD: "a=b\\nc" } }), await run(command)])`);
+      done([await shell(command, { env: { ...agentEnv, ODD: "a=b\\nc" } }), await shell(command)])`);
     expect(seen[0].stderr).toBe("a=b\nc\n");
     expect(parseMark(seen[0].stdout.trim()).stateId).toBe(stateIdOf(state));
     expect(seen[1].stdout).not.toBe(seen[0].stdout);
@@ -49,19 +49,19 @@ describe("child_process", () => {
     const { seen } = await inGateway(`
       const command = "echo $LLM_STREAM_GUARD_MARK; seq 1 9000";
       const own = await require("node:util").promisify(require("node:child_process").exec)(command);
-      done([own.stdout, (await run(command, { stdio: ["ignore", "pipe", "ignore"] })).stdout])`);
+      done([own.stdout, (await shell(command, { stdio: ["ignore", "pipe", "ignore"] })).stdout])`);
     expect(seen).toEqual(Array(2).fill(`\n${seq(1, 9000)}`));
   });
 
   test.each([
     ["where Code Mode may be on", { release: "2026.9.6", files: { "dist/supervisor-a.mjs": "" } }],
-    ["where the config switches it on", { files: { "state/openclaw.json": "{ tools: { codeMode: true } }" } }],
+    ["where the config switches it on", { stateFiles: { "openclaw.json": "{ tools: { codeMode: true } }" } }],
     ["in a gateway that an agent started", { env: { OPENCLAW_SHELL: "exec" } }],
   ])("%s, only a command that the model called for is cut", async (_, options) => {
     const { seen } = await inGateway(
       `const flood = ${quoted(FLOOD)};
       guard.layers().commands.expect({ command: flood });
-      done([await run("true; " + flood), await run("true\\neval '" + flood + "'"), await run(flood)])`,
+      done([await shell("true; " + flood), await shell("true\\neval '" + flood + "'"), await shell(flood)])`,
       options,
     );
     expectCut(seen[1].stdout);
@@ -69,7 +69,7 @@ describe("child_process", () => {
   });
 
   test.each(["on", "observe", "off"])("with caps %s, the watchdog's note ends the output", async (mode) => {
-    const { seen, events } = await inGateway(`done(await run(${quoted(KILLED)}))`, { settings: { caps: { mode } } });
+    const { seen, events } = await inGateway(`done(await shell(${quoted(KILLED)}))`, { settings: { caps: { mode } } });
     expect(seen.stdout.endsWith(`\n9000\n\n\nerror: ${NOTE}\n`)).toBe(true);
     expect(seen.stdout.startsWith(seq(1, 9000))).toBe(mode !== "on");
     expect(events.filter(({ event }) => event === "cap").map(({ outcome }) => outcome)).toEqual(
@@ -78,26 +78,26 @@ describe("child_process", () => {
   });
 
   test("a JSON document stays one", async () => {
-    const { seen } = await inGateway(`done(await run(${quoted(`echo '{"n":['$(seq -s, 1 9000)']}'`)}))`);
+    const { seen } = await inGateway(`done(await shell(${quoted(`echo '{"n":['$(seq -s, 1 9000)']}'`)}))`);
     expect(JSON.parse(seen.stdout).n).toEqual(expect.arrayContaining([1, 9000, expect.stringContaining("TRUNCATED")]));
   });
 
   test("a skill's own file is never cut, wherever the skill lies", async () => {
     const files = { "a/SKILL.md": "", "a/references/b.md": seq(1, 9000) };
-    const { seen } = await inGateway(`done(await run("cat references/b.md", { cwd: __dirname + "/a" }))`, { files });
+    const { seen } = await inGateway(`done(await shell("cat references/b.md", { cwd: app + "/a" }))`, { files });
     expect(seen.stdout).toBe(seq(1, 9000));
   });
 
   test("logs can be moved into the workspace", async () => {
     const settings = { caps: { logs: { folder: ".openclaw/artifacts" } } };
-    const { seen, state } = await inGateway(`done(await run(${quoted(FLOOD)}))`, { settings });
+    const { seen, state } = await inGateway(`done(await shell(${quoted(FLOOD)}))`, { settings });
     expect(seen.stdout).toContain(`full at ${state}/workspace/.openclaw/artifacts/exec/exec-`);
     expectCut(seen.stdout);
   });
 
   test("a store that can't be written costs only the log", async () => {
-    const files = { "state/llm-stream-guard/output": "not a folder" };
-    const { seen } = await inGateway(`done(await run(${quoted(FLOOD)}))`, { files });
+    const stateFiles = { "llm-stream-guard/output": "not a folder" };
+    const { seen } = await inGateway(`done(await shell(${quoted(FLOOD)}))`, { stateFiles });
     expect(seen.stdout).toMatch(/nothing was kept.*\n90000\n$/s);
     expect(seen.code).toBe(3);
   });

@@ -2,34 +2,10 @@ import { describe, expect, test } from "vitest";
 import { guardFetch } from "../../../src/index.ts";
 import { CLIENTS } from "../../support/clients.ts";
 import { guarded } from "../../support/guarded.ts";
-import { ANSWER, LOOP, OPENING, repeatsIn, UNIT } from "../../support/replies.ts";
+import { ANSWER, LOOP, NEXT_REQUEST, OPENING, repeatsIn, UNIT } from "../../support/replies.ts";
 import { WIRES } from "../../support/wires.ts";
 
 const user = (content) => ({ role: "user", content });
-const chat = (message) => ({ model: "m", messages: [user("Which port is it?"), message, user(UNIT.repeat(50))] });
-
-/** The next request of a client that stored a reply. */
-const NEXT = {
-  "openai-completions": ({ text, thinking }) => chat({ role: "assistant", content: text, reasoning_content: thinking }),
-  "openai-responses": ({ output }) => ({
-    model: "m",
-    input: [user("Which port is it?"), ...output, user(UNIT.repeat(50))],
-  }),
-  anthropic: ({ content }) => chat({ role: "assistant", content }),
-  google: ({ text, thinking }) => ({
-    contents: [
-      {
-        role: "model",
-        parts: [
-          { text: thinking, thought: true },
-          { text, thoughtSignature: "c2ln" },
-        ],
-      },
-      { role: "user", parts: [{ text: UNIT.repeat(50) }] },
-    ],
-  }),
-  ollama: ({ text, thinking }) => chat({ role: "assistant", content: text, thinking }),
-};
 
 /** What a guard that has seen nothing before sends on. */
 async function sentOn(dialect, body, { headers, ...options } = {}) {
@@ -40,13 +16,13 @@ async function sentOn(dialect, body, { headers, ...options } = {}) {
 
 async function afterReply(dialect, ...attempts) {
   const { url, fetch, requests } = await guarded(attempts.map((blocks) => ({ blocks })));
-  const next = NEXT[dialect](await CLIENTS[dialect](url, fetch));
+  const next = NEXT_REQUEST[dialect](await CLIENTS[dialect](url, fetch), UNIT.repeat(50));
   return { next, requests, sent: JSON.parse(await sentOn(dialect, next)) };
 }
 
 const turnsOf = (body) => body.messages ?? body.input ?? body.contents;
 
-describe.each(Object.keys(NEXT))("%s", (dialect) => {
+describe.each(Object.keys(NEXT_REQUEST))("%s", (dialect) => {
   test.each([
     ["text that was cut twice", [[{ text: LOOP }]], OPENING],
     ["reasoning that was cut twice", [[{ thinking: LOOP }]], "LLM Stream Guard"],
