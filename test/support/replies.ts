@@ -32,7 +32,8 @@ const chat = (message, said) => ({ model: "m", messages: [user("Which port is it
 
 /** The next request of a client that stored a reply, after the user has `said` more. */
 export const NEXT_REQUEST = {
-  "openai-completions": ({ text, thinking }, said) => chat({ role: "assistant", content: text, reasoning_content: thinking }, said),
+  "openai-completions": ({ text, thinking }, said) =>
+    chat({ role: "assistant", content: text, reasoning_content: thinking }, said),
   "openai-responses": ({ output }, said) => ({
     model: "m",
     input: [user("Which port is it?"), ...output, user(said)],
