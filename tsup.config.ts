@@ -5,7 +5,7 @@ import { defineConfig } from "tsup";
 rmSync("dist", { recursive: true, force: true });
 
 // The runtime's bundles hold these packages' code, so they carry their licences.
-const BUNDLED = ["commander", "fdir", "ignore", "json5", "picomatch", "tinyglobby", "valibot"];
+const BUNDLED = ["commander", "fdir", "ignore", "json5", "leven", "lru-cache", "picomatch", "tinyglobby", "valibot"];
 const licenceOf = (name: string): string => {
   const file = readdirSync(`node_modules/${name}`).find((each) => /^license/i.test(each));
   return `${name}\n\n${readFileSync(`node_modules/${name}/${file}`, "utf8")}`;
@@ -22,9 +22,9 @@ export default defineConfig([
   {
     ...node,
     entry: {
-      preload: "runtime/preload.ts",
-      plugin: "runtime/plugin.ts",
-      layers: "runtime/layers.ts",
+      preload: "runtime/loader/preload.ts",
+      plugin: "runtime/loader/plugin.ts",
+      layers: "runtime/gateway/layers.ts",
       watchdog: "runtime/watchdog/main.ts",
     },
     outDir: "dist/runtime",
@@ -35,9 +35,9 @@ export default defineConfig([
   {
     ...node,
     entry: {
-      safe_exec: "runtime/safe-exec/main.ts",
-      safe_exec_settings: "runtime/safe-exec/configured-store.ts",
-      safe_read: "runtime/safe-read/main.ts",
+      safe_exec: "runtime/tools/safe-exec/main.ts",
+      safe_exec_settings: "runtime/tools/safe-exec/configured-store.ts",
+      safe_read: "runtime/tools/safe-read/main.ts",
     },
     outDir: "dist/runtime",
     format: "cjs",

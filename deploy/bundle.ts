@@ -1,7 +1,7 @@
 // Sets of files that deploy copies, and their comparison with a copy.
 import fs from "node:fs";
 import path from "node:path";
-import { namesIn } from "../src/files.ts";
+import { namesIn } from "../src/system/files.ts";
 import type { Change } from "./change.ts";
 import { makeFolder, readIfThere, stageFile } from "./files.ts";
 

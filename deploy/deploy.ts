@@ -9,15 +9,15 @@ import { findInstall, type Install, NoInstall } from "./install/find.ts";
 import { planInstall } from "./install/inject.ts";
 import { hasLegacyGuard, legacyWatchdogAdvice } from "./install/legacy.ts";
 import { isUnderSudo, NoPermission } from "./install/permission.ts";
+import { appDirOption, example, type GatewayOptions, profileOption, restartCommand, stateOf } from "./options.ts";
 import { obstacleInConfig } from "./plugin/config.ts";
 import { hasPlugin, planPlugin, planPluginFiles } from "./plugin/plugin.ts";
 import { Refusal } from "./refusal.ts";
-import { appDirOption, example, profileOption, restartCommand, type SiteOptions, stateOf } from "./site.ts";
 import { hasSkill, isOwnersSkill, planSkill } from "./skill.ts";
 import { planInState } from "./state-plan.ts";
 import { paint, say } from "./terminal.ts";
 
-interface Options extends SiteOptions {
+interface DeployOptions extends GatewayOptions {
   block: boolean;
   dryRun?: boolean;
   plugin?: boolean;
@@ -25,7 +25,7 @@ interface Options extends SiteOptions {
 }
 
 /** A plan, with what to say before and after it. */
-interface Part {
+interface DeployPart {
   title: string;
   plan?: Plan;
   advice(): (string | false | undefined)[];
@@ -41,7 +41,7 @@ function adviceOn({ app }: Install, hadLegacy: boolean): (string | false | undef
   ];
 }
 
-function installPart({ appDir }: Options, canDoWithout: boolean): Part {
+function installPart({ appDir }: DeployOptions, canDoWithout: boolean): DeployPart {
   try {
     const install = findInstall(appDir, process.env);
     const plan = planInstall(install, "deploy");
@@ -57,7 +57,7 @@ function installPart({ appDir }: Options, canDoWithout: boolean): Part {
 }
 
 /** What was deployed before is refreshed too, so that an upgrade is one command. */
-function statePart(state: string, { plugin, skill, dryRun }: Options): Part {
+function statePart(state: string, { plugin, skill, dryRun }: DeployOptions): DeployPart {
   const plan = planInState(state, () => [
     ...(plugin ? planPlugin(state) : hasPlugin(state) ? planPluginFiles(state) : []),
     ...(skill || hasSkill(state) ? planSkill(state) : []),
@@ -72,7 +72,7 @@ function statePart(state: string, { plugin, skill, dryRun }: Options): Part {
   return { title: `State folder ${state}`, plan, advice };
 }
 
-async function deploy(options: Options): Promise<void> {
+async function deploy(options: DeployOptions): Promise<void> {
   const state = stateOf(options);
   const isSudo = isUnderSudo(process.env);
   if (isSudo && (options.plugin || options.skill)) {

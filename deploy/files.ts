@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { codeOf, unlessMissing } from "../src/errors.ts";
-import { namesIn } from "../src/files.ts";
+import { namesIn } from "../src/system/files.ts";
 
 const STAGED = /^\..*\.\d+\.staged$/;
 

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf } from "../src/errors.ts";
 import { tryParse } from "../src/json.ts";
 import { shellWord } from "../src/printable.ts";
-import { isAlive, ownIdentity } from "../src/store/identity.ts";
+import { isAlive, ownIdentity } from "../src/system/identity.ts";
 import { clearStaged, makeFolder, readIfThere, removeIfEmpty } from "./files.ts";
 import { Refusal } from "./refusal.ts";
 

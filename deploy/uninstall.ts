@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { Command } from "commander";
+import { findWorkspace } from "../src/openclaw/config.ts";
 import { count, printable } from "../src/printable.ts";
 import { settingsFile } from "../src/settings/file.ts";
-import { findWorkspace } from "../src/settings/gateway-config.ts";
 import { PRIVATE_FOLDER, storePath } from "../src/store/folder.ts";
 import { incidentFiles, incidentsFolder } from "../src/store/incidents.ts";
 import { type Change, carryOut, type Plan, removal } from "./change.ts";
@@ -10,14 +10,14 @@ import { findInstall, NoInstall } from "./install/find.ts";
 import { planInstall } from "./install/inject.ts";
 import { isUnderSudo } from "./install/permission.ts";
 import { clearLock } from "./lock.ts";
+import { appDirOption, example, type GatewayOptions, profileOption, restartCommand, stateOf } from "./options.ts";
 import { planPluginRemoval } from "./plugin/plugin.ts";
-import { appDirOption, example, profileOption, restartCommand, type SiteOptions, stateOf } from "./site.ts";
 import { planSkillRemoval } from "./skill.ts";
 import { planInState } from "./state-plan.ts";
 import { paint, say } from "./terminal.ts";
 import { planWatchdogStop } from "./watchdog.ts";
 
-interface Options extends SiteOptions {
+interface UninstallOptions extends GatewayOptions {
   purge?: boolean;
 }
 
@@ -30,7 +30,7 @@ function records(state: string): Change[] {
 }
 
 /** The plugin may have guarded alone, with OpenClaw out of this command's sight. */
-function planForInstall({ appDir }: Options, canDoWithout: boolean): Plan[] {
+function planForInstall({ appDir }: UninstallOptions, canDoWithout: boolean): Plan[] {
   try {
     return [planInstall(findInstall(appDir, process.env), "uninstall")];
   } catch (error) {
@@ -40,7 +40,7 @@ function planForInstall({ appDir }: Options, canDoWithout: boolean): Plan[] {
   }
 }
 
-async function uninstall(options: Options): Promise<void> {
+async function uninstall(options: UninstallOptions): Promise<void> {
   const state = stateOf(options);
   const isSudo = isUnderSudo(process.env);
   const inState = planInState(state, () => (isSudo ? [] : [...planPluginRemoval(state), ...planSkillRemoval(state)]));

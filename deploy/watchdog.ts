@@ -5,13 +5,13 @@ import { codeOf } from "../src/errors.ts";
 import { printable } from "../src/printable.ts";
 import { loadSettings } from "../src/settings/file.ts";
 import { gentlest, modeFromEnv } from "../src/settings/mode.ts";
-import { isAlive, type ProcessIdentity } from "../src/store/identity.ts";
 import { isStale, liveWatchdog, releaseWatch } from "../src/store/watchdog-record.ts";
-import { canWatch, platformLimits, WATCHDOG_BUNDLE, WATCHDOG_NODE_FLAGS } from "../src/watch/launch.ts";
+import { isAlive, type ProcessIdentity } from "../src/system/identity.ts";
+import { canWatch, platformLimits, WATCHDOG_BUNDLE, WATCHDOG_NODE_FLAGS } from "../src/watchdog/launch.ts";
 import { packagePath } from "./bundle.ts";
 import type { Plan } from "./change.ts";
+import { example, type GatewayOptions, profileOption, stateOf } from "./options.ts";
 import { Refusal } from "./refusal.ts";
-import { example, profileOption, type SiteOptions, stateOf } from "./site.ts";
 import { say } from "./terminal.ts";
 
 /** Enough for a kill that it has begun, with the default grace period. */
@@ -54,7 +54,7 @@ function announce(state: string): void {
   );
 }
 
-async function watchdog(options: SiteOptions & { once?: boolean }): Promise<void> {
+async function watchdog(options: GatewayOptions & { once?: boolean }): Promise<void> {
   const state = stateOf(options);
   if (!canWatch(process.platform)) throw new Refusal(platformLimits(process.platform) ?? "", "WSL 2 is Linux enough.");
   if (!options.once) announce(state);

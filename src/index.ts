@@ -1,6 +1,6 @@
-export { createLoopDetector, type DetectorOptions } from "./loop/detector.ts";
-export type { Preset } from "./loop/presets.ts";
-export type { Channel, LoopDetector, Verdict } from "./loop/verdict.ts";
-export type { LoopEvent, RecoveryEvent } from "./store/events.ts";
-export { guardFetch } from "./stream/guard-fetch.ts";
-export type { GuardOptions, Policy } from "./stream/options.ts";
+export { createLoopDetector, type DetectorOptions } from "./detect/detector.ts";
+export type { Preset } from "./detect/presets.ts";
+export type { Channel, LoopDetector, Verdict } from "./detect/verdict.ts";
+export type { LoopEvent, RecoveryEvent } from "./events/types.ts";
+export { guardFetch } from "./transport/fetch/guard-fetch.ts";
+export type { GuardOptions, Policy } from "./transport/guard.ts";

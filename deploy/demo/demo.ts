@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { Command } from "commander";
 import { printable } from "../../src/printable.ts";
 import { settingsFile } from "../../src/settings/file.ts";
-import { example } from "../site.ts";
+import { example } from "../options.ts";
 import { paint, say } from "../terminal.ts";
 import { floodScene } from "./flood-scene.ts";
 import { loopScene } from "./loop-scene.ts";

@@ -3,7 +3,7 @@ import http from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { count } from "../../src/printable.ts";
-import { NOTICE_LINE } from "../../src/stream/notice.ts";
+import { NOTICE_LINE } from "../../src/reply/notice.ts";
 import type { Scene } from "./stage.ts";
 
 const HEALTHY = Array.from({ length: 60 }, (_, i) => `| worker-${i + 1} | ${8000 + i * 7} | ${(i * 37) % 100}% |`).join(

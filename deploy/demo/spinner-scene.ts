@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { findWorkspace } from "../../src/settings/gateway-config.ts";
+import { findWorkspace } from "../../src/openclaw/config.ts";
 import { incidentsFolder } from "../../src/store/incidents.ts";
-import { canWatch } from "../../src/watch/launch.ts";
+import { canWatch } from "../../src/watchdog/launch.ts";
 import { runtimeFolder } from "../install/inject.ts";
 import type { Scene } from "./stage.ts";
 

@@ -27,7 +27,7 @@ export interface Stage {
 }
 
 /** A label and what was measured. */
-export type Row = [string, string];
+export type Figure = [string, string];
 
 /** Played twice: before the deploy, and after it. */
 export interface Scene {
@@ -35,7 +35,7 @@ export interface Scene {
   /** Its part of the settings file. */
   settings?: Json;
   /** `shown` is a line that the guard added for the user or the model. */
-  play(stage: Stage): Promise<{ rows: Row[]; shown?: string }>;
+  play(stage: Stage): Promise<{ rows: Figure[]; shown?: string }>;
 }
 
 export function buildStage(): Stage {

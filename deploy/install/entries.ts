@@ -9,7 +9,7 @@ import type { Install } from "./find.ts";
 /** Docker and the `openclaw` command run the first, and services the second. */
 export const ENTRY_POINTS = ["openclaw.mjs", "dist/index.js"];
 
-export interface Entry {
+export interface EntryPoint {
   name: string;
   file: string;
   text: string;
@@ -19,7 +19,7 @@ export interface Entry {
   wanted: string;
 }
 
-function readEntry(name: string, file: string, bytes: Buffer, goal: "guarded" | "stock"): Entry {
+function readEntry(name: string, file: string, bytes: Buffer, goal: "guarded" | "stock"): EntryPoint {
   if (!isUtf8(bytes)) throw new EntryError("is not UTF-8 text");
   const text = bytes.toString();
   const blocks = findBlocks(text);
@@ -33,7 +33,7 @@ function readEntry(name: string, file: string, bytes: Buffer, goal: "guarded" | 
 }
 
 /** One entry point, if the install has it. A checkout that is not built yet has only the first. */
-export function entryOf({ app, version }: Install, name: string, goal: "guarded" | "stock"): Entry | undefined {
+export function entryOf({ app, version }: Install, name: string, goal: "guarded" | "stock"): EntryPoint | undefined {
   const file = path.join(app, name);
   const bytes = readIfThere(file);
   try {
@@ -50,5 +50,5 @@ export function entryOf({ app, version }: Install, name: string, goal: "guarded"
   }
 }
 
-export const entriesOf = (install: Install, goal: "guarded" | "stock"): Entry[] =>
+export const entriesOf = (install: Install, goal: "guarded" | "stock"): EntryPoint[] =>
   ENTRY_POINTS.flatMap((name) => entryOf(install, name, goal) ?? []);

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { isFile } from "../../src/files.ts";
 import { tryParse } from "../../src/json.ts";
 import { printable } from "../../src/printable.ts";
+import { isFile } from "../../src/system/files.ts";
 import { readIfThere } from "../files.ts";
 import { Refusal } from "../refusal.ts";
 import { pathsInWrapper } from "./wrapper.ts";

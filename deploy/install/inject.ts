@@ -6,26 +6,26 @@ import { type Change, type Plan, removal } from "../change.ts";
 import { stageFile } from "../files.ts";
 import { exclusively } from "../lock.ts";
 import { RUNTIME_FOLDER } from "./block.ts";
-import { type Entry, entriesOf } from "./entries.ts";
+import { type EntryPoint, entriesOf } from "./entries.ts";
 import type { Install } from "./find.ts";
 import { legacyFolder } from "./legacy.ts";
 import { assertWritable } from "./permission.ts";
 
 export const runtimeFolder = (app: string): string => path.join(app, RUNTIME_FOLDER);
 
-const VERBS: Record<Entry["state"], [string, string]> = {
+const VERBS: Record<EntryPoint["state"], [string, string]> = {
   unguarded: ["add the block to", "Added the block to"],
   outdated: ["update the block in", "Updated the block in"],
   current: ["update the block in", "Updated the block in"],
   legacy: ["replace the earlier guard's block in", "Replaced the earlier guard's block in"],
 };
 
-const changing = (entries: Entry[]): Entry[] => entries.filter(({ text, wanted }) => text !== wanted);
-const namesOf = (entries: Entry[]): string => entries.map(({ name }) => name).join(" and ");
+const changing = (entries: EntryPoint[]): EntryPoint[] => entries.filter(({ text, wanted }) => text !== wanted);
+const namesOf = (entries: EntryPoint[]): string => entries.map(({ name }) => name).join(" and ");
 
 /** Nothing is ever staged in dist/, where a stray file makes OpenClaw's updater distrust the install. */
-function rewrite(entries: Entry[], scratch: string, verbs: (entry: Entry) => [string, string]): Change[] {
-  const staged = new Map<Entry, () => void>();
+function rewrite(entries: EntryPoint[], scratch: string, verbs: (entry: EntryPoint) => [string, string]): Change[] {
+  const staged = new Map<EntryPoint, () => void>();
   return entries.map((entry) => ({
     verbs: verbs(entry),
     object: entry.name,

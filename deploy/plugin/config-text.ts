@@ -17,7 +17,7 @@ type Container = ObjectExpression | ArrayExpression;
 /** `value` as the property at `path`, or `item` as a member of the list there. */
 export type Addition = { path: string[]; value: Json } | { path: string[]; item: string };
 
-export type Outcome =
+export type AdditionResult =
   | { kind: "added"; text: string /** How many of the path's keys were there before. */; depth: number }
   | { kind: "present" }
   | { kind: "included"; file: string; path: string[] };
@@ -83,7 +83,7 @@ const written = (keys: string[], value: string): string =>
     value,
   );
 
-export function addTo(text: string, addition: Addition): Outcome {
+export function addTo(text: string, addition: Addition): AdditionResult {
   const { root, comments } = parse(text);
   const { path } = addition;
   let node = root;

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { messageOf, unlessMissing } from "../../src/errors.ts";
 import { listOf, tryParse } from "../../src/json.ts";
-import { gatewayConfigFile, readGatewayConfig } from "../../src/settings/gateway-config.ts";
+import { gatewayConfigFile, readGatewayConfig } from "../../src/openclaw/config.ts";
 import { PLUGIN_ID } from "../../src/store/deployed.ts";
 import { PRIVATE_FILE, storePath } from "../../src/store/folder.ts";
 import { backUp } from "../backups.ts";
@@ -31,10 +31,10 @@ const recordedEdits = (state: string): Edit[] | undefined =>
   tryParse(readIfThere(recordFile(state))?.toString() ?? "")?.edits;
 
 /** Texts by file, as they will be once the plan is carried out. */
-type Drafts = Map<string, string>;
+type DraftTexts = Map<string, string>;
 
 /** Runs an edit on a file's draft, and names the file if it can't be edited. */
-function editing<T>(file: string, drafts: Drafts, byHand: string, edit: (text: string) => T): T {
+function editing<T>(file: string, drafts: DraftTexts, byHand: string, edit: (text: string) => T): T {
   try {
     const bytes = readIfThere(file) ?? Buffer.from(NEW_CONFIG);
     if (!isUtf8(bytes)) throw new Error("it is not UTF-8 text");
@@ -47,7 +47,7 @@ function editing<T>(file: string, drafts: Drafts, byHand: string, edit: (text: s
   }
 }
 
-function assertWritable(drafts: Drafts, byHand: string): void {
+function assertWritable(drafts: DraftTexts, byHand: string): void {
   for (const file of drafts.keys()) {
     if (obstacleTo(path.dirname(unlessMissing(() => fs.realpathSync(file)) ?? file))) {
       throw new Refusal(`No permission to write to ${file}.`, `Run this as the gateway's user, or ${byHand}.`);
@@ -58,7 +58,7 @@ function assertWritable(drafts: Drafts, byHand: string): void {
 const ADD_BY_HAND = `set plugins.entries["${PLUGIN_ID}"] to { enabled: true } yourself, and deploy again`;
 const REMOVE_BY_HAND = `take "${PLUGIN_ID}" out of plugins.entries and plugins.allow yourself, and uninstall again`;
 
-function draftAddition(file: string, addition: Addition, drafts: Drafts, includes = 0): Edit[] {
+function draftAddition(file: string, addition: Addition, drafts: DraftTexts, includes = 0): Edit[] {
   const outcome = editing(file, drafts, ADD_BY_HAND, (text) => {
     if (includes > MAX_INCLUDES || (includes > 0 && !fs.existsSync(file)))
       throw new Error("it is included, but missing or in a circle");
@@ -85,7 +85,7 @@ export function planEntry(state: string): Change[] {
     ...(plugins?.entries?.[PLUGIN_ID] ? [] : [ENTRY]),
     ...(allow.length > 0 && !allow.includes(PLUGIN_ID) ? [ALLOWED] : []),
   ];
-  const drafts: Drafts = new Map();
+  const drafts: DraftTexts = new Map();
   const edits = additions.flatMap((addition) => draftAddition(gatewayConfigFile(state, process.env), addition, drafts));
   assertWritable(drafts, ADD_BY_HAND);
   return [...drafts].map(([file, text]) => ({
@@ -110,7 +110,7 @@ export function planEntryRemoval(state: string, wasInstalled: boolean): Change[]
   const file = gatewayConfigFile(state, process.env);
   const guessed = [ENTRY, ALLOWED].map((addition): Edit => ({ file, addition, depth: addition.path.length }));
   const edits = (recordedEdits(state) ?? (wasInstalled ? guessed : [])).filter((edit) => fs.existsSync(edit.file));
-  const drafts: Drafts = new Map();
+  const drafts: DraftTexts = new Map();
   for (const edit of edits.toReversed()) {
     editing(edit.file, drafts, REMOVE_BY_HAND, (text) => {
       const rest = removeFrom(text, edit.addition, edit.depth);

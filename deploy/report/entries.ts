@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import { createInterface } from "node:readline";
+import { auditFiles } from "../../src/events/audit.ts";
+import type { AuditEntry } from "../../src/events/types.ts";
 import { tryParse } from "../../src/json.ts";
-import { auditFiles } from "../../src/store/audit.ts";
-import type { AuditEntry } from "../../src/store/events.ts";
 
-export interface Reading {
+export interface AuditReading {
   /** Lines that are torn, or from a newer format. */
   unreadableLines: number;
   /** Set when rotation may have dropped what came before this time. */
@@ -12,8 +12,8 @@ export interface Reading {
 }
 
 /** Hands over every entry of the log and its rotated parts, oldest first. */
-export async function readAudit(state: string, onEntry: (entry: AuditEntry) => void): Promise<Reading> {
-  const reading: Reading = { unreadableLines: 0 };
+export async function readAudit(state: string, onEntry: (entry: AuditEntry) => void): Promise<AuditReading> {
+  const reading: AuditReading = { unreadableLines: 0 };
   const files = auditFiles(state);
   for (const file of files.filter((each) => fs.existsSync(each))) {
     for await (const line of createInterface({

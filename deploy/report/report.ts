@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
+import { auditFile } from "../../src/events/audit.ts";
 import { count, printable } from "../../src/printable.ts";
-import { auditFile } from "../../src/store/audit.ts";
-import { example, profileOption, type SiteOptions, stateOf } from "../site.ts";
+import { example, type GatewayOptions, profileOption, stateOf } from "../options.ts";
 import { paint, say } from "../terminal.ts";
 import { readAudit } from "./entries.ts";
 import { clockOf, pageOf } from "./page.ts";
@@ -19,7 +19,7 @@ function parseSince(text: string): Date {
   throw new InvalidArgumentError("Give a span such as 30m, 24h, 7d or 2w, or a date such as 2026-01-31.");
 }
 
-async function report(options: SiteOptions & { since: Date; json?: boolean }): Promise<void> {
+async function report(options: GatewayOptions & { since: Date; json?: boolean }): Promise<void> {
   const { since } = options;
   const state = stateOf(options);
   const tally = emptyTally();

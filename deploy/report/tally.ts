@@ -1,4 +1,4 @@
-import type { AuditEntry, CapEvent } from "../../src/store/events.ts";
+import type { AuditEntry, CapEvent } from "../../src/events/types.ts";
 
 const INCIDENTS_SHOWN = 10;
 /** What an unguarded gateway passes on of a command's output. The rest would never have reached the context. */

@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import { CHANNELS } from "../../src/loop/verdict.ts";
+import { CHANNELS } from "../../src/detect/verdict.ts";
 import { type ScanOptions, scan } from "./scan.ts";
 import { STANDARD_INPUT } from "./text.ts";
 

@@ -1,8 +1,8 @@
-import { createLoopDetector } from "../../src/loop/detector.ts";
-import { PRESETS, type Preset } from "../../src/loop/presets.ts";
-import type { Channel, Verdict } from "../../src/loop/verdict.ts";
+import { createLoopDetector } from "../../src/detect/detector.ts";
+import { PRESETS, type Preset } from "../../src/detect/presets.ts";
+import type { Channel, Verdict } from "../../src/detect/verdict.ts";
 
-export interface Cut extends Verdict {
+export interface Hit extends Verdict {
   /** How many characters had come when the preset cut. */
   at: number;
 }
@@ -18,23 +18,20 @@ export interface Subject {
   place?: { line?: number; session?: string; seq?: number; time?: string; model?: string; tool?: string };
 }
 
-export interface Outcome {
+export interface Hits {
   chars: number;
-  cuts: Record<Preset, Cut | null>;
+  cuts: Record<Preset, Hit | null>;
 }
 
 /** A few tokens, as a provider would send them. */
 const DELTA_CHARS = 16;
 
 /** Streams a subject through every preset. */
-export async function findCuts(
-  { channel, leash, pieces }: Subject,
-  onJudged: (chars: number) => void,
-): Promise<Outcome> {
+export async function findCuts({ channel, leash, pieces }: Subject, onJudged: (chars: number) => void): Promise<Hits> {
   const runs = PRESETS.map((preset) => ({
     preset,
     detector: createLoopDetector({ channel, preset, leash }),
-    cut: null as Cut | null,
+    cut: null as Hit | null,
   }));
   let chars = 0;
   function feed(text: string): void {
@@ -57,5 +54,5 @@ export async function findCuts(
     rest = text.slice(whole);
   }
   feed(rest);
-  return { chars, cuts: Object.fromEntries(runs.map(({ preset, cut }) => [preset, cut])) as Outcome["cuts"] };
+  return { chars, cuts: Object.fromEntries(runs.map(({ preset, cut }) => [preset, cut])) as Hits["cuts"] };
 }

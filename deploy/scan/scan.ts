@@ -1,13 +1,13 @@
+import { PRESETS } from "../../src/detect/presets.ts";
+import type { Channel } from "../../src/detect/verdict.ts";
 import { codeOf, messageOf } from "../../src/errors.ts";
-import { PRESETS } from "../../src/loop/presets.ts";
-import type { Channel } from "../../src/loop/verdict.ts";
 import { printable } from "../../src/printable.ts";
 import { say } from "../terminal.ts";
 import { findCuts } from "./cuts.ts";
 import { createProgress } from "./progress.ts";
 import { filesAt, subjectsOf } from "./sources.ts";
 import { STANDARD_INPUT } from "./text.ts";
-import { describeFinding, describeTotals, type Finding, type Totals } from "./view.ts";
+import { describeResult, describeTotals, type ScanResult, type Totals } from "./view.ts";
 
 export interface ScanOptions {
   channel?: Channel;
@@ -24,7 +24,7 @@ const CAUSES: Record<string, string> = {
 /** Scans every name, going on past those that can't be read, and says whether all could be. */
 export async function scan(names: string[], { channel, json }: ScanOptions): Promise<boolean> {
   const totals: Totals = { files: 0, texts: 0, chars: 0, cuts: { careful: 0, balanced: 0, eager: 0, ratio: 0 } };
-  const findings: Finding[] = [];
+  const findings: ScanResult[] = [];
   const problems: { file: string; problem: string }[] = [];
   let readChars = 0;
   const progress = createProgress(
@@ -60,7 +60,7 @@ export async function scan(names: string[], { channel, json }: ScanOptions): Pro
       };
       progress.clear();
       if (json) findings.push(finding);
-      else say(...describeFinding(finding, subject.isSavedCut));
+      else say(...describeResult(finding, subject.isSavedCut));
     }
     totals.files++;
   }

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { CHANNELS, type Channel } from "../../src/loop/verdict.ts";
+import { CHANNELS, type Channel } from "../../src/detect/verdict.ts";
+import { rowsOfDatabase } from "../../src/openclaw/session-database.ts";
 import type { Subject } from "./cuts.ts";
-import { rowsOfDatabase } from "./database.ts";
 import { STANDARD_INPUT, textOf } from "./text.ts";
 import { rowsOfLines, subjectsOfRows } from "./transcript.ts";
 
@@ -39,14 +39,14 @@ async function* startingWith(first: string, rest: AsyncIterable<string>): AsyncG
   yield* rest;
 }
 
-interface Reading {
+interface ReadOptions {
   /** Forces the file to be read as the plain text of this channel. */
   channel: Channel | undefined;
   warn(problem: string): void;
 }
 
 /** What a file holds to judge: itself, or the replies of its sessions. */
-export async function* subjectsOf(file: string, { channel, warn }: Reading): AsyncGenerator<Subject> {
+export async function* subjectsOf(file: string, { channel, warn }: ReadOptions): AsyncGenerator<Subject> {
   const name = path.basename(file);
   if (!channel && DATABASE.test(name)) return yield* subjectsOfRows(rowsOfDatabase(file), warn);
   const savedChannel = SAVED_CUT.exec(name)?.[1]?.toLowerCase() as Channel | undefined;

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { zstd } from "./database.ts";
+import { zstd } from "../../src/openclaw/session-database.ts";
 
 export const STANDARD_INPUT = "-";
 

@@ -1,9 +1,9 @@
+import { leashFor } from "../../src/detect/leash.ts";
 import { isObject, type Json, listOf, tryParse } from "../../src/json.ts";
-import { leashFor } from "../../src/loop/leash.ts";
 import type { Subject } from "./cuts.ts";
 
 /** One entry of a session as JSON, and where it stands. */
-export interface Row {
+export interface SessionRow {
   json: string;
   place: NonNullable<Subject["place"]>;
 }
@@ -11,7 +11,7 @@ export interface Row {
 /** Several times the largest entry, a message with images. */
 const LONGEST_LINE_CHARS = 256_000_000;
 
-export async function* rowsOfLines(pieces: AsyncIterable<string>): AsyncGenerator<Row> {
+export async function* rowsOfLines(pieces: AsyncIterable<string>): AsyncGenerator<SessionRow> {
   let rest = "";
   let line = 0;
   for await (const piece of pieces) {
@@ -32,7 +32,7 @@ const blocksOf = ({ content }: Json): Json[] =>
 const joined = (blocks: Json[], type: "text" | "thinking"): string =>
   blocks.map((block) => (block.type === type ? (stringOr(block[type]) ?? "") : "")).join("");
 
-function* subjectsOfReply(entry: Json, row: Row, leash: number): Generator<Subject> {
+function* subjectsOfReply(entry: Json, row: SessionRow, leash: number): Generator<Subject> {
   const blocks = blocksOf(entry.message);
   const place = { ...row.place, time: stringOr(entry.timestamp), model: stringOr(entry.message.model) };
   for (const channel of ["thinking", "text"] as const) {
@@ -48,14 +48,14 @@ function* subjectsOfReply(entry: Json, row: Row, leash: number): Generator<Subje
 
 /** What the model wrote in a session, each part with the leash that the user's message earned. */
 export async function* subjectsOfRows(
-  rows: AsyncIterable<Row> | Iterable<Row>,
+  rows: AsyncIterable<SessionRow> | Iterable<SessionRow>,
   warn: (problem: string) => void,
 ): AsyncGenerator<Subject> {
   let leash = 1;
   let isSession = false;
   let isEmpty = true;
   let broken = 0;
-  let firstBroken: Row["place"] | undefined;
+  let firstBroken: SessionRow["place"] | undefined;
   for await (const row of rows) {
     if (row.json.trim() === "") continue;
     isEmpty = false;

@@ -1,11 +1,11 @@
-import { wholeCharacters } from "../../src/loop/characters.ts";
-import { DEFAULT_PRESET, PRESETS, type Preset } from "../../src/loop/presets.ts";
+import { wholeCharacters } from "../../src/detect/characters.ts";
+import { DEFAULT_PRESET, PRESETS, type Preset } from "../../src/detect/presets.ts";
 import { count, printable } from "../../src/printable.ts";
 import { paint } from "../terminal.ts";
-import type { Cut, Outcome, Subject } from "./cuts.ts";
+import type { Hit, Hits, Subject } from "./cuts.ts";
 
 /** A text that at least one preset would cut. */
-export type Finding = { file: string } & Pick<Subject, "channel" | "leash"> & Subject["place"] & Outcome;
+export type ScanResult = { file: string } & Pick<Subject, "channel" | "leash"> & Subject["place"] & Hits;
 
 export interface Totals {
   files: number;
@@ -28,7 +28,7 @@ const REASONS: Record<string, string> = {
 
 const figure = (amount: number): string => amount.toLocaleString("en-US");
 
-function heading({ file, line, session, seq, time, model, channel, tool, chars, leash }: Finding): string {
+function heading({ file, line, session, seq, time, model, channel, tool, chars, leash }: ScanResult): string {
   const details = [
     session && `session ${session} #${seq}`,
     time,
@@ -40,10 +40,10 @@ function heading({ file, line, session, seq, time, model, channel, tool, chars, 
   return `${paint("bold", printable(line ? `${file}:${line}` : file))}  ${printable(details.filter(Boolean).join(", "))}`;
 }
 
-const verdict = ({ at, onset, signal, ratio }: Cut): string =>
+const verdict = ({ at, onset, signal, ratio }: Hit): string =>
   `${paint("red", `cuts at ${figure(at)}`)}  ${signal}: ${REASONS[signal]}, from ${figure(onset)} (deflates ${ratio.toFixed(1)}x)`;
 
-export function describeFinding(finding: Finding, isSavedCut = false): string[] {
+export function describeResult(finding: ScanResult, isSavedCut = false): string[] {
   const { cuts } = finding;
   const unit = (cuts.balanced ?? cuts.eager ?? cuts.careful ?? cuts.ratio)?.unit ?? "";
   const shown = printable(wholeCharacters(unit.slice(0, SHOWN_UNIT_CHARS)).replaceAll("\r\n", "\n"));

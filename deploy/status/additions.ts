@@ -4,9 +4,9 @@ import { stateOfCopy } from "../bundle.ts";
 import { obstacleInConfig } from "../plugin/config.ts";
 import { pluginBundle } from "../plugin/plugin.ts";
 import { hasSkill, isOwnersSkill, skillBundle, toolsBundle } from "../skill.ts";
-import type { Check, Finding, Site } from "./section.ts";
+import type { Check, Deployment, Remark } from "./section.ts";
 
-export function examinePlugin(state: string): Site["plugin"] {
+export function examinePlugin(state: string): Deployment["plugin"] {
   const files = stateOfCopy(pluginFolder(state), pluginBundle());
   const obstacle = files === "missing" ? undefined : obstacleInConfig(state);
   return { files, obstacle, isGuarding: files === "current" && !obstacle };
@@ -14,22 +14,21 @@ export function examinePlugin(state: string): Site["plugin"] {
 
 export const checkPlugin: Check = ({ state, plugin: { files, obstacle, isGuarding } }) => {
   const next = "llm-stream-guard deploy --plugin";
-  let finding: Finding = { level: "ok", text: `${pluginFolder(state)}: enabled, current` };
+  let remark: Remark = { level: "ok", text: `${pluginFolder(state)}: enabled, current` };
   if (files === "missing")
-    finding = { level: "info", text: `not deployed, so an update will remove the guard (${next})` };
+    remark = { level: "info", text: `not deployed, so an update will remove the guard (${next})` };
   else if (obstacle) {
-    finding = {
+    remark = {
       level: "problem",
       text: `the gateway won't start it: in openclaw.json, ${obstacle}`,
       next: `Change that, or run: ${next}`,
     };
-  } else if (!isGuarding)
-    finding = { level: "problem", text: `${pluginFolder(state)}: outdated`, next: `Run: ${next}` };
+  } else if (!isGuarding) remark = { level: "problem", text: `${pluginFolder(state)}: outdated`, next: `Run: ${next}` };
   return {
     name: "plugin",
     title: "Plugin",
     facts: { files, enabled: files !== "missing" && !obstacle },
-    findings: [finding],
+    remarks: [remark],
   };
 };
 
@@ -39,8 +38,8 @@ export const checkSkill: Check = ({ state }) => {
     (isOwnersSkill(state) || stateOfCopy(skillFolder(state), skillBundle()) === "current");
   const facts = isCurrent ? "current" : hasSkill(state) ? "outdated" : "missing";
   const text = `the skill, safe_exec and safe_read: ${facts}`;
-  const finding: Finding = isCurrent
+  const remark: Remark = isCurrent
     ? { level: "ok", text }
     : { level: "problem", text, next: "Run: llm-stream-guard deploy --skill" };
-  return { name: "skill", title: "Skill", facts, findings: facts === "missing" ? [] : [finding] };
+  return { name: "skill", title: "Skill", facts, remarks: facts === "missing" ? [] : [remark] };
 };

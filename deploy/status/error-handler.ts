@@ -4,7 +4,7 @@ import { codeOf } from "../../src/errors.ts";
 import { HANDLER_VARIABLE, handlerFrom } from "../../src/settings/error-handler.ts";
 import { lastHandlerResult } from "../../src/store/handler-calls.ts";
 import { liveRuns } from "../../src/store/runs.ts";
-import type { Check, Finding } from "./section.ts";
+import type { Check, Remark } from "./section.ts";
 
 const ADVICE = `Set ${HANDLER_VARIABLE} to the full path of one executable, with no arguments and no "~".`;
 
@@ -17,7 +17,7 @@ function flawOf(file: string): string | undefined {
   }
 }
 
-function checkHandler(handler: string, state: string): Finding {
+function checkHandler(handler: string, state: string): Remark {
   const folders = handler.includes(path.sep) ? [""] : (process.env.PATH ?? "").split(path.delimiter);
   const flaws = folders.map((folder) => flawOf(path.join(folder, handler)));
   if (flaws.every(Boolean)) return { level: "warning", text: `${handler} ${flaws[0]}`, next: ADVICE };
@@ -38,6 +38,6 @@ export const checkErrorHandler: Check = ({ state }) => {
     name: "errorHandlers",
     title: HANDLER_VARIABLE,
     facts: handlers,
-    findings: handlers.map((handler) => checkHandler(handler, state)),
+    remarks: handlers.map((handler) => checkHandler(handler, state)),
   };
 };

@@ -2,12 +2,12 @@ import { count } from "../../src/printable.ts";
 import type { GatewayRecord, PatchReport } from "../../src/store/gateways.ts";
 import { isNewer, VERSION } from "../../src/version.ts";
 import { unguardedGateways } from "./running.ts";
-import type { Check, Finding, Site } from "./section.ts";
+import type { Check, Deployment, Remark } from "./section.ts";
 
 const UPDATE =
   "This OpenClaw may have moved it. Update the guard: npm install -g llm-stream-guard && llm-stream-guard deploy";
 
-function checkPatch([name, { layer, state, cause, seen }]: [string, PatchReport]): Finding {
+function checkPatch([name, { layer, state, cause, seen }]: [string, PatchReport]): Remark {
   const label = `${layer} through ${name}`;
   if (state === "failed") {
     // The watchdog knows the agent's commands by the marks that these patches give them.
@@ -23,10 +23,12 @@ function checkPatch([name, { layer, state, cause, seen }]: [string, PatchReport]
   return { level: "ok", text: `${label}: holds${noun ? `, ${count(seen, noun)} seen` : ""}` };
 }
 
-function checkGuarded({ pid, runtime, mode, patches }: GatewayRecord, site: Site): Finding[] {
-  if (mode === "off" || site.settings.mode === "off") {
+function checkGuarded({ pid, runtime, mode, patches }: GatewayRecord, deployment: Deployment): Remark[] {
+  if (mode === "off" || deployment.settings.mode === "off") {
     const next =
-      mode === "off" ? `Unset LLM_STREAM_GUARD, then run: ${site.restartCommand}` : 'Set mode to "on" in the settings.';
+      mode === "off"
+        ? `Unset LLM_STREAM_GUARD, then run: ${deployment.restartCommand}`
+        : 'Set mode to "on" in the settings.';
     return [{ level: "problem", text: `PID ${pid} is running with the guard switched off`, next }];
   }
   const text = `PID ${pid} is guarded by ${runtime.version}, loaded by the ${runtime.loader}`;
@@ -35,7 +37,7 @@ function checkGuarded({ pid, runtime, mode, patches }: GatewayRecord, site: Site
       ? {
           level: "problem",
           text: `${text}, which is older than ${VERSION}`,
-          next: `Deploy, then run: ${site.restartCommand}`,
+          next: `Deploy, then run: ${deployment.restartCommand}`,
         }
       : { level: "ok", text },
     ...(mode === "observe"
@@ -45,20 +47,20 @@ function checkGuarded({ pid, runtime, mode, patches }: GatewayRecord, site: Site
   ];
 }
 
-export const checkGateway: Check = (site) => {
-  const { state, install, gateways } = site;
+export const checkGateway: Check = (deployment) => {
+  const { state, install, gateways } = deployment;
   const unguarded = unguardedGateways(
     state,
     install?.app,
     gateways.map(({ pid }) => pid),
   );
-  const findings: Finding[] = [
-    ...gateways.flatMap((record) => checkGuarded(record, site)),
+  const remarks: Remark[] = [
+    ...gateways.flatMap((record) => checkGuarded(record, deployment)),
     ...unguarded.map(
-      (pid): Finding => ({
+      (pid): Remark => ({
         level: "problem",
         text: `PID ${pid} is running without the guard`,
-        next: `Once it is deployed, run: ${site.restartCommand}`,
+        next: `Once it is deployed, run: ${deployment.restartCommand}`,
       }),
     ),
   ];
@@ -76,6 +78,6 @@ export const checkGateway: Check = (site) => {
       })),
       ...unguarded.map((pid) => ({ pid, guarded: false })),
     ],
-    findings: findings.length > 0 ? findings : [{ level: "info", text: "not running" }],
+    remarks: remarks.length > 0 ? remarks : [{ level: "info", text: "not running" }],
   };
 };

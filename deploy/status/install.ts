@@ -4,7 +4,7 @@ import type { Install } from "../install/find.ts";
 import { runtimeFolder } from "../install/inject.ts";
 import { legacyWatchdogAdvice } from "../install/legacy.ts";
 import { Refusal } from "../refusal.ts";
-import type { Check, Finding } from "./section.ts";
+import type { Check, Remark } from "./section.ts";
 
 const DEPLOY = "Run: llm-stream-guard deploy";
 const WORDS = {
@@ -15,29 +15,29 @@ const WORDS = {
   missing: "not in this install",
 };
 
-function checkEntry(install: Install, name: string): { state: string; finding: Finding } {
+function checkEntry(install: Install, name: string): { state: string; remark: Remark } {
   try {
     const state = entryOf(install, name, "guarded")?.state ?? "missing";
     const text = `${name}: ${WORDS[state]}`;
     if (state === "current" || state === "missing")
-      return { state, finding: { level: state === "current" ? "ok" : "warning", text } };
-    return { state, finding: { level: "problem", text, next: DEPLOY } };
+      return { state, remark: { level: state === "current" ? "ok" : "warning", text } };
+    return { state, remark: { level: "problem", text, next: DEPLOY } };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return { state: "broken", finding: { level: "problem", text: error.message, next: error.next } };
+    return { state: "broken", remark: { level: "problem", text: error.message, next: error.next } };
   }
 }
 
 export const checkInstall: Check = ({ install, plugin }) => {
-  if (!install) return { name: "install", title: "Install", facts: null, findings: [] };
+  if (!install) return { name: "install", title: "Install", facts: null, remarks: [] };
   const entries = ENTRY_POINTS.map((name) => ({ name, ...checkEntry(install, name) }));
   const runtime = stateOfCopy(runtimeFolder(install.app), runtimeBundle());
   const text = `runtime: ${runtime}`;
-  const runtimeFinding: Finding =
+  const runtimeRemark: Remark =
     runtime === "current" ? { level: "ok", text } : { level: "problem", text, next: DEPLOY };
   // As after every update, and nothing to mend while the plugin is there.
   const isStock = entries.every(({ state }) => state === "unguarded" || state === "missing");
-  const findings: Finding[] =
+  const remarks: Remark[] =
     isStock && plugin.isGuarding
       ? [
           {
@@ -45,12 +45,12 @@ export const checkInstall: Check = ({ install, plugin }) => {
             text: "no entry point has the block: the plugin guards alone, and misses crashes before it is loaded",
           },
         ]
-      : [...entries.map(({ finding }) => finding), runtimeFinding];
+      : [...entries.map(({ remark }) => remark), runtimeRemark];
   const legacy = legacyWatchdogAdvice(false);
   return {
     name: "install",
     title: `OpenClaw ${install.version ?? "of unknown version"} in ${install.app}`,
     facts: { ...install, runtime, entries: Object.fromEntries(entries.map(({ name, state }) => [name, state])) },
-    findings: [...findings, ...(legacy ? [{ level: "warning", text: legacy } as const] : [])],
+    remarks: [...remarks, ...(legacy ? [{ level: "warning", text: legacy } as const] : [])],
   };
 };

@@ -4,10 +4,10 @@ import os from "node:os";
 import path from "node:path";
 import { orNothing } from "../../src/errors.ts";
 import { tryParse } from "../../src/json.ts";
-import { readCommandLine } from "../../src/settings/command-line.ts";
-import { gatewayConfigFile } from "../../src/settings/gateway-config.ts";
-import { findState } from "../../src/settings/state.ts";
-import { startOf } from "../../src/store/identity.ts";
+import { readCommandLine } from "../../src/openclaw/command-line.ts";
+import { gatewayConfigFile } from "../../src/openclaw/config.ts";
+import { findState } from "../../src/openclaw/paths.ts";
+import { startOf } from "../../src/system/identity.ts";
 import { ENTRY_POINTS } from "../install/entries.ts";
 import { type RunningProcess, runningProcesses } from "../processes.ts";
 

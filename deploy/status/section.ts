@@ -4,7 +4,7 @@ import type { GatewayRecord } from "../../src/store/gateways.ts";
 import type { Install } from "../install/find.ts";
 
 /** What `status` has found out before it asks each check. */
-export interface Site {
+export interface Deployment {
   state: string;
   install?: Install;
   /** `isGuarding`: it is current and enabled, so the install needs no block. */
@@ -16,7 +16,7 @@ export interface Site {
   restartCommand: string;
 }
 
-export interface Finding {
+export interface Remark {
   /** Only a problem makes `status` fail. */
   level: "ok" | "info" | "warning" | "problem";
   text: string;
@@ -29,7 +29,7 @@ export interface Section {
   name: string;
   title: string;
   facts: Json;
-  findings: Finding[];
+  remarks: Remark[];
 }
 
-export type Check = (site: Site) => Section;
+export type Check = (deployment: Deployment) => Section;

@@ -5,15 +5,15 @@ import { liveGatewayRecords } from "../../src/store/gateways.ts";
 import { VERSION } from "../../src/version.ts";
 import { findInstall, type Install, NoInstall } from "../install/find.ts";
 import { isUnderSudo } from "../install/permission.ts";
-import { appDirOption, example, profileOption, restartCommand, type SiteOptions, stateOf } from "../site.ts";
+import { appDirOption, example, type GatewayOptions, profileOption, restartCommand, stateOf } from "../options.ts";
 import { paint, say } from "../terminal.ts";
 import { checkPlugin, checkSkill, examinePlugin } from "./additions.ts";
 import { checkErrorHandler } from "./error-handler.ts";
 import { checkGateway } from "./gateway.ts";
 import { checkInstall } from "./install.ts";
-import type { Check, Finding, Section } from "./section.ts";
+import { checkRoutes } from "./routes.ts";
+import type { Check, Remark, Section } from "./section.ts";
 import { checkSettings } from "./settings.ts";
-import { checkTransports } from "./transports.ts";
 import { checkWatchdog } from "./watchdog.ts";
 
 const CHECKS: Check[] = [
@@ -24,7 +24,7 @@ const CHECKS: Check[] = [
   checkGateway,
   checkWatchdog,
   checkErrorHandler,
-  checkTransports,
+  checkRoutes,
 ];
 
 const LABELS = {
@@ -34,26 +34,26 @@ const LABELS = {
   problem: () => paint("red", "FAIL"),
 };
 
-function examine(options: SiteOptions): Section[] {
+function examine(options: GatewayOptions): Section[] {
   const state = stateOf(options);
   const { settings, problems } = loadSettings(state);
   const gateways = liveGatewayRecords(state);
-  const findings: Finding[] = [];
+  const remarks: Remark[] = [];
   const plugin = examinePlugin(state);
   let install: Install | undefined;
   try {
     install = findInstall(options.appDir, process.env);
   } catch (error) {
     if (!(error instanceof NoInstall)) throw error;
-    findings.push({
+    remarks.push({
       level: plugin.isGuarding ? "info" : "problem",
       text: error.message.replace(/\n +/, " ").replace(/\n +/g, "; "),
       next: error.next,
     });
   }
   if (isUnderSudo(process.env))
-    findings.push({ level: "warning", text: "under sudo, the gateway below is root's and not yours" });
-  const site = {
+    remarks.push({ level: "warning", text: "under sudo, the gateway below is root's and not yours" });
+  const deployment = {
     state,
     install,
     plugin,
@@ -63,17 +63,17 @@ function examine(options: SiteOptions): Section[] {
     restartCommand: restartCommand(options),
   };
   return [
-    { name: "guard", title: `LLM Stream Guard ${VERSION}`, facts: VERSION, findings },
-    ...CHECKS.map((check) => check(site)),
+    { name: "guard", title: `LLM Stream Guard ${VERSION}`, facts: VERSION, remarks },
+    ...CHECKS.map((check) => check(deployment)),
   ];
 }
 
-function print(sections: Section[], problems: Finding[]): void {
-  for (const { title, findings } of sections.filter((section) => section.findings.length > 0)) {
+function print(sections: Section[], problems: Remark[]): void {
+  for (const { title, remarks } of sections.filter((section) => section.remarks.length > 0)) {
     say(paint("bold", printable(title)));
-    for (const [i, { level, text, next }] of findings.entries()) {
+    for (const [i, { level, text, next }] of remarks.entries()) {
       say(`  ${LABELS[level]()}  ${printable(text)}`);
-      if (next && next !== findings[i + 1]?.next) say(`        ${paint("cyan", printable(next))}`);
+      if (next && next !== remarks[i + 1]?.next) say(`        ${paint("cyan", printable(next))}`);
     }
   }
   say(
@@ -82,10 +82,10 @@ function print(sections: Section[], problems: Finding[]): void {
   );
 }
 
-function status(options: SiteOptions & { json?: boolean }): void {
+function status(options: GatewayOptions & { json?: boolean }): void {
   const sections = examine(options);
   const [problems = [], warnings] = ["problem", "warning"].map((wanted) =>
-    sections.flatMap(({ findings }) => findings.filter(({ level }) => level === wanted)),
+    sections.flatMap(({ remarks }) => remarks.filter(({ level }) => level === wanted)),
   );
   const facts = Object.fromEntries(sections.map((section) => [section.name, section.facts]));
   if (options.json)

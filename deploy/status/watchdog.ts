@@ -1,12 +1,12 @@
 import { gentlest } from "../../src/settings/mode.ts";
 import { isStale, type LiveWatchdog, liveWatchdog } from "../../src/store/watchdog-record.ts";
-import { canWatch, platformLimits } from "../../src/watch/launch.ts";
-import type { Check, Finding, Site } from "./section.ts";
+import { canWatch, platformLimits } from "../../src/watchdog/launch.ts";
+import type { Check, Deployment, Remark } from "./section.ts";
 
 /** A gateway that is busy starting may take this long to get its watchdog going. */
 const START_MS = 30_000;
 
-function checkLife(watchdog: LiveWatchdog | undefined, { settings, gateways, restartCommand }: Site): Finding {
+function checkLife(watchdog: LiveWatchdog | undefined, { settings, gateways, restartCommand }: Deployment): Remark {
   if (gentlest(settings.mode, settings.watchdog.mode) === "off") return { level: "info", text: "off in the settings" };
   if (watchdog) {
     const seconds = Math.max(0, Math.round((Date.now() - watchdog.heartbeat.getTime()) / 1000));
@@ -23,15 +23,15 @@ function checkLife(watchdog: LiveWatchdog | undefined, { settings, gateways, res
   return { level: "problem", text: "not running, though a guarded gateway is", next };
 }
 
-export const checkWatchdog: Check = (site) => {
-  const watchdog = liveWatchdog(site.state);
+export const checkWatchdog: Check = (deployment) => {
+  const watchdog = liveWatchdog(deployment.state);
   const limits = platformLimits(process.platform);
   return {
     name: "watchdog",
     title: "Watchdog",
     facts: { pid: watchdog?.pid ?? null, heartbeat: watchdog?.heartbeat ?? null, limits: limits ?? null },
-    findings: [
-      ...(canWatch(process.platform) ? [checkLife(watchdog, site)] : []),
+    remarks: [
+      ...(canWatch(process.platform) ? [checkLife(watchdog, deployment)] : []),
       ...(limits ? [{ level: "warning", text: limits } as const] : []),
     ],
   };

@@ -2,21 +2,21 @@
 // in this method, however it was imported.
 import { ChildProcess } from "node:child_process";
 import type { EventEmitter } from "node:events";
-import type { Command } from "../commands/commands.ts";
-import type { Host } from "../host.ts";
+import type { Command } from "../gateway/commands/commands.ts";
 import { beginCommand, EXEC_SIGN } from "./agent-command.ts";
+import type { Preload } from "./patch.ts";
 import { disguise, type Patch, type Reporter } from "./patch.ts";
 
-interface Options {
+interface SpawnOptions {
   args?: string[];
   cwd?: string;
   envPairs?: string[];
   stdio?: string | unknown[];
 }
-type Spawn = (this: ChildProcess, options: Options) => unknown;
+type ChildSpawn = (this: ChildProcess, options: SpawnOptions) => unknown;
 
 /** The gateway's probes of the user's shell carry the sign too, but ignore stderr. */
-const pipesBoth = ({ stdio = "pipe" }: Options): boolean =>
+const pipesBoth = ({ stdio = "pipe" }: SpawnOptions): boolean =>
   Array.isArray(stdio) ? [stdio[1], stdio[2]].every((kind) => (kind ?? "pipe") === "pipe") : stdio === "pipe";
 
 /** Shows `isTaken` each event first. Listeners stay as they are, so none can be removed or added around it. */
@@ -26,7 +26,7 @@ function intercept(emitter: EventEmitter, isTaken: (event: string | symbol, valu
   Object.defineProperty(emitter, "emit", { value, writable: true, configurable: true });
 }
 
-function begin(host: Host, report: Reporter, child: ChildProcess, options: Options): Command | undefined {
+function begin(preload: Preload, report: Reporter, child: ChildProcess, options: SpawnOptions): Command | undefined {
   const { args = [], envPairs = [] } = options;
   if (!(envPairs.includes(EXEC_SIGN) || args.includes(EXEC_SIGN)) || !pipesBoth(options)) return undefined;
   const env = Object.fromEntries(envPairs.map((pair) => pair.split(/(?<=.)=(.*)/s, 2)));
@@ -35,7 +35,7 @@ function begin(host: Host, report: Reporter, child: ChildProcess, options: Optio
     const chunk = stdout?.readableEncoding ? output.toString(stdout.readableEncoding) : output;
     if (stdout) Object.getPrototypeOf(stdout).emit.call(stdout, "data", chunk);
   };
-  return beginCommand(host, report, { env, argv: args, cwd: options.cwd, isTerminal: false, deliver });
+  return beginCommand(preload, report, { env, argv: args, cwd: options.cwd, isTerminal: false, deliver });
 }
 
 function follow(child: ChildProcess, command: Command): void {
@@ -50,16 +50,16 @@ function follow(child: ChildProcess, command: Command): void {
 export const childProcess: Patch = {
   name: "child_process",
   layer: "caps",
-  apply(host, report) {
-    const prototype = ChildProcess.prototype as ChildProcess & { spawn: Spawn };
+  apply(preload, report) {
+    const prototype = ChildProcess.prototype as ChildProcess & { spawn: ChildSpawn };
     const { spawn } = prototype;
-    prototype.spawn = disguise<Spawn>(function (options) {
-      const command = host.failOpen("the child_process patch", () => begin(host, report, this, options));
+    prototype.spawn = disguise<ChildSpawn>(function (options) {
+      const command = preload.failOpen("the child_process patch", () => begin(preload, report, this, options));
       if (!command) return spawn.call(this, options);
       try {
         const envPairs = Object.entries(command.env).map(([name, value]) => `${name}=${value}`);
         const result = spawn.call(this, { ...options, envPairs });
-        host.failOpen("the child_process patch", () => follow(this, command));
+        preload.failOpen("the child_process patch", () => follow(this, command));
         return result;
       } catch (error) {
         command.end();

@@ -3,8 +3,8 @@
 import type { ChildProcess } from "node:child_process";
 import { subscribe } from "node:diagnostics_channel";
 import { handlerFrom } from "../../src/settings/error-handler.ts";
-import type { Ending } from "../life/ending.ts";
-import { onExit } from "../life/on-exit.ts";
+import type { Ending } from "../gateway/life/ending.ts";
+import { onExit } from "../gateway/life/on-exit.ts";
 import type { Patch } from "./patch.ts";
 
 /** A process that is still running this long after an error, or after the end of its respawned self, has gone on. */
@@ -28,10 +28,10 @@ function lookOnRejections(onRejection: () => void): void {
 export const fatal: Patch = {
   name: "exit",
   layer: "watchdog",
-  apply(host, report) {
+  apply(preload, report) {
     // Read now: a `.env` file that OpenClaw loads later may be the workspace's, and must not name a program to run.
     const handler = handlerFrom(process.env);
-    if (!handler && !host.runsGateway) return;
+    if (!handler && !preload.runsGateway) return;
     const args = process.argv.slice(2);
     const ending: Omit<Ending, "code"> = { handler, entry: process.argv[1], isLauncher: false };
     let timer: NodeJS.Timeout | undefined;
@@ -48,7 +48,7 @@ export const fatal: Patch = {
       if (!isEntry || rest.some((arg, i) => arg !== args[i])) return;
       ending.isLauncher = true;
       child.prependOnceListener("exit", () => setTimeout(() => (ending.isLauncher = false), GONE_ON_MS).unref());
-      if (host.runsGateway) host.layers()?.life.handOver();
+      if (preload.runsGateway) preload.layers()?.life.handOver();
     }
 
     process.on("uncaughtExceptionMonitor", (_, origin) =>
@@ -57,11 +57,11 @@ export const fatal: Patch = {
     if (handler) lookOnRejections(() => note("unhandled_rejection"));
     subscribe("child_process", (message) => {
       const child = (message as { process: ChildProcess }).process;
-      child.once("spawn", () => host.failOpen("the exit patch", () => noteRespawn(child)));
+      child.once("spawn", () => preload.failOpen("the exit patch", () => noteRespawn(child)));
     });
     onExit((code) => {
-      if (Number(code) === 0 && !host.runsGateway) return;
-      host.failOpen("the exit patch", () => host.layers()?.life.end({ ...ending, code: Number(code) }));
+      if (Number(code) === 0 && !preload.runsGateway) return;
+      preload.failOpen("the exit patch", () => preload.layers()?.life.end({ ...ending, code: Number(code) }));
     });
     report.state("held");
   },

@@ -4,8 +4,8 @@ import type { Patch } from "./patch.ts";
 export const globalFetch: Patch = {
   name: "fetch",
   layer: "breaker",
-  apply(host, report) {
-    globalThis.fetch = guardedFetch(host, report, globalThis.fetch);
+  apply(preload, report) {
+    globalThis.fetch = guardedFetch(preload, report, globalThis.fetch);
     report.state("held");
   },
 };

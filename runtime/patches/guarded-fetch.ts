@@ -1,10 +1,10 @@
-import type { Fetch } from "../../src/stream/request.ts";
-import type { Host } from "../host.ts";
+import type { Fetch } from "../../src/transport/fetch/request.ts";
+import type { Preload } from "./patch.ts";
 import { disguise, type Reporter } from "./patch.ts";
 
 /** Stands in for a fetch. Modules may keep it for good, so it serves whichever runtime is in charge. */
-export function guardedFetch(host: Host, report: Reporter, native: Fetch): Fetch {
-  let owner = host;
+export function guardedFetch(preload: Preload, report: Reporter, native: Fetch): Fetch {
+  let owner = preload;
   let guarded: Fetch | undefined;
   return disguise<Fetch>((...args) => {
     for (; owner.successor; owner = owner.successor) guarded = undefined;

@@ -1,5 +1,5 @@
 // `exec` with `pty: true` opens a terminal in the gateway, through this package.
-import type { Command } from "../commands/commands.ts";
+import type { Command } from "../gateway/commands/commands.ts";
 import { beginCommand } from "./agent-command.ts";
 import { disguise, type Patch } from "./patch.ts";
 import { whenLoaded } from "./when-loaded.ts";
@@ -9,7 +9,11 @@ interface Terminal {
   onData: Subscribe<string>;
   onExit: Subscribe<unknown>;
 }
-type Spawn = (file: string, args: string[] | string, options?: { env?: NodeJS.ProcessEnv; cwd?: string }) => Terminal;
+type PtySpawn = (
+  file: string,
+  args: string[] | string,
+  options?: { env?: NodeJS.ProcessEnv; cwd?: string },
+) => Terminal;
 
 function follow(terminal: Terminal, command: Command, listeners: Set<(text: string) => void>): void {
   // The first to subscribe, so the rest of the output is delivered before the gateway hears of the exit.
@@ -27,17 +31,17 @@ function follow(terminal: Terminal, command: Command, listeners: Set<(text: stri
 export const nodePty: Patch = {
   name: "node-pty",
   layer: "caps",
-  apply(host, report) {
-    whenLoaded(host, report, "@lydell/node-pty", (exports) => {
-      const spawn: Spawn = exports.spawn;
+  apply(preload, report) {
+    whenLoaded(preload, report, "@lydell/node-pty", (exports) => {
+      const spawn: PtySpawn = exports.spawn;
       if (typeof spawn !== "function") throw new Error("@lydell/node-pty has no spawn function");
-      exports.spawn = disguise<Spawn>((file, args, options) => {
+      exports.spawn = disguise<PtySpawn>((file, args, options) => {
         const listeners = new Set<(text: string) => void>();
         const deliver = (output: Buffer): void => {
           for (const listener of listeners) listener(output.toString());
         };
-        const command = host.failOpen("the node-pty patch", () =>
-          beginCommand(host, report, {
+        const command = preload.failOpen("the node-pty patch", () =>
+          beginCommand(preload, report, {
             env: options?.env ?? {},
             argv: [args].flat(),
             cwd: options?.cwd,
@@ -48,7 +52,7 @@ export const nodePty: Patch = {
         if (!command) return spawn(file, args, options);
         try {
           const terminal = spawn(file, args, { ...options, env: command.env });
-          host.failOpen("the node-pty patch", () => follow(terminal, command, listeners));
+          preload.failOpen("the node-pty patch", () => follow(terminal, command, listeners));
           return terminal;
         } catch (error) {
           command.end();

@@ -1,5 +1,13 @@
 import type { PatchReport } from "../../src/store/gateways.ts";
-import type { Host } from "../host.ts";
+import type { Layers } from "../gateway/layers.ts";
+import type { Runtime } from "../gateway/runtime.ts";
+
+/** The part of a runtime that every `openclaw` command loads. */
+export interface Preload extends Runtime {
+  successor?: Preload;
+  /** The rest of the guard. Missing when it can't be loaded, or after a handover. */
+  layers(): Layers | undefined;
+}
 
 /** How a patch tells `status` what became of it. */
 export interface Reporter {
@@ -12,7 +20,7 @@ export interface Reporter {
 export interface Patch {
   name: string;
   layer: string;
-  apply(host: Host, report: Reporter): void;
+  apply(preload: Preload, report: Reporter): void;
 }
 
 /** Gives a wrapper the name, length and symbols of the function that it stands in for. */

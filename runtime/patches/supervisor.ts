@@ -2,9 +2,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { isObject, type Json } from "../../src/json.ts";
-import type { Host } from "../host.ts";
-import { isReleaseBefore } from "../release.ts";
+import { isReleaseBefore } from "../../src/openclaw/releases.ts";
 import { beginCommand } from "./agent-command.ts";
+import type { Preload } from "./patch.ts";
 import { disguise, type Patch, type Reporter } from "./patch.ts";
 
 const NAME = "openclaw.processSupervisorHolder";
@@ -12,7 +12,7 @@ const HOLDER = Symbol.for(NAME);
 const NEEDED_FROM = "2026.9.6";
 
 type Listener = (text: string) => void;
-interface Input {
+interface SupervisorInput {
   mode?: string;
   argv?: string[];
   cwd?: string;
@@ -20,14 +20,14 @@ interface Input {
   onStdout?: Listener;
   onStderr?: Listener;
 }
-type Spawn = (this: unknown, input: Input) => Promise<{ wait(): Promise<unknown> }>;
+type SupervisorSpawn = (this: unknown, input: SupervisorInput) => Promise<{ wait(): Promise<unknown> }>;
 
-function wrap(host: Host, report: Reporter, spawn: Spawn): Spawn {
-  return disguise<Spawn>(function (input) {
-    const command = host.failOpen("the supervisor patch", () => {
+function wrap(preload: Preload, report: Reporter, spawn: SupervisorSpawn): SupervisorSpawn {
+  return disguise<SupervisorSpawn>(function (input) {
+    const command = preload.failOpen("the supervisor patch", () => {
       const { env = {}, argv = [], cwd, mode, onStdout } = input;
       const deliver = (output: Buffer): void => onStdout?.(output.toString());
-      return onStdout && beginCommand(host, report, { env, argv, cwd, isTerminal: mode === "pty", deliver });
+      return onStdout && beginCommand(preload, report, { env, argv, cwd, isTerminal: mode === "pty", deliver });
     });
     if (!command) return spawn.call(this, input);
     const through = (listener?: Listener): Listener | undefined =>
@@ -45,13 +45,13 @@ function wrap(host: Host, report: Reporter, spawn: Spawn): Spawn {
       ended.catch(() => {});
       run.wait = () => ended;
     };
-    started.then((run) => host.failOpen("the supervisor patch", () => follow(run)), command.end);
+    started.then((run) => preload.failOpen("the supervisor patch", () => follow(run)), command.end);
     return started;
   }, spawn);
 }
 
 /** `current` is made on first need, and again after a restart inside the process. */
-function watchHolder(host: Host, report: Reporter, holder: Json): void {
+function watchHolder(preload: Preload, report: Reporter, holder: Json): void {
   if (!isObject(holder) || !("current" in holder)) {
     report.state("failed", "the supervisor's holder has changed its shape");
     return;
@@ -61,7 +61,8 @@ function watchHolder(host: Host, report: Reporter, holder: Json): void {
     current = supervisor;
     if (!supervisor) return;
     const isPatched =
-      typeof supervisor.spawn === "function" && Reflect.set(supervisor, "spawn", wrap(host, report, supervisor.spawn));
+      typeof supervisor.spawn === "function" &&
+      Reflect.set(supervisor, "spawn", wrap(preload, report, supervisor.spawn));
     report.state(isPatched ? "held" : "failed", isPatched ? undefined : "the supervisor has no spawn to replace");
   };
   report.state("held");
@@ -78,19 +79,19 @@ function isInRelease(app: string): boolean {
 export const supervisor: Patch = {
   name: "supervisor",
   layer: "caps",
-  apply(host, report) {
-    if (Object.hasOwn(globalThis, HOLDER)) return watchHolder(host, report, (globalThis as Json)[HOLDER]);
+  apply(preload, report) {
+    if (Object.hasOwn(globalThis, HOLDER)) return watchHolder(preload, report, (globalThis as Json)[HOLDER]);
     // The gateway makes the holder only if globalThis has none of its own, so the trap is on the prototype.
     Object.defineProperty(Object.getPrototypeOf(globalThis), HOLDER, {
       configurable: true,
       set(value) {
         Object.defineProperty(this, HOLDER, { value, writable: true, enumerable: true, configurable: true });
-        host.failOpen("the supervisor patch", () => watchHolder(host, report, value));
+        preload.failOpen("the supervisor patch", () => watchHolder(preload, report, value));
       },
     });
     // Only a gateway reports, so only it pays to learn whether a holder will come.
-    if (!(host.runsGateway || host.loader === "plugin") || isInRelease(host.app)) report.state("waiting");
-    else if (isReleaseBefore(host.app, NEEDED_FROM)) report.state("absent");
+    if (!(preload.runsGateway || preload.loader === "plugin") || isInRelease(preload.app)) report.state("waiting");
+    else if (isReleaseBefore(preload.app, NEEDED_FROM)) report.state("absent");
     else report.state("failed", "this release has no process supervisor that the guard knows");
   },
 };

@@ -6,9 +6,9 @@ import { whenLoaded } from "./when-loaded.ts";
 export const undici: Patch = {
   name: "undici",
   layer: "breaker",
-  apply: (host, report) =>
-    whenLoaded(host, report, "undici", (exports) => {
+  apply: (preload, report) =>
+    whenLoaded(preload, report, "undici", (exports) => {
       if (typeof exports?.fetch !== "function") throw new Error("the gateway's undici exports no fetch");
-      exports.fetch = guardedFetch(host, report, exports.fetch);
+      exports.fetch = guardedFetch(preload, report, exports.fetch);
     }),
 };

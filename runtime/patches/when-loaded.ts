@@ -2,8 +2,8 @@ import Module, { createRequire } from "node:module";
 import path from "node:path";
 import { messageOf } from "../../src/errors.ts";
 import type { Json } from "../../src/json.ts";
-import type { Host } from "../host.ts";
-import { doesWithout } from "../release.ts";
+import { doesWithout } from "../../src/openclaw/releases.ts";
+import type { Preload } from "./patch.ts";
 import { disguise, type Reporter } from "./patch.ts";
 
 type Load = (this: Module, file: string) => void;
@@ -12,14 +12,14 @@ type Load = (this: Module, file: string) => void;
  * Hands over the exports of one of the gateway's CommonJS packages as it loads, before any importer has seen them.
  * Loading it here would cost every short command tens of milliseconds.
  */
-export function whenLoaded(host: Host, report: Reporter, name: string, patch: (exports: Json) => void): void {
-  const require = createRequire(path.join(host.app, "package.json"));
+export function whenLoaded(preload: Preload, report: Reporter, name: string, patch: (exports: Json) => void): void {
+  const require = createRequire(path.join(preload.app, "package.json"));
   let entry: string | undefined;
   let isDone = false;
   const findEntry = (): string => (entry ??= require.resolve(name));
 
   function offer(file: string, module: Module | undefined): void {
-    if (isDone || host.successor) return;
+    if (isDone || preload.successor) return;
     try {
       if (file !== findEntry()) return;
       isDone = true;
@@ -33,8 +33,8 @@ export function whenLoaded(host: Host, report: Reporter, name: string, patch: (e
 
   report.state("waiting");
   // Only a gateway reports, so only it pays to learn early that the package has gone.
-  if (host.runsGateway || host.loader === "plugin") {
-    if (doesWithout(host.app, name)) {
+  if (preload.runsGateway || preload.loader === "plugin") {
+    if (doesWithout(preload.app, name)) {
       report.state("absent");
       return;
     }

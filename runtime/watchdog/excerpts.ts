@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { codeOf } from "../../src/errors.ts";
-import type { Excerpt } from "../../src/watch/incident.ts";
+import type { Excerpt } from "../../src/watchdog/incident.ts";
 
 const LINES = 8;
 const TIMEOUT_MS = 2000;

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { orNothing } from "../../src/errors.ts";
-import { isAlive } from "../../src/store/identity.ts";
-import type { Kill } from "../../src/watch/incident.ts";
-import { type AgentProcess, keyOf } from "../../src/watch/sample.ts";
-import { trackVictims } from "../../src/watch/victims.ts";
+import { isAlive } from "../../src/system/identity.ts";
+import type { Kill } from "../../src/watchdog/incident.ts";
+import { type AgentProcess, keyOf } from "../../src/watchdog/sample.ts";
+import { trackVictims } from "../../src/watchdog/victims.ts";
 
 /** A child is best caught while its parent is still there to show whose it is. */
 const LOOK_EVERY_MS = 50;

@@ -1,6 +1,6 @@
 import path from "node:path";
-import { percentOf } from "../../src/watch/sample.ts";
-import { figure, readText } from "./proc-file.ts";
+import { figure, readText } from "../../src/system/proc.ts";
+import { percentOf } from "../../src/watchdog/sample.ts";
 
 /** The files of the two cgroup versions, and the lines of memory.stat that count what the kernel can take back. */
 const V2 = { limit: "memory.max", used: "memory.current", cache: ["active_file", "inactive_file", "slab_reclaimable"] };

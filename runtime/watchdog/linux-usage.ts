@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { orNothing } from "../../src/errors.ts";
-import type { Io, Usage } from "../../src/watch/sample.ts";
-import { figure, listFolder, readText, type Stat } from "./proc-file.ts";
+import { figure, listFolder, readText, type Stat } from "../../src/system/proc.ts";
+import type { Io, Usage } from "../../src/watchdog/sample.ts";
 
 /** A process with more open files is taken to hold sockets, without a look at each. */
 const MAX_DESCRIPTORS = 256;

@@ -1,13 +1,13 @@
 // Reads /proc. A stranger is read when it appears and then left nearly alone, which is what makes a sample cheap.
 import fs from "node:fs";
 import { orNothing } from "../../src/errors.ts";
-import { isAlive } from "../../src/store/identity.ts";
 import { MARK_VARIABLE, parseMark } from "../../src/store/mark.ts";
-import { meansSpare } from "../../src/watch/lineage.ts";
-import { type Listed, SPARE_VARIABLE } from "../../src/watch/sample.ts";
+import { isAlive } from "../../src/system/identity.ts";
+import { figure, readStat, readText, type Stat } from "../../src/system/proc.ts";
+import { meansSpare } from "../../src/watchdog/lineage.ts";
+import { type Listed, SPARE_VARIABLE } from "../../src/watchdog/sample.ts";
 import { createMemoryGauge } from "./linux-memory.ts";
 import { createMeter } from "./linux-usage.ts";
-import { figure, readStat, readText, type Stat } from "./proc-file.ts";
 import type { System } from "./system.ts";
 
 /** A stranger is looked at once in this many samples, in case its PID has passed to one of the agent's processes. */
@@ -15,7 +15,7 @@ const RECHECK_EVERY = 64;
 /** A new process is looked at this many times running, because it has its parent's environment until its `exec`. */
 const FIRST_LOOKS = 2;
 
-interface Entry {
+interface KnownProcess {
   listed: Listed;
   stat: Stat;
   statAt: number;
@@ -42,12 +42,12 @@ export function createLinux(root = ""): System {
   const boot = readText(`${proc}/sys/kernel/random/boot_id`)?.trim();
   // This process has read its own program. A sandbox that says otherwise keeps no count, and its zeros prove nothing.
   const countsIo = Boolean(figure(readText(`${proc}/self/io`), "rchar"));
-  const entries = new Map<number, Entry>();
+  const entries = new Map<number, KnownProcess>();
   const all = new Map<number, Listed>();
   let round = 0;
   let forks: number | undefined;
 
-  function look(pid: number, afresh: boolean): Entry | undefined {
+  function look(pid: number, afresh: boolean): KnownProcess | undefined {
     const stat = readStat(`${proc}/${pid}`);
     if (!stat) return undefined;
     const known = entries.get(pid)?.stat.startTicks === stat.startTicks ? entries.get(pid) : undefined;

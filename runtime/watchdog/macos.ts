@@ -3,9 +3,9 @@ import { execFileSync } from "node:child_process";
 import os from "node:os";
 import path from "node:path";
 import { MARK_VARIABLE, parseMark } from "../../src/store/mark.ts";
-import { meansSpare } from "../../src/watch/lineage.ts";
-import { keyOf, type Listed, MB, SPARE_VARIABLE } from "../../src/watch/sample.ts";
-import type { System, Tally } from "./system.ts";
+import { meansSpare } from "../../src/watchdog/lineage.ts";
+import { keyOf, type Listed, MB, SPARE_VARIABLE } from "../../src/watchdog/sample.ts";
+import type { Consumption, System } from "./system.ts";
 
 const COLUMNS = ["-axww", "-o", "pid=,ppid=,state=,rss=,time=,lstart=,command="];
 const ROW = /^ *(\d+) +(\d+) +(\S+) +(\d+) +([\d:.]+) +(\w{3} \w{3} [ \d]\d [\d:]{8} \d{4}) +(.*)$/gm;
@@ -15,7 +15,7 @@ const FIRST_VARIABLE = / [A-Za-z_]\w*=/;
 const MAX_OUTPUT_BYTES = 64 * MB;
 const TIMEOUT_MS = 10_000;
 
-type Row = Listed & Tally & { argv: string[] };
+type Row = Listed & Consumption & { argv: string[] };
 
 const runPs = (args: string[]): string =>
   execFileSync("/bin/ps", args, {

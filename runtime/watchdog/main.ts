@@ -2,14 +2,14 @@
 // Only a gateway, the command and the watchdog itself start it.
 import { parseArgs } from "node:util";
 import { messageOf } from "../../src/errors.ts";
-import { startOf } from "../../src/store/identity.ts";
-import { warn } from "../host.ts";
+import { startOf } from "../../src/system/identity.ts";
+import { warn } from "../context/warn.ts";
 import { createLinux } from "./linux.ts";
 import { createMacos } from "./macos.ts";
-import { patrol } from "./patrol.ts";
-import { takePost } from "./post.ts";
+import { runRounds } from "./rounds.ts";
 import { runHandler } from "./run-handler.ts";
 import { survey } from "./survey.ts";
+import { createWatchdog } from "./watchdog.ts";
 
 async function main(): Promise<void> {
   const options = {
@@ -21,14 +21,14 @@ async function main(): Promise<void> {
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   if (!positionals[0]) throw new Error("run it with `llm-stream-guard watchdog`");
   const system = process.platform === "darwin" ? createMacos() : createLinux();
-  const post = takePost(positionals[0], __filename, system, !values.starter);
-  if (values.once) return console.log((await survey(post)).join("\n"));
-  if (values.call) return runHandler(post.context, values.call, values.linger === true);
+  const watchdog = createWatchdog(positionals[0], __filename, system, !values.starter);
+  if (values.once) return console.log((await survey(watchdog)).join("\n"));
+  if (values.call) return runHandler(watchdog.context, values.call, values.linger === true);
   const stop = new AbortController();
   // A kill that has begun is finished first.
   for (const name of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(name, () => stop.abort());
   const pid = Number(values.starter);
-  await patrol(post, stop.signal, pid ? { pid, start: startOf(pid) ?? "gone" } : undefined);
+  await runRounds(watchdog, stop.signal, pid ? { pid, start: startOf(pid) ?? "gone" } : undefined);
 }
 
 // Its stderr is a pipe to the gateway, which may die first.

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { noteHandlerResult, takeCall } from "../../src/store/handler-calls.ts";
-import type { Context } from "../context.ts";
-import { startHandler } from "../life/error-handler.ts";
+import type { Context } from "../context/context.ts";
+import { startHandler } from "../context/error-handler.ts";
 
 /** If the gateway's exit is to take this process with it, that happens within this time, and the call stays on disk. */
 const LINGER_MS = 1000;

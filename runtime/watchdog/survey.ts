@@ -3,10 +3,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { printable } from "../../src/printable.ts";
 import { liveRuns } from "../../src/store/runs.ts";
 import { liveWatchdog } from "../../src/store/watchdog-record.ts";
-import { platformLimits } from "../../src/watch/launch.ts";
-import type { Measured } from "../../src/watch/runaways.ts";
-import { MB, percentOf, type Usage } from "../../src/watch/sample.ts";
-import type { Post } from "./post.ts";
+import { platformLimits } from "../../src/watchdog/launch.ts";
+import type { Measured } from "../../src/watchdog/runaways.ts";
+import { MB, percentOf, type Usage } from "../../src/watchdog/sample.ts";
+import type { Watchdog } from "./watchdog.ts";
 
 /** A share of the CPU takes two samples. */
 const BETWEEN_MS = 1000;
@@ -30,20 +30,20 @@ function table(rows: string[][]): string[] {
   return rows.map((cells) => `  ${cells.map((cell, i) => cell.padStart(widths[i] ?? 0)).join("  ")}`);
 }
 
-export async function survey(post: Post): Promise<string[]> {
-  const before = new Map(post.sampler.sample().measured.map(({ process, usage }) => [process.pid, usage]));
+export async function survey(watchdog: Watchdog): Promise<string[]> {
+  const before = new Map(watchdog.sampler.sample().measured.map(({ process, usage }) => [process.pid, usage]));
   await sleep(BETWEEN_MS);
-  const { host, measured } = post.sampler.sample();
-  const { redline } = post.rules();
+  const { host, measured } = watchdog.sampler.sample();
+  const { redline } = watchdog.rules();
   const share = (percent: number | undefined, line: number): string =>
     percent === undefined ? "unknown" : `${Math.round(percent)}%${percent >= line ? " (at the redline)" : ""}`;
-  const watchdog = liveWatchdog(post.state);
-  const gateways = liveRuns(post.state).map(({ pid }) => `PID ${pid}`);
+  const live = liveWatchdog(watchdog.state);
+  const gateways = liveRuns(watchdog.state).map(({ pid }) => `PID ${pid}`);
   const rows = measured.map((one) => row(one, before.get(one.process.pid)));
   return [
-    `State     ${printable(post.state)}`,
+    `State     ${printable(watchdog.state)}`,
     `Gateway   ${gateways.join(", ") || "no guarded gateway is running"}`,
-    `Watchdog  ${watchdog ? `PID ${watchdog.pid}` : "not running"} (mode: ${post.mode()})`,
+    `Watchdog  ${live ? `PID ${live.pid}` : "not running"} (mode: ${watchdog.mode()})`,
     `CPU       ${share(host.cpu, redline.cpuPercent)}`,
     `Memory    ${share(host.memory, redline.memoryPercent)}`,
     ...host.volumes.map(

@@ -1,7 +1,7 @@
-import type { ProcessIdentity } from "../../src/store/identity.ts";
-import type { Listed, Usage } from "../../src/watch/sample.ts";
+import type { ProcessIdentity } from "../../src/system/identity.ts";
+import type { Listed, Usage } from "../../src/watchdog/sample.ts";
 
-export interface Tally {
+export interface Consumption {
   pid: number;
   name: string;
   ranMs: number;
@@ -24,5 +24,5 @@ export interface System {
   cpuTimes(): { busy: number; total: number };
   memoryPercent(): number | undefined;
   /** What every process has used. Costly, so only for a redline. */
-  census(): Tally[];
+  census(): Consumption[];
 }

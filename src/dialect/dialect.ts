@@ -1,5 +1,5 @@
+import type { Channel } from "../detect/verdict.ts";
 import type { Json } from "../json.ts";
-import type { Channel } from "../loop/verdict.ts";
 import type { ToolTraffic } from "./tools.ts";
 
 /** What closes an OpenAI stream in place of an event. */
@@ -14,7 +14,7 @@ export type Prose = Exclude<Channel, "tool-args">;
 export type CallStep = "open" | "complete" | undefined;
 
 /** One streamed reply, over all its attempts, as the provider sends it and as the client has seen it. */
-export interface Reply {
+export interface Codec {
   /** Takes each event as it arrives. */
   read(event: Json, hear: Hear): CallStep;
   /** Takes each event that went on to the client. The ones that the methods below return count as sent. */
@@ -45,7 +45,7 @@ export interface Dialect {
   recognizes(event: Json): boolean;
   /** Whether an event ends the reply well, or badly. */
   outcome(event: Json): "finished" | "failed" | undefined;
-  openReply(): Reply;
+  openReply(): Codec;
   tools: ToolTraffic;
 
   /** The text of the user's latest message. */

@@ -1,6 +1,6 @@
+import { collapseRepeats } from "../detect/collapse.ts";
 import type { Json } from "../json.ts";
-import { collapseRepeats } from "../loop/collapse.ts";
-import { hasNotice, NOTICE_LINE } from "../stream/notice.ts";
+import { hasNotice, NOTICE_LINE } from "../reply/notice.ts";
 
 /** A place in a request that holds an assistant's text. */
 export interface Slot {

@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { DEFAULT_PRESET, PRESETS } from "../loop/presets.ts";
-import { RATIO_RULE } from "../loop/ratio.ts";
-import { DEFAULT_RETRIES } from "../stream/options.ts";
+import { DEFAULT_PRESET, PRESETS } from "../detect/presets.ts";
+import { RATIO_RULE } from "../detect/ratio.ts";
+import { DEFAULT_RETRIES } from "../transport/guard.ts";
 import { choice, field, integer, MODES, mode, number, section, unset } from "./fields.ts";
 
 export const breaker = section({

@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { TAIL_SHARE } from "../cap/cutter.ts";
-import { COMMAND_LIMIT } from "../cap/ends.ts";
 import { OUTPUT_LIMITS } from "../store/output-quota.ts";
+import { TAIL_SHARE } from "../truncate/cutter.ts";
+import { COMMAND_LIMIT } from "../truncate/ends.ts";
 import { choice, flag, integer, mode, number, section, unset, words } from "./fields.ts";
 
 /** Less leaves no room for a line beside the notice. The gateway itself passes on far less than the most. */

@@ -5,7 +5,7 @@ export const MODES = ["on", "observe", "off"] as const;
 export type Mode = (typeof MODES)[number];
 
 type Field<T> = v.OptionalSchema<v.GenericSchema<T>, T>;
-interface Range {
+interface Bounds {
   min?: number;
   max?: number;
 }
@@ -19,10 +19,10 @@ export const unset = <T>(
   meaning: string,
 ): v.OptionalSchema<v.GenericSchema<T>, undefined> => v.optional(v.pipe(schema, v.description(meaning)));
 
-export const number = (fallback: number, meaning: string, { min = 0, max = 1e15 }: Range = {}): Field<number> =>
+export const number = (fallback: number, meaning: string, { min = 0, max = 1e15 }: Bounds = {}): Field<number> =>
   field(v.pipe(v.number(), v.minValue(min), v.maxValue(max)), fallback, meaning);
 
-export const integer = (fallback: number, meaning: string, { min = 0, max = 1e15 }: Range = {}): Field<number> =>
+export const integer = (fallback: number, meaning: string, { min = 0, max = 1e15 }: Bounds = {}): Field<number> =>
   field(v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max)), fallback, meaning);
 
 export const flag = (fallback: boolean, meaning: string): Field<boolean> => field(v.boolean(), fallback, meaning);

@@ -1,4 +1,4 @@
-import { HEAVY_PROGRAMS } from "../watch/heavy-work.ts";
+import { HEAVY_PROGRAMS } from "../watchdog/heavy-work.ts";
 import { choice, integer, mode, number, section, words } from "./fields.ts";
 
 const PERCENT = { min: 1, max: 100 };

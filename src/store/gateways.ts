@@ -1,9 +1,9 @@
 // Each guarded gateway keeps a record of itself, which is how `status` sees inside it.
 import fs from "node:fs";
-import { namesIn } from "../files.ts";
 import type { Mode } from "../settings/fields.ts";
+import { namesIn } from "../system/files.ts";
+import { isAlive, type ProcessIdentity } from "../system/identity.ts";
 import { makeStoreFolder, storePath } from "./folder.ts";
-import { isAlive, type ProcessIdentity } from "./identity.ts";
 import { readRecord } from "./read-record.ts";
 import { replaceFile } from "./replace-file.ts";
 

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { IncidentRule } from "../watch/incident.ts";
-import type { Rules } from "../watch/rules.ts";
+import type { IncidentRule } from "../watchdog/incident.ts";
+import type { Rules } from "../watchdog/rules.ts";
 import { replaceFile } from "./replace-file.ts";
 
 const HOUR_MS = 3_600_000;

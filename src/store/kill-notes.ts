@@ -1,6 +1,6 @@
 // Before a kill the watchdog leaves a note, which the gateway adds to the command's output.
 import fs from "node:fs";
-import { firstBytes } from "../cap/bytes.ts";
+import { firstBytes } from "../truncate/bytes.ts";
 import { makeStoreFolder, PRIVATE_FILE, storePath } from "./folder.ts";
 import { isCommandId } from "./mark.ts";
 import { readRecord } from "./read-record.ts";

@@ -1,8 +1,8 @@
 // Full copies of what was cut. Nothing here throws: a store that can't be written keeps nothing, and says why.
 import fs from "node:fs";
 import path from "node:path";
-import type { Kept } from "../cap/notice.ts";
 import { codeOf } from "../errors.ts";
+import type { Kept } from "../truncate/notice.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER, storePath } from "./folder.ts";
 import { OUTPUT_LIMITS, type OutputLimits, type OutputStore, sweepOutput } from "./output-quota.ts";
 

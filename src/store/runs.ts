@@ -2,20 +2,20 @@
 // The stage is part of the file's name: a rename works on a full disk, and of two that race only one succeeds.
 import fs from "node:fs";
 import { unlessMissing } from "../errors.ts";
-import { namesIn } from "../files.ts";
 import type { Mode } from "../settings/fields.ts";
+import { namesIn } from "../system/files.ts";
+import { isAlive, type ProcessIdentity } from "../system/identity.ts";
 import { makeStoreFolder, storePath } from "./folder.ts";
-import { isAlive, type ProcessIdentity } from "./identity.ts";
 import { readRecord } from "./read-record.ts";
 import { replaceFile } from "./replace-file.ts";
 
 /** `stopping`: it was asked to stop. `failed`: it exited with an error. `killed`: it vanished without a word. */
-export type Stage = "running" | "stopping" | "stopped" | "failed" | "killed";
+export type RunStage = "running" | "stopping" | "stopped" | "failed" | "killed";
 
 export interface Run extends ProcessIdentity {
   /** In milliseconds since 1970. */
   startedAt: number;
-  stage: Stage;
+  stage: RunStage;
   /** For a run that failed: a reason such as `uncaught_exception`. */
   cause?: string;
   /** What the gateway's environment asks for. */
@@ -70,7 +70,7 @@ export function beginRun(state: string, run: Run): void {
 }
 
 /** Returns nothing when the run has been moved on or removed by another process. */
-export function moveRun(state: string, run: Run, stage: Stage, cause?: string): Run | undefined {
+export function moveRun(state: string, run: Run, stage: RunStage, cause?: string): Run | undefined {
   const moved = { ...run, stage, cause };
   return unlessMissing(() => {
     fs.renameSync(fileOf(state, run), fileOf(state, moved));

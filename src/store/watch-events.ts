@@ -1,8 +1,8 @@
 // The audit log's entries about the host. They name a program, never its command line.
-import type { Redline } from "../watch/redline.ts";
-import type { RunawayRule } from "../watch/rules.ts";
-import type { Reprieve } from "../watch/runaways.ts";
-import type { Consumer } from "../watch/sample.ts";
+import type { Redline } from "../watchdog/redline.ts";
+import type { RunawayRule } from "../watchdog/rules.ts";
+import type { Reprieve } from "../watchdog/runaways.ts";
+import type { Consumer } from "../watchdog/sample.ts";
 
 export interface RunawayEvent {
   event: "runaway";

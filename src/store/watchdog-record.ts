@@ -2,9 +2,9 @@
 // Its heartbeat is the file's modification time, so a beat can never overwrite a newer claim.
 import fs from "node:fs";
 import { unlessMissing } from "../errors.ts";
+import { isAlive, type ProcessIdentity } from "../system/identity.ts";
 import { isNewer, VERSION } from "../version.ts";
 import { makeStoreFolder, storePath } from "./folder.ts";
-import { isAlive, type ProcessIdentity } from "./identity.ts";
 import { readRecord } from "./read-record.ts";
 import { replaceFile } from "./replace-file.ts";
 

@@ -6,15 +6,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 import v8 from "node:v8";
 import { build } from "tsup";
 import { createLinux } from "../../runtime/watchdog/linux.ts";
-import { createRound } from "../../runtime/watchdog/patrol.ts";
-import { takePost } from "../../runtime/watchdog/post.ts";
-import { figure, readText } from "../../runtime/watchdog/proc-file.ts";
-import { ownIdentity } from "../../src/store/identity.ts";
+import { createRound } from "../../runtime/watchdog/rounds.ts";
+import { createWatchdog } from "../../runtime/watchdog/watchdog.ts";
 import { formatMark, MARK_VARIABLE, newMark, stateIdOf } from "../../src/store/mark.ts";
 import { beginRun } from "../../src/store/runs.ts";
 import { beat, claimWatch } from "../../src/store/watchdog-record.ts";
-import { WATCHDOG_NODE_FLAGS } from "../../src/watch/launch.ts";
-import { MB } from "../../src/watch/sample.ts";
+import { ownIdentity } from "../../src/system/identity.ts";
+import { figure, readText } from "../../src/system/proc.ts";
+import { WATCHDOG_NODE_FLAGS } from "../../src/watchdog/launch.ts";
+import { MB } from "../../src/watchdog/sample.ts";
 import { compare, cpuMs, printRatio } from "./measure.ts";
 
 const OTHERS = 500;
@@ -46,7 +46,7 @@ try {
   beginRun(state, { ...ownIdentity(), startedAt: Date.now(), stage: "running", mode: "on" });
   claimWatch(state, ownIdentity());
 
-  const round = createRound(takePost(state, "", createLinux()));
+  const round = createRound(createWatchdog(state, "", createLinux()));
   const readEveryStat = () => {
     for (const name of fs.readdirSync("/proc")) if (/^\d/.test(name)) readText(`/proc/${name}/stat`);
   };

@@ -2,14 +2,14 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { createAlertLimit } from "../../src/events/alert-limit.ts";
 import { guardFetch } from "../../src/index.ts";
 import { parseSettings } from "../../src/settings/parse.ts";
-import { createAlertLimit } from "../../src/store/alerts.ts";
 import { lastHandlerResult, takeCall, waitingCalls } from "../../src/store/handler-calls.ts";
-import { ownIdentity } from "../../src/store/identity.ts";
 import { incidentFiles } from "../../src/store/incidents.ts";
 import { takeKillNote } from "../../src/store/kill-notes.ts";
 import { crashLoopToldAt, readRuns } from "../../src/store/runs.ts";
+import { ownIdentity } from "../../src/system/identity.ts";
 import { inGateway } from "../support/commands.ts";
 import { PACKAGE, STOCK, snapshot } from "../support/install.ts";
 import { startProvider } from "../support/provider.ts";

@@ -1,6 +1,7 @@
 // What is wrong with a command's result.
-import { NOTICE_BYTES, NOTICE_START } from "../../src/cap/notice.ts";
+
 import { defaultSettings } from "../../src/settings/schema.ts";
+import { NOTICE_BYTES, NOTICE_START } from "../../src/truncate/notice.ts";
 
 const shown = (text) => JSON.stringify(text.length > 200 ? `${text.slice(0, 100)}…${text.slice(-100)}` : text);
 

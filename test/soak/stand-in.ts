@@ -5,9 +5,9 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { buildStage } from "../../deploy/demo/stage.ts";
 import { runtimeFolder } from "../../deploy/install/inject.ts";
+import { auditFiles } from "../../src/events/audit.ts";
 import { tryParse } from "../../src/json.ts";
 import { settingsFile } from "../../src/settings/file.ts";
-import { auditFiles } from "../../src/store/audit.ts";
 import { eventually } from "./checks.ts";
 
 /** No order takes a tenth of this, unless something hangs. */

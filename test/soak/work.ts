@@ -1,8 +1,8 @@
 // A little of all that a gateway does, which must go on whatever has become of the guard.
 import fs from "node:fs";
-import { NOTICE_START as CUT_OUTPUT } from "../../src/cap/notice.ts";
 import { tryParse } from "../../src/json.ts";
-import { ABORT_REASON, NOTICE_START as CUT_STREAM } from "../../src/stream/notice.ts";
+import { ABORT_REASON, NOTICE_START as CUT_STREAM } from "../../src/reply/notice.ts";
+import { NOTICE_START as CUT_OUTPUT } from "../../src/truncate/notice.ts";
 import { seq } from "../support/commands.ts";
 import { LOOP, prose } from "../support/replies.ts";
 import { FORMS } from "../support/tool-requests.ts";

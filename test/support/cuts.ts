@@ -1,4 +1,4 @@
-import { createLoopDetector } from "../../src/loop/detector.ts";
+import { createLoopDetector } from "../../src/detect/detector.ts";
 
 /** Streams `text` in small deltas, and returns the verdict with how much had come by then. */
 export function cutOf(text, options = {}) {

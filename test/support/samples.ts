@@ -1,5 +1,5 @@
 import { defaultSettings } from "../../src/settings/schema.ts";
-import { MB } from "../../src/watch/sample.ts";
+import { MB } from "../../src/watchdog/sample.ts";
 
 export const RULES = defaultSettings().watchdog;
 const NO_IO = { readBytes: 0, writtenBytes: 0, writes: 0, diskBytes: 0, sockets: "", holdsGpu: false };

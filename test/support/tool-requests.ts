@@ -1,5 +1,5 @@
 // Requests with tool results in each provider's form. A conversation is a list of batches and of final replies (strings).
-import { createCapper } from "../../src/cap/request/capper.ts";
+import { createCapper } from "../../src/conversation/cap.ts";
 import { tools as anthropic } from "../../src/dialect/anthropic/tools.ts";
 import { tools as google } from "../../src/dialect/google/tools.ts";
 import { tools as ollama } from "../../src/dialect/ollama/tools.ts";

@@ -2,8 +2,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { vi } from "vitest";
-import { startOf } from "../../src/store/identity.ts";
 import { liveWatchdog } from "../../src/store/watchdog-record.ts";
+import { startOf } from "../../src/system/identity.ts";
 import { linesOf, newInstall } from "./install.ts";
 
 /** Short thresholds, and no redline from the machine's own load. */

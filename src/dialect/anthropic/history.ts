@@ -1,5 +1,5 @@
 import { type Json, listOf } from "../../json.ts";
-import { hasNotice, hasRetryNotice } from "../../stream/notice.ts";
+import { hasNotice, hasRetryNotice } from "../../reply/notice.ts";
 import { collapseCutReply, contentSlots } from "../history.ts";
 import { noteAfter } from "../turns.ts";
 

@@ -1,8 +1,8 @@
 // Anthropic's Messages API.
 import type { Dialect } from "../dialect.ts";
 import { appendNote, latestPrompt } from "../turns.ts";
+import { openReply } from "./codec.ts";
 import { collapseHistory } from "./history.ts";
-import { openReply } from "./reply.ts";
 import { tools } from "./tools.ts";
 
 export const anthropic: Dialect = {

@@ -3,7 +3,7 @@ import { listOf } from "../../json.ts";
 import type { Dialect } from "../dialect.ts";
 import { collapseCutReply, mendEach, slotsAt } from "../history.ts";
 import { BRIDGE, latestPrompt, NOTE } from "../turns.ts";
-import { innerOf, openReply } from "./reply.ts";
+import { innerOf, openReply } from "./codec.ts";
 import { contentsOf, requestIn, tools } from "./tools.ts";
 
 export const google: Dialect = {

@@ -3,7 +3,7 @@ import { isObject, listOf } from "../../json.ts";
 import type { Dialect } from "../dialect.ts";
 import { collapseCutReply, mendEach, slotsAt } from "../history.ts";
 import { appendNote, latestPrompt } from "../turns.ts";
-import { openReply } from "./reply.ts";
+import { openReply } from "./codec.ts";
 import { tools } from "./tools.ts";
 
 export const ollama: Dialect = {

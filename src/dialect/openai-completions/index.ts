@@ -3,7 +3,7 @@ import { type Json, listOf } from "../../json.ts";
 import { type Dialect, DONE } from "../dialect.ts";
 import { collapseCutReply, contentSlots, mendEach, type Slot, slotsAt } from "../history.ts";
 import { appendNote, latestPrompt } from "../turns.ts";
-import { openReply, REASONING_FIELDS } from "./reply.ts";
+import { openReply, REASONING_FIELDS } from "./codec.ts";
 import { tools } from "./tools.ts";
 
 /** Mistral keeps its reasoning in the content, as parts that have parts. */

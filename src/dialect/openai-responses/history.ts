@@ -1,7 +1,7 @@
 import { type Json, listOf } from "../../json.ts";
-import { hasNotice } from "../../stream/notice.ts";
+import { hasNotice } from "../../reply/notice.ts";
 import { collapseCutReply, contentSlots, type Slot, slotsAt } from "../history.ts";
-import { CLIENT_CALL } from "./reply.ts";
+import { CLIENT_CALL } from "./codec.ts";
 
 const isModels = (item: Json): boolean =>
   item?.role === "assistant" || item?.type === "reasoning" || /_call$/.test(item?.type);

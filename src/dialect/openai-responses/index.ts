@@ -1,8 +1,8 @@
 // OpenAI's Responses API, also behind Azure and the ChatGPT sign-in.
 import type { Dialect } from "../dialect.ts";
 import { appendNote, latestPrompt } from "../turns.ts";
+import { FINAL_EVENT, openReply } from "./codec.ts";
 import { collapseHistory } from "./history.ts";
-import { FINAL_EVENT, openReply } from "./reply.ts";
 import { tools } from "./tools.ts";
 
 export const openaiResponses: Dialect = {

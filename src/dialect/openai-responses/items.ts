@@ -1,6 +1,6 @@
 // The client's view of a response's output. Closing frames repeat each item's whole text, so all of it is kept.
 import type { Json } from "../../json.ts";
-import { createTranscript, type Transcript } from "../../stream/transcript.ts";
+import { createTextBuffer, type TextBuffer } from "../../reply/text-buffer.ts";
 import type { Prose } from "../dialect.ts";
 
 /** Some eight times the longest output that a model is allowed. */
@@ -46,16 +46,16 @@ export const DELTAS = new Map<string, { channel: Prose; kind: Kind }>([
 ]);
 const PARTS = new Map([OUTPUT_TEXT, SUMMARY, REASONING, REFUSAL].map((kind) => [kind.part("").type, kind]));
 
-interface Part {
+interface ItemPart {
   kind: Kind;
   index: number;
-  text: Transcript;
+  text: TextBuffer;
   isDone?: boolean;
 }
 
 interface OpenItem {
   item: Json;
-  parts: Part[];
+  parts: ItemPart[];
 }
 
 export interface Items {
@@ -73,11 +73,11 @@ export function trackItems(): Items {
   const open = new Map<number, OpenItem>();
   let chars = 0;
 
-  function partOf(event: Json, kind: Kind): Part | undefined {
+  function partOf(event: Json, kind: Kind): ItemPart | undefined {
     const parts = open.get(event.output_index ?? all.length - 1)?.parts;
     const index = event[kind.indexKey] ?? 0;
     const known = parts?.findLast((part) => part.index === index && part.kind.list === kind.list);
-    if (!known) parts?.push({ kind, index, text: createTranscript(MAX_KEPT_CHARS) });
+    if (!known) parts?.push({ kind, index, text: createTextBuffer(MAX_KEPT_CHARS) });
     return known ?? parts?.at(-1);
   }
 

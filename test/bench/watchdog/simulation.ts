@@ -1,7 +1,7 @@
 // The watchdog's own rounds over a made-up host of 500 processes, where the agent's come and go, spin and leak.
 // It prints its RSS in bytes after every 10,000 samples.
-import { createRound } from "../../../runtime/watchdog/patrol.ts";
-import { takePost } from "../../../runtime/watchdog/post.ts";
+import { createRound } from "../../../runtime/watchdog/rounds.ts";
+import { createWatchdog } from "../../../runtime/watchdog/watchdog.ts";
 import { stateIdOf } from "../../../src/store/mark.ts";
 
 const [state, samples] = process.argv.slice(2);
@@ -47,7 +47,7 @@ const system = {
 };
 
 (async () => {
-  const round = createRound(takePost(state, "", system));
+  const round = createRound(createWatchdog(state, "", system));
   while (sample < Number(samples)) {
     await round();
     await new Promise(setImmediate);

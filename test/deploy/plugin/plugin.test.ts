@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { readGatewayConfig } from "../../../src/settings/gateway-config.ts";
+import { readGatewayConfig } from "../../../src/openclaw/config.ts";
 import { writeFiles } from "../../support/folders.ts";
 import { newInstall, STOCK, snapshot } from "../../support/install.ts";
 

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { liveGatewayRecords } from "../../../src/store/gateways.ts";
 import { lastHandlerResult } from "../../../src/store/handler-calls.ts";
-import { ownIdentity } from "../../../src/store/identity.ts";
 import { beginRun, crashLoopToldAt, readRuns } from "../../../src/store/runs.ts";
 import { needsWatchdog } from "../../../src/store/watchdog-record.ts";
+import { ownIdentity } from "../../../src/system/identity.ts";
 import { temporaryFolder } from "../../support/folders.ts";
 
 const NAMES = ["watchdog.json", "crash-loop.json", "handler.json", "gateways/7.json", "runs/1-7.running.json"];

@@ -1,0 +1,41 @@
+import { appendAudit, entryFor } from "../../src/events/audit.ts";
+import type { AuditEvent } from "../../src/events/types.ts";
+import type { Mode } from "../../src/settings/fields.ts";
+import { liveSettings } from "../../src/settings/file.ts";
+import { gentlest, modeFromEnv } from "../../src/settings/mode.ts";
+import type { Settings } from "../../src/settings/schema.ts";
+import { createAlert } from "./alert.ts";
+import type { Faults } from "./faults.ts";
+import { warn } from "./warn.ts";
+
+/** What every layer works with, in the gateway or in a process of its own. */
+export interface Context {
+  state: string;
+  /** The settings as the file has them now. */
+  settings(): Settings;
+  /** A layer's own mode, lowered by the file's and the environment's. */
+  mode(own: Mode): Mode;
+  /** Records an event, and alerts the owner if it calls for that. Never throws. */
+  audit(event: AuditEvent): void;
+}
+
+/** `onMistakes` stands in for the warning and the audit entry that a mistake in the settings file gets. */
+export function createContext(
+  state: string,
+  failOpen: Faults["failOpen"],
+  onMistakes?: (problems: string[]) => void,
+): Context {
+  const alert = createAlert(state, () => settings());
+  function audit(event: AuditEvent): void {
+    const entry = entryFor(event);
+    failOpen("the audit log", () => appendAudit(state, entry));
+    failOpen("the alert command", () => alert(entry));
+  }
+  function tellMistakes([first, ...rest]: string[]): void {
+    const more = rest.length > 0 ? ` (and ${rest.length} more: run llm-stream-guard status)` : "";
+    warn(`going on without a part of the settings: ${first}${more}`);
+    audit({ event: "fault", part: "settings", cause: "the settings file has a mistake" });
+  }
+  const settings = liveSettings(state, onMistakes ?? tellMistakes);
+  return { state, settings, audit, mode: (own) => gentlest(modeFromEnv(process.env), settings().mode, own) };
+}

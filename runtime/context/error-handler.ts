@@ -1,0 +1,43 @@
+// OPENCLAW_ERROR_HANDLER is run by a short-lived process of the guard's, which stays to learn whether it failed.
+import fs from "node:fs";
+import { HANDLER_VARIABLE, IN_HANDLER_VARIABLE } from "../../src/settings/error-handler.ts";
+import { type HandlerCall, leaveCall } from "../../src/store/handler-calls.ts";
+import type { FatalEvent } from "../../src/store/watch-events.ts";
+import type { Context } from "./context.ts";
+import { runDetached } from "./detached.ts";
+
+export interface Death {
+  reason: FatalEvent["reason"];
+  pid: number;
+  handler?: string;
+  /** This process is a gateway that is exiting, so what it starts now may be killed in a moment. */
+  isExitingGateway?: boolean;
+}
+
+function handlerEnvironment(): NodeJS.ProcessEnv {
+  // The gateway's options for Node, such as a debugger's port or a preload, are for no other process.
+  const { [HANDLER_VARIABLE]: _, NODE_OPTIONS: __, ...env } = process.env;
+  return { ...env, [IN_HANDLER_VARIABLE]: "1" };
+}
+
+export const startHandler = ({ handler, argument }: HandlerCall): ReturnType<typeof runDetached> =>
+  runDetached(handler, [argument], handlerEnvironment());
+
+/** `bundle` is the watchdog's, which is also the runner's. */
+export const startRunner = (bundle: string, state: string, name: string, ...flags: string[]): void =>
+  void runDetached(process.execPath, [bundle, state, "--call", name, ...flags], handlerEnvironment());
+
+/** Records a death, and tells the handler if there is one. It gets no message and no stack: they may hold secrets. */
+export function reportDeath(context: Context, bundle: string, { reason, pid, handler, isExitingGateway }: Death): void {
+  context.audit({ event: "fatal", reason, processId: pid });
+  if (!handler) return;
+  const argument = JSON.stringify({ schemaVersion: 1, reason, timestamp: new Date().toISOString(), pid });
+  try {
+    fs.accessSync(bundle);
+    const name = leaveCall(context.state, { handler, argument });
+    startRunner(bundle, context.state, name, ...(isExitingGateway ? ["--linger"] : []));
+  } catch {
+    // A full disk may be the very cause of the death.
+    startHandler({ handler, argument });
+  }
+}

@@ -1,0 +1,37 @@
+import { messageOf } from "../../src/errors.ts";
+
+/** A fault that recurs is told once, and only so many different ones are told at all. */
+const MAX_FAULTS = 100;
+
+export interface Faults {
+  /** The edge of every patch and round: runs `action`, and turns its failure into one warning and `undefined`. */
+  failOpen<T>(part: string, action: () => T): T | undefined;
+  fault(part: string, error: unknown): void;
+}
+
+export function createFaults(tell: (part: string, cause: string) => void): Faults {
+  const told = new Set<string>();
+
+  function fault(part: string, error: unknown): void {
+    const kind = `${part} ${(error as NodeJS.ErrnoException | undefined)?.code ?? (error as Error | undefined)?.name}`;
+    if (told.has(kind) || told.size >= MAX_FAULTS) return;
+    told.add(kind);
+    try {
+      tell(part, messageOf(error).split("\n")[0]?.slice(0, 300) ?? "");
+    } catch {
+      // What failed may be the very means of telling.
+    }
+  }
+
+  return {
+    fault,
+    failOpen(part, action) {
+      try {
+        return action();
+      } catch (error) {
+        fault(part, error);
+        return undefined;
+      }
+    },
+  };
+}

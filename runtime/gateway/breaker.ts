@@ -1,0 +1,27 @@
+// The stream breaker as the gateway has it: policy from the settings, and records in the store.
+import { readGatewayConfig } from "../../src/openclaw/config.ts";
+import { matches, namesOf } from "../../src/openclaw/models.ts";
+import { gentlest } from "../../src/settings/mode.ts";
+import { keepText, privateOutput } from "../../src/store/output.ts";
+import type { GuardOptions } from "../../src/transport/guard.ts";
+import type { Context } from "../context/context.ts";
+import type { Runtime } from "./runtime.ts";
+
+export function breakerOptions({ state, settings, mode, audit }: Context, runtime: Runtime): GuardOptions {
+  return {
+    policyFor({ url, model }) {
+      const { models, preset, ratio, retries, mode: own } = settings().breaker;
+      const names = model && models.length > 0 ? namesOf(model, url, readGatewayConfig(state, process.env)) : [];
+      const exception = models.find(({ match }) => names.some((name) => matches(match, name)));
+      return {
+        mode: mode(gentlest(own, exception?.mode ?? "on")),
+        preset: exception?.preset ?? preset,
+        ratio,
+        retries,
+      };
+    },
+    keep: (channel, text) => keepText(privateOutput(state, settings().caps.logs), `cut-${channel}`, text).file,
+    onEvent: audit,
+    onFault: (error) => runtime.fault("the stream breaker", error),
+  };
+}

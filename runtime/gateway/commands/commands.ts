@@ -1,0 +1,104 @@
+// The agent's commands, whichever patch they come through.
+
+import type { Json } from "../../../src/json.ts";
+import { readGatewayConfig } from "../../../src/openclaw/config.ts";
+import { createDirectCalls, type DirectCall } from "../../../src/openclaw/direct-calls.ts";
+import { isReleaseBefore } from "../../../src/openclaw/releases.ts";
+import { printsSkill } from "../../../src/openclaw/skills.ts";
+import { takeKillNote } from "../../../src/store/kill-notes.ts";
+import { formatMark, MARK_VARIABLE, newMark, stateIdOf } from "../../../src/store/mark.ts";
+import type { Context } from "../../context/context.ts";
+import type { Runtime } from "../runtime.ts";
+import { cappedOutput, copiedOutput, type Deliver, type Output } from "./output.ts";
+
+export interface Spawn {
+  env: NodeJS.ProcessEnv;
+  argv: readonly string[];
+  cwd?: string;
+  isTerminal: boolean;
+  /** Hands the gateway output that was held, as if the command had just printed it. */
+  deliver: Deliver;
+}
+
+/** Its methods never throw. */
+export interface Command {
+  /** What to start it with. */
+  env: NodeJS.ProcessEnv;
+  /** Returns false for a chunk that is to go on at once, as it came. */
+  hold(chunk: Buffer | string): boolean;
+  /** Delivers the rest, and the watchdog's note. To be called before the gateway learns of the end. */
+  end(): void;
+}
+
+export interface Commands {
+  /** The model has called `exec` with these arguments. */
+  expect(args: Json): void;
+  /** Takes charge of a spawn that looks like an agent's command, unless it turns out not to be one. */
+  begin(spawn: Spawn): Command | undefined;
+}
+
+/** The last release known to run Code Mode and Tool Search's programs only when its config asks for them. */
+const PROGRAMS_BY_DEFAULT_FROM = "2026.6.7";
+
+export function createCommands(runtime: Runtime, context: Context): Commands {
+  const calls = createDirectCalls();
+  /** The marks of commands that have not ended. One spawn may pass two patches. */
+  const running = new Set<string | undefined>();
+  let stateId: string | undefined;
+
+  const mayRunPrograms = (): boolean =>
+    !isReleaseBefore(runtime.app, PROGRAMS_BY_DEFAULT_FROM) ||
+    /"(?:codeMode|toolSearch)":(?!false)/.test(JSON.stringify(readGatewayConfig(context.state, process.env)));
+
+  function outputOf({ argv, cwd, isTerminal, deliver }: Spawn, call: DirectCall | undefined): Output | undefined {
+    const { caps } = context.settings();
+    const mode = caps.exempt.includes("exec") ? "off" : context.mode(caps.mode);
+    if (mode === "off") return undefined;
+    if (printsSkill(argv.at(-1) ?? "", cwd)) return undefined;
+    const isForModel = call !== undefined || !mayRunPrograms();
+    if (mode === "on")
+      return isForModel ? cappedOutput(runtime, context, { call, isTerminal, deliver }) : copiedOutput(context);
+    // Where the call was seen, the request tier will see the result, and one record of it is enough.
+    return isForModel && !call ? cappedOutput(runtime, context, { isTerminal }) : undefined;
+  }
+
+  function begin(spawn: Spawn): Command | undefined {
+    if (running.has(spawn.env[MARK_VARIABLE])) return undefined;
+    const call = calls.claim(spawn.argv.at(-1) ?? "");
+    // In a gateway that an agent started, every child inherits the sign of an agent's command.
+    if (process.env.OPENCLAW_SHELL === "exec" && !call) return undefined;
+    stateId ??= stateIdOf(context.state);
+    const mark = newMark(stateId);
+    const markText = formatMark(mark);
+    const env = { ...spawn.env, [MARK_VARIABLE]: markText };
+    let output = runtime.failOpen("the output cap", () => outputOf(spawn, call));
+    running.add(markText);
+
+    function endOutput(): void {
+      const ending = output;
+      output = undefined;
+      runtime.failOpen("the output cap", () => ending?.end());
+    }
+
+    return {
+      env,
+      hold(chunk) {
+        const bytes = (): Buffer => (typeof chunk === "string" ? Buffer.from(chunk) : chunk);
+        const isHeld = runtime.failOpen("the output cap", () => output?.hold(bytes()) ?? false);
+        if (isHeld === undefined) endOutput();
+        return isHeld ?? false;
+      },
+      end() {
+        if (!running.delete(markText)) return;
+        endOutput();
+        runtime.failOpen("the watchdog's note", () => {
+          const note = takeKillNote(context.state, mark.commandId);
+          // Of a long output that the guard did not cut, the gateway keeps the end only if that speaks of an error.
+          if (note) spawn.deliver(Buffer.from(`\n\nerror: ${note.trim()}\n`));
+        });
+      },
+    };
+  }
+
+  return { expect: calls.expect, begin };
+}

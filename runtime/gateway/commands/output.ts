@@ -1,0 +1,124 @@
+// What becomes of one command's output.
+import { DEFAULT_YIELD_MS, type DirectCall } from "../../../src/openclaw/direct-calls.ts";
+import { tailShareOf } from "../../../src/settings/caps.ts";
+import { openLog } from "../../../src/store/output.ts";
+import type { Kept } from "../../../src/truncate/notice.ts";
+import { createRelay } from "../../../src/truncate/relay.ts";
+import type { Context } from "../../context/context.ts";
+import type { Runtime } from "../runtime.ts";
+import { outputStore } from "./output-store.ts";
+
+export type Deliver = (output: Buffer) => void;
+
+export interface Output {
+  /** Returns false for a chunk that is to go on at once, as it came. */
+  hold(chunk: Buffer): boolean;
+  end(): void;
+}
+
+const PART = "the output cap";
+
+/** What is held must be with the gateway before it shows the model a command that is still running. */
+const BEFORE_YIELD_MS = 500;
+
+/** The gateway answers a terminal program's "where is the cursor?", and notes the mode of its arrow keys. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are escape sequences
+const FOR_THE_GATEWAY = /\x1b\[(?:\??6n|\?1[hl])/g;
+
+/** For a command whose reader may be a program. */
+export function copiedOutput(context: Context): Output {
+  const log = openLog(outputStore(context), "exec");
+  let bytes = 0;
+  return {
+    hold(chunk) {
+      log.write(chunk);
+      bytes += chunk.length;
+      return false;
+    },
+    end() {
+      if (bytes > context.settings().caps.exec.bytes) log.keep();
+      log.close();
+    },
+  };
+}
+
+interface Capping {
+  call?: DirectCall;
+  isTerminal: boolean;
+  /** Missing when the guard only observes. */
+  deliver?: Deliver;
+}
+
+function lossNotice(bytes: number, kept: Kept | undefined): Buffer {
+  const where = kept?.file ? `The output is kept in ${kept.file}.` : "Run the command again for less.";
+  return Buffer.from(
+    `\n[LLM Stream Guard failed to cut this output, and about ${bytes} bytes are missing here. ${where}]\n`,
+  );
+}
+
+export function cappedOutput(runtime: Runtime, context: Context, { call, isTerminal, deliver }: Capping): Output {
+  const { caps } = context.settings();
+  const log = openLog(outputStore(context), "exec");
+  const relay = createRelay({
+    ...caps.exec,
+    tailShare: tailShareOf(caps),
+    foregroundMs: (call?.yieldMs ?? DEFAULT_YIELD_MS) - BEFORE_YIELD_MS,
+    keep: deliver ? log.keep : () => ({ file: log.file }),
+    deliver(output) {
+      heldBytes = 0;
+      deliver?.(output);
+    },
+    failOpen: (action) => runtime.failOpen(PART, () => relayed(action)),
+  });
+  let bytes = 0;
+  let heldBytes = 0;
+  let hasFailed = false;
+
+  /** A relay that has failed can't give back what it holds. The model is sent to the log, and the rest goes on uncut. */
+  function relayed<T>(action: () => T): T | undefined {
+    if (hasFailed) return undefined;
+    try {
+      return action();
+    } catch (error) {
+      hasFailed = true;
+      runtime.fault(PART, error);
+      if (heldBytes > 0) deliver?.(lossNotice(heldBytes, runtime.failOpen(PART, log.keep)));
+      return undefined;
+    }
+  }
+
+  function offer(chunk: Buffer): boolean {
+    const isHeld = relayed(() => relay.hold(chunk)) ?? false;
+    if (isHeld) heldBytes += chunk.length;
+    return isHeld;
+  }
+
+  function hold(chunk: Buffer): boolean {
+    bytes += chunk.length;
+    if (!deliver) return offer(chunk) && false;
+    log.write(chunk);
+    const requests = isTerminal && chunk.includes("\x1b[") && chunk.toString("latin1").match(FOR_THE_GATEWAY);
+    if (!requests) return offer(chunk);
+    const rest = Buffer.from(chunk.toString("latin1").replace(FOR_THE_GATEWAY, ""), "latin1");
+    if (!offer(rest)) return false;
+    deliver(Buffer.from(requests.join("")));
+    return true;
+  }
+
+  function end(): void {
+    const keptOutBytes = relayed(relay.end);
+    if (keptOutBytes === 0) log.discard();
+    else log.close();
+    if (!keptOutBytes) return;
+    context.audit({
+      event: "cap",
+      outcome: deliver ? "cut" : "observed",
+      tier: "process",
+      tool: "exec",
+      bytes,
+      keptOutBytes,
+    });
+  }
+
+  return { hold, end };
+}

@@ -1,0 +1,46 @@
+// The bulk of the guard, bundled apart from the preload and loaded on first need.
+import { isMainThread } from "node:worker_threads";
+import { findState } from "../../src/openclaw/paths.ts";
+import { guardFetch } from "../../src/transport/fetch/guard-fetch.ts";
+import type { Fetch } from "../../src/transport/fetch/request.ts";
+import { type Context, createContext } from "../context/context.ts";
+import { breakerOptions } from "./breaker.ts";
+import { capOptions } from "./caps.ts";
+import { type Commands, createCommands } from "./commands/commands.ts";
+import { expireOutput } from "./commands/output-store.ts";
+import { offerTools } from "./commands/tools-path.ts";
+import { createLife, type Life } from "./life/life.ts";
+import { announce } from "./life/presence.ts";
+import type { Runtime } from "./runtime.ts";
+
+export interface Layers {
+  context: Context;
+  commands: Commands;
+  life: Life;
+  /** Older runtimes call this after a handover, so its signature stays. */
+  guardFetch(native: Fetch, onStream: () => void): Fetch;
+  /** What only a running gateway gets. */
+  startGateway(): void;
+}
+
+export function createLayers(runtime: Runtime): Layers {
+  const context = createContext(findState(process.env, runtime.profile), runtime.failOpen);
+  const commands = createCommands(runtime, context);
+  const caps = capOptions(context, runtime, commands);
+  const life = createLife(runtime, context);
+  return {
+    context,
+    commands,
+    life,
+    guardFetch: (native, onStream) => guardFetch(native, { ...breakerOptions(context, runtime), ...caps, onStream }),
+    startGateway() {
+      if (!isMainThread) return;
+      // Read now, so that a mistake in the file is told at the start and not at the first request.
+      context.settings();
+      if (context.mode("on") !== "off") offerTools(context.state);
+      announce(runtime, context.state);
+      expireOutput(runtime, context);
+      life.begin();
+    },
+  };
+}

@@ -1,0 +1,21 @@
+import type { CommandLine } from "../../src/openclaw/command-line.ts";
+import type { PatchReport } from "../../src/store/gateways.ts";
+import type { Faults } from "../context/faults.ts";
+
+export interface Origin {
+  /** The OpenClaw install. */
+  app: string;
+  /** Where the runtime's bundles are. */
+  folder: string;
+  loader: "block" | "plugin";
+}
+
+/** One version of the guard, in one `openclaw` process. */
+export interface Runtime extends Origin, CommandLine, Faults {
+  version: string;
+  /** Set when a newer runtime has taken over. This one's patches then do nothing of their own. */
+  successor?: Runtime;
+  patches: Record<string, PatchReport>;
+  /** Called after a change to `patches`. */
+  onReport?: () => void;
+}

@@ -1,0 +1,46 @@
+import { messageOf } from "../../src/errors.ts";
+import { modeFromEnv } from "../../src/settings/mode.ts";
+import type { PatchReport } from "../../src/store/gateways.ts";
+import { isNewer, VERSION } from "../../src/version.ts";
+import type { Origin } from "../gateway/runtime.ts";
+import { childProcess } from "../patches/child-process.ts";
+import { fatal } from "../patches/fatal.ts";
+import { globalFetch } from "../patches/global-fetch.ts";
+import { nodePty } from "../patches/node-pty.ts";
+import type { Patch, Preload } from "../patches/patch.ts";
+import { supervisor } from "../patches/supervisor.ts";
+import { undici } from "../patches/undici.ts";
+import { createPreload } from "./load.ts";
+
+const PATCHES: Patch[] = [globalFetch, undici, childProcess, nodePty, supervisor, fatal];
+
+/** Runtimes of every version meet here, so `version`, `successor` and `patches` keep their meaning. */
+const IN_CHARGE = Symbol.for("llm-stream-guard.host");
+const registry = globalThis as { [IN_CHARGE]?: Preload };
+
+function apply(preload: Preload, { name, layer, apply }: Patch): void {
+  const entry: PatchReport = { layer, state: "waiting", seen: 0 };
+  preload.patches[name] = entry;
+  const change = (fields: Partial<PatchReport>): void => {
+    Object.assign(entry, fields);
+    preload.onReport?.();
+    if (fields.state === "failed") preload.fault(`the ${name} patch`, new Error(fields.cause));
+  };
+  try {
+    apply(preload, { state: (state, cause) => change({ state, cause }), saw: () => change({ seen: entry.seen + 1 }) });
+  } catch (error) {
+    change({ state: "failed", cause: messageOf(error).split("\n")[0] });
+  }
+}
+
+/** Guards this process. A second call does nothing, unless it brings a newer runtime, which then takes over. */
+export function install(origin: Origin): void {
+  const earlier = registry[IN_CHARGE];
+  if (earlier && !isNewer(VERSION, earlier.version)) return;
+  const preload = createPreload(origin);
+  registry[IN_CHARGE] = preload;
+  if (earlier) earlier.successor = preload;
+  if (modeFromEnv(process.env) !== "off") for (const patch of PATCHES) apply(preload, patch);
+  // A gateway loads everything now: it outlives the next deploy, update or uninstall.
+  if (preload.runsGateway) preload.failOpen("start-up", () => preload.layers()?.startGateway());
+}

@@ -1,0 +1,58 @@
+import { findWorkspace } from "../../src/openclaw/config.ts";
+import type { Mode } from "../../src/settings/fields.ts";
+import { gentlest } from "../../src/settings/mode.ts";
+import { isOpen, type Run, readRuns, runsStamp } from "../../src/store/runs.ts";
+import { type Context, createContext } from "../context/context.ts";
+import { createFaults, type Faults } from "../context/faults.ts";
+import { warn } from "../context/warn.ts";
+import { createSampler, type Sampler, type Scope } from "./sampler.ts";
+import type { System } from "./system.ts";
+
+/** The gateway's config is slow to parse, and its workspace seldom moves. */
+const WORKSPACE_RECHECK_MS = 300_000;
+
+/** All that the parts of a round work with. */
+export interface Watchdog extends Scope, Faults {
+  /** The file that this process runs. */
+  bundle: string;
+  context: Context;
+  sampler: Sampler;
+  mode(): Mode;
+}
+
+/** Mistakes in the settings are for the gateway to record, and to tell unless `hasOwnReader`. */
+export function createWatchdog(state: string, bundle: string, system: System, hasOwnReader = false): Watchdog {
+  const { failOpen, fault } = createFaults((part, cause) => {
+    warn(`${part} failed, and the watchdog goes on without it: ${cause}`);
+    context.audit({ event: "fault", part, cause });
+  });
+  const context = createContext(state, failOpen, (problems) => hasOwnReader && problems.forEach(warn));
+  let workspace: { folder: string; at: number } | undefined;
+  let known = { stamp: "", runs: [] as Run[] };
+  const scope: Scope = {
+    state,
+    rules: () => context.settings().watchdog,
+    runs() {
+      const stamp = runsStamp(state);
+      if (stamp !== known.stamp) known = { stamp, runs: readRuns(state) };
+      return known.runs;
+    },
+    workspace() {
+      if (!workspace || performance.now() - workspace.at > WORKSPACE_RECHECK_MS) {
+        workspace = { folder: findWorkspace(state, process.env), at: performance.now() };
+      }
+      return workspace.folder;
+    },
+  };
+  const sampler = createSampler(system, scope);
+  // In the foreground it lacks the gateway's environment, which may ask for less.
+  const mode = (): Mode =>
+    gentlest(
+      context.mode(scope.rules().mode),
+      ...scope
+        .runs()
+        .filter(isOpen)
+        .map((run) => run.mode),
+    );
+  return { ...scope, bundle, context, sampler, mode, failOpen, fault };
+}

@@ -1,0 +1,118 @@
+// Holds every tool result in a request to its limit. A result reads the same in each later request, for the sake of
+// the provider's prompt cache: its cut depends only on itself, its batch and what came before.
+import type { ToolCall, ToolTraffic } from "../dialect/tools.ts";
+import type { Json } from "../json.ts";
+import { trackInstructions } from "../openclaw/instructions.ts";
+import { FREE_ENDING_BYTES } from "../openclaw/results/command.ts";
+import { type Rule, ruleFor } from "../openclaw/results/rules.ts";
+import { MIN_BYTES } from "../openclaw/results/shape.ts";
+import type { CapSettings } from "../settings/caps.ts";
+import { NOTICE_BYTES } from "../truncate/notice.ts";
+import { type Answered, batchesOf } from "./batches.ts";
+import { createCuts, type Keeper } from "./cuts.ts";
+import { offerArguments } from "./offer.ts";
+import { createRecent } from "./recent.ts";
+
+/** A request is sent again within minutes or not at all. */
+const REMEMBERED_SAVINGS = 1000;
+
+export interface Saving {
+  tool: string;
+  bytes: number;
+  keptOutBytes: number;
+}
+
+export interface CapperOptions extends Keeper {
+  settings: CapSettings;
+  /** Leaves every request as it is. */
+  isObserving: boolean;
+  /** A call that the model made lately, by its id. */
+  recall(id: string): ToolCall | undefined;
+  /** Called once for each cut, when it is first sent. */
+  onSaving(saving: Saving): void;
+}
+
+/** Edits a request's body, and returns whether it did. */
+export type Capper = (traffic: ToolTraffic, body: Json) => boolean;
+
+interface Item {
+  answered: Answered;
+  rule: Rule;
+  text: string;
+}
+
+/** The most that each may have of `total`, when those that need less leave the rest to the others. */
+function fairShare(sizes: number[], total: number): number {
+  let left = total;
+  for (const [index, size] of sizes.toSorted((a, b) => a - b).entries()) {
+    const share = Math.floor(left / (sizes.length - index));
+    if (size > share) return share;
+    left -= size;
+  }
+  return Number.POSITIVE_INFINITY;
+}
+
+/** A command's status line comes on top of its limit, as a notice does. */
+const OVERHEAD_BYTES = NOTICE_BYTES + FREE_ENDING_BYTES;
+
+export function createCapper(options: CapperOptions): Capper {
+  const { settings, isObserving } = options;
+  const cut = createCuts(settings, options);
+  const exempt = new Set(settings.exempt.map((tool) => tool.toLowerCase()));
+  const told = createRecent<true>(REMEMBERED_SAVINGS);
+
+  function tell({ tool, result }: Answered, batch: number, before: string, after: string): void {
+    if (before === after) return;
+    const key = JSON.stringify([batch, result.id, before.length, after.length, after.slice(0, 64), after.slice(-64)]);
+    const keptOutBytes = Buffer.byteLength(before) - Buffer.byteLength(after);
+    if (!told.get(key) && keptOutBytes > 0) options.onSaving({ tool, bytes: Buffer.byteLength(before), keptOutBytes });
+    told.set(key, true);
+  }
+
+  return (traffic, body) => {
+    const offered = traffic.offered(body);
+    const hasCursor = offered.some(
+      ({ definition, schema }) => /^read$/i.test(definition.name) && schema?.properties?.cursor,
+    );
+    const isInstruction = trackInstructions();
+    const batches = batchesOf(traffic.steps(body), options.recall);
+    const isTurnsStart = batches.at(-1)?.laterTurns !== 0;
+    const edits: Item[] = [];
+
+    function tighten(item: Item, limit: Partial<Rule>): void {
+      item.rule = { ...item.rule, ...limit };
+      item.text = cut(item.answered, item.rule, hasCursor);
+    }
+
+    for (const [place, { results, laterReplies, laterTurns }] of batches.entries()) {
+      const items = results
+        .filter(({ tool, args }) => !isInstruction(tool, args) && !exempt.has(tool))
+        .map((answered) => {
+          const rule = ruleFor(answered, settings);
+          return { answered, rule, text: cut(answered, rule, hasCursor) };
+        });
+      const sizes = items.length > 1 ? items.map(({ text }) => Buffer.byteLength(text)) : [];
+      const share = fairShare(sizes, settings.batchBytes);
+      items.forEach((item, index) => {
+        const { answered, rule } = item;
+        if ((sizes[index] ?? 0) > share)
+          tighten(item, { bytes: Math.min(rule.bytes, Math.max(MIN_BYTES, share - OVERHEAD_BYTES)) });
+        if (laterReplies === 0) tell(answered, place, answered.result.text, item.text);
+        const { afterTurns, chars } = settings.aged;
+        const fresh = item.text;
+        if (afterTurns > 0 && laterTurns > afterTurns && fresh.length > chars) {
+          tighten(item, {
+            chars: Math.min(rule.chars, chars),
+            bytes: Math.min(item.rule.bytes, Buffer.byteLength(fresh)),
+          });
+          if (laterTurns === afterTurns + 1 && isTurnsStart) tell(answered, place, fresh, item.text);
+        }
+        if (item.text !== answered.result.text) edits.push(item);
+      });
+    }
+
+    if (isObserving) return false;
+    for (const { answered, text } of edits) answered.result.replace(text);
+    return (settings.offerArguments && offerArguments(offered, settings)) || edits.length > 0;
+  };
+}

@@ -1,0 +1,106 @@
+import type { Json } from "../../json.ts";
+import type { CallStep, Codec, Hear } from "../dialect.ts";
+import { addUsage } from "../usage.ts";
+
+/** The client's tools and the server's: `tool_use`, `server_tool_use`, `mcp_tool_use`. */
+const isCall = (block: Json): boolean => String(block?.type).endsWith("tool_use");
+
+/** Blocks whose `content` is a summary or a tool's output. */
+const NOT_THE_MODELS = /^compaction|_result$/;
+
+function hearBlock(block: Json, index: number, hear: Hear): void {
+  // `content` and `reasoning_content` come from compatible servers that wrap an OpenAI model.
+  const text = block.text ?? (block.content && !NOT_THE_MODELS.test(block.type) ? block.content : undefined);
+  const thinking = block.thinking ?? block.reasoning_content;
+  if (typeof thinking === "string") hear("thinking", thinking);
+  if (typeof text === "string") hear("text", text);
+  if (typeof block.partial_json === "string") hear("tool-args", block.partial_json, index);
+  else if (isCall(block) && Object.keys(block.input ?? {}).length > 0) {
+    hear("tool-args", JSON.stringify(block.input), index);
+  }
+}
+
+const counted = (usage: Json): Json => Object.fromEntries(Object.entries(usage ?? {}).filter(([, n]) => n !== null));
+
+const NO_TOKENS = { input_tokens: 0, output_tokens: 0, cache_read_input_tokens: 0, cache_creation_input_tokens: 0 };
+
+/** The sum is what was billed. The last of `iterations` tells the gateway how full the context really is. */
+function totalOf(attempts: Json[]): Json {
+  if (attempts.length === 1) return { output_tokens: 0, ...attempts[0] };
+  const iterations = attempts.flatMap((usage) => usage.iterations ?? { type: "message", ...NO_TOKENS, ...usage });
+  return { ...attempts.reduce(addUsage, { output_tokens: 0 }), iterations };
+}
+
+export function openReply(): Codec {
+  /** The type of each call that is arriving, by index. */
+  const arrivingCalls = new Map<number, string>();
+  let hasCall = false;
+  /** The type of each block that the client has open, by index. */
+  const open = new Map<number, string>();
+  const attempts: Json[] = [{}];
+  let nextIndex = 0;
+  let shift = 0;
+  let hasToolUse = false;
+
+  function sent({ type, index, content_block: block }: Json): void {
+    if (type === "content_block_stop") open.delete(index);
+    if (type !== "content_block_start") return;
+    open.set(index, block?.type);
+    nextIndex = Math.max(nextIndex, index + 1);
+    hasToolUse ||= block?.type === "tool_use";
+  }
+
+  function send(events: Json[]): Json[] {
+    for (const event of events) sent(event);
+    return events;
+  }
+
+  const closeBlocks = (): Json[] => send([...open.keys()].map((index) => ({ type: "content_block_stop", index })));
+  const noteUsage = (usage: Json): void => Object.assign(attempts.at(-1), counted(usage));
+
+  return {
+    read(event, hear): CallStep {
+      const { type, index } = event;
+      if (type === "content_block_delta") hearBlock(event.delta ?? {}, index, hear);
+      else if (type === "content_block_start") {
+        if (isCall(event.content_block)) arrivingCalls.set(index, event.content_block.type);
+        hearBlock(event.content_block ?? {}, index, hear);
+      } else if (type === "message_start") noteUsage(event.message?.usage);
+      else if (type === "content_block_stop" && arrivingCalls.has(index)) {
+        // A search that the server has made for itself can be made again.
+        hasCall ||= arrivingCalls.get(index) !== "server_tool_use";
+        arrivingCalls.delete(index);
+        if (hasCall && arrivingCalls.size === 0) return "complete";
+      }
+      return arrivingCalls.size > 0 ? "open" : undefined;
+    },
+    sent,
+    say(channel, text) {
+      const isOpen = open.get(nextIndex - 1) === channel;
+      const block = channel === "text" ? { type: "text", text: "" } : { type: "thinking", thinking: "", signature: "" };
+      const opening = isOpen
+        ? []
+        : [...closeBlocks(), ...send([{ type: "content_block_start", index: nextIndex, content_block: block }])];
+      const delta = { type: `${channel}_delta`, [channel]: text };
+      return [...opening, { type: "content_block_delta", index: nextIndex - 1, delta }];
+    },
+    end() {
+      const delta = { stop_reason: hasToolUse ? "tool_use" : "end_turn", stop_sequence: null };
+      return [...closeBlocks(), { type: "message_delta", delta, usage: totalOf(attempts) }, { type: "message_stop" }];
+    },
+    resume() {
+      arrivingCalls.clear();
+      hasCall = false;
+      attempts.push({});
+      shift = nextIndex;
+      return closeBlocks();
+    },
+    splice(event) {
+      if (event.type === "message_start") return void noteUsage(event.message?.usage);
+      if (typeof event.index === "number") return { ...event, index: event.index + shift };
+      if (event.type !== "message_delta") return event;
+      noteUsage(event.usage);
+      return { ...event, usage: totalOf(attempts) };
+    },
+  };
+}

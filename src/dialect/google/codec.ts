@@ -1,0 +1,61 @@
+import { isObject, type Json, listOf } from "../../json.ts";
+import type { CallStep, Codec } from "../dialect.ts";
+import { addUsage } from "../usage.ts";
+
+export const innerOf = (event: Json): Json => (isObject(event.response) ? event.response : event);
+
+export function openReply(): Codec {
+  let latest: Json = {};
+  let usage: Json;
+  let earlierUsage: Json;
+  let callsSeen = 0;
+  let isInCall = false;
+  const candidates = new Set([0]);
+
+  function chunk(part: Json, finishReason?: string): Json {
+    const { modelVersion, responseId } = innerOf(latest);
+    const content = { role: "model", parts: [part] };
+    const usageMetadata = usage ?? earlierUsage;
+    const list = [...candidates].map((index) => ({ index, content, finishReason }));
+    const inner = { candidates: list, usageMetadata, modelVersion, responseId };
+    return innerOf(latest) === latest ? inner : { response: inner };
+  }
+
+  return {
+    read(event, hear): CallStep {
+      let step: CallStep;
+      latest = event;
+      usage = innerOf(event).usageMetadata ?? usage;
+      for (const candidate of listOf(innerOf(event).candidates)) {
+        candidates.add(candidate?.index ?? 0);
+        for (const part of listOf(candidate?.content?.parts)) {
+          if (typeof part?.text === "string") hear(part.thought ? "thinking" : "text", part.text, candidate.index);
+          const call = part?.functionCall;
+          if (!call) continue;
+          // A call comes whole, except on Vertex AI, which can send its arguments in pieces.
+          if (!isInCall) callsSeen++;
+          if (call.args) hear("tool-args", JSON.stringify(call.args), callsSeen);
+          for (const piece of listOf(call.partialArgs)) hear("tool-args", String(piece?.stringValue ?? ""), callsSeen);
+          isInCall = Boolean(call.willContinue);
+          step = "complete";
+        }
+      }
+      return isInCall ? "open" : step;
+    },
+    sent() {},
+    say: (channel, text) => [chunk(channel === "text" ? { text } : { text, thought: true })],
+    end: () => [chunk({ text: "" }, "STOP")],
+    resume() {
+      earlierUsage = usage ?? earlierUsage;
+      usage = undefined;
+      isInCall = false;
+      return [];
+    },
+    splice(event) {
+      const inner = innerOf(event);
+      if (!earlierUsage || !inner.usageMetadata) return event;
+      const summed = { ...inner, usageMetadata: addUsage(earlierUsage, inner.usageMetadata) };
+      return inner === event ? summed : { ...event, response: summed };
+    },
+  };
+}

@@ -1,0 +1,42 @@
+import { type Json, listOf } from "../../json.ts";
+import type { CallStep, Codec } from "../dialect.ts";
+import { addUsage } from "../usage.ts";
+
+const usageOf = ({ prompt_eval_count, eval_count }: Json): Json => ({ prompt_eval_count, eval_count });
+
+export function openReply(): Codec {
+  let model: string | undefined;
+  let isChat = true;
+  let callsSeen = 0;
+  /** Ollama counts tokens only in its last line, so a cut attempt has a count only if that line was the one cut. */
+  let usage: Json;
+
+  function line(text: string, thinking?: string): Json {
+    const words = isChat ? { message: { role: "assistant", content: text, thinking } } : { response: text, thinking };
+    return { model, created_at: new Date().toISOString(), ...words, done: false };
+  }
+
+  return {
+    read(event, hear): CallStep {
+      model ??= event.model;
+      if (event.done) usage = usageOf(event);
+      if (typeof event.response === "string") isChat = false;
+      const words = event.message ?? event;
+      const thinking = words.thinking ?? words.reasoning;
+      const text = words.content ?? words.response;
+      if (typeof thinking === "string") hear("thinking", thinking);
+      if (typeof text === "string") hear("text", text);
+      if (!words.tool_calls?.length) return undefined;
+      for (const call of listOf(words.tool_calls)) {
+        const input = call?.function?.arguments ?? {};
+        hear("tool-args", typeof input === "string" ? input : JSON.stringify(input), callsSeen++);
+      }
+      return "complete";
+    },
+    sent() {},
+    say: (channel, text) => [channel === "text" ? line(text) : line("", text)],
+    end: () => [{ ...line(""), done: true, done_reason: "stop", ...usage }],
+    resume: () => [],
+    splice: (event) => (event.done && usage ? { ...event, ...addUsage(usage, usageOf(event)) } : event),
+  };
+}

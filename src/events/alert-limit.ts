@@ -1,0 +1,44 @@
+// When alerts went out. On disk, because a gateway in a crash loop would otherwise start each time with a clean slate.
+import { type Json, listOf } from "../json.ts";
+import { makeStoreFolder, storePath } from "../store/folder.ts";
+import { readRecord } from "../store/read-record.ts";
+import { replaceFile } from "../store/replace-file.ts";
+import type { AuditEvent } from "./types.ts";
+
+const HOUR_MS = 3_600_000;
+
+/** Whether the guard acted. What it only observed is for `report`. */
+export function deservesAlert(event: AuditEvent): boolean {
+  if (event.event === "runaway") return event.outcome === "killed" || event.outcome === "survived";
+  return (event.event === "loop" || event.event === "crash-loop") && event.outcome !== "observed";
+}
+
+/** Makes a function that says whether one more alert of a kind may go out now, and counts it. */
+export function createAlertLimit(state: string): (kind: string, perHour: number, now: number) => boolean {
+  // For a store that can't be written.
+  const remembered = new Map<string, number[]>();
+  const fileOf = (kind: string): string => storePath(state, "alerts", `${kind}.json`);
+
+  function stored(kind: string): Json[] {
+    try {
+      return listOf(readRecord(fileOf(kind))?.times);
+    } catch {
+      return [];
+    }
+  }
+
+  return (kind, perHour, now) => {
+    const known = remembered.get(kind) ?? stored(kind);
+    const times = known.filter((time) => Math.abs(now - time) < HOUR_MS);
+    if (times.length >= perHour) return false;
+    times.push(now);
+    try {
+      makeStoreFolder(state, "alerts");
+      replaceFile(fileOf(kind), JSON.stringify({ version: 1, times }));
+      remembered.delete(kind);
+    } catch {
+      remembered.set(kind, times);
+    }
+    return true;
+  };
+}

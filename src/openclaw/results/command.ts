@@ -1,0 +1,50 @@
+// Results of `exec` and `process`: a command's output, and then the words that say how it ended.
+import { tailShareOf } from "../../settings/caps.ts";
+import { fitJson, parseDocument, withNotice } from "../../truncate/json.ts";
+import { keptIn, mergeCuts, OWN_NOTICE, readEarlierCut } from "../../truncate/merge.ts";
+import { NOTICE_BYTES, NOTICE_LINES } from "../../truncate/notice.ts";
+import { type Cutting, fits, MIN_BYTES, type Shape } from "./shape.ts";
+import { jsonOrText } from "./text.ts";
+
+/** How the watchdog's note and the gateway's status begin. */
+const ENDING =
+  /\n\n(?:.{0,20}LLM Stream Guard|\(Command exited with code |Command (?:timed out|aborted|not found|not executable)|Process (?:still running|exited with|stopped by))/;
+/** The longest note, and the longest advice that the gateway adds to a status. */
+const MAX_ENDING_CHARS = 2000;
+const MAX_ENDING_LINES = 20;
+/** A plain status comes on top of the limit. What is longer comes out of it. */
+export const FREE_ENDING_BYTES = 200;
+
+/** JSON that the process tier has shortened has its notice inside a string. */
+function shortenAgain(output: string, cutting: Cutting): string | undefined {
+  const notice = OWN_NOTICE.exec(output);
+  const rest = notice && output.replace(notice[0], "...");
+  const value = rest && parseDocument(rest);
+  const fitted = value && fitJson(value, { bytes: cutting.bytes, tailShare: tailShareOf(cutting.settings) });
+  return (
+    fitted && notice && withNotice(fitted, Number(notice[1]) + Buffer.byteLength(rest ?? ""), () => keptIn(notice))
+  );
+}
+
+function cutOutput(output: string, cutting: Cutting, alwaysMerges: boolean): string {
+  const earlier = readEarlierCut(output);
+  const count = earlier?.gaps.length ?? Number(OWN_NOTICE.test(output));
+  if (count === 0) return jsonOrText(output, cutting);
+  const isWithin = fits(output, { bytes: cutting.bytes + NOTICE_BYTES, lines: cutting.lines + NOTICE_LINES });
+  if (isWithin && !(alwaysMerges && count > 1)) return output;
+  if (earlier) return mergeCuts(earlier, cutting, tailShareOf(cutting.settings));
+  return shortenAgain(output, cutting) || jsonOrText(output, cutting);
+}
+
+function cutCommand(text: string, cutting: Cutting, alwaysMerges: boolean): string {
+  const last = text.slice(-MAX_ENDING_CHARS).split("\n").slice(-MAX_ENDING_LINES).join("\n");
+  const found = last.search(ENDING);
+  const ending = found < 0 ? "" : last.slice(found);
+  const bytes = Math.max(MIN_BYTES, cutting.bytes - Math.max(0, Buffer.byteLength(ending) - FREE_ENDING_BYTES));
+  return cutOutput(text.slice(0, text.length - ending.length), { ...cutting, bytes }, alwaysMerges) + ending;
+}
+
+export const execResult: Shape = (text, cutting) => cutCommand(text, cutting, true);
+
+/** What stands between two notices of a poll may be the very line that the model is waiting for. */
+export const processResult: Shape = (text, cutting) => cutCommand(text, cutting, false);

@@ -1,0 +1,41 @@
+// Newer releases keep sessions in SQLite and compress them with zstd. They run on Node 24, which has both built in.
+import type { Transform } from "node:stream";
+import zlib from "node:zlib";
+import type { SessionRow } from "../../deploy/scan/transcript.ts";
+import type { Json } from "../json.ts";
+
+interface Zstd {
+  zstdDecompressSync(bytes: Uint8Array): Buffer;
+  createZstdDecompress(): Transform;
+}
+
+/** Rows read at a time. A long read would keep a running gateway from trimming its write-ahead log. */
+const PAGE_ROWS = 64;
+
+const tooOld = (): Error =>
+  new Error(`this format needs Node 24, and this is ${process.version}. Run scan with the gateway's own Node`);
+
+export function zstd(): Zstd {
+  if (!("createZstdDecompress" in zlib)) throw tooOld();
+  return zlib as unknown as Zstd;
+}
+
+/** The entries of every session in an agent's database, which is opened read-only. */
+export function* rowsOfDatabase(file: string): Generator<SessionRow> {
+  const { zstdDecompressSync } = zstd();
+  const sqlite: Json = process.getBuiltinModule("node:sqlite");
+  if (!sqlite) throw tooOld();
+  const database = new sqlite.DatabaseSync(file, { readOnly: true, timeout: 5000 });
+  try {
+    const page = database.prepare(
+      `SELECT * FROM transcript_events WHERE (session_id, seq) > (?, ?) ORDER BY session_id, seq LIMIT ${PAGE_ROWS}`,
+    );
+    for (let rows = page.all("", -1); rows.length > 0; rows = page.all(rows.at(-1).session_id, rows.at(-1).seq)) {
+      for (const { session_id: session, seq, event_json: json, event_zstd: packed } of rows) {
+        yield { json: json ?? zstdDecompressSync(packed).toString(), place: { session, seq } };
+      }
+    }
+  } finally {
+    database.close();
+  }
+}

@@ -1,0 +1,54 @@
+import fs from "node:fs";
+import path from "node:path";
+import { orNothing } from "../errors.ts";
+
+/** /proc counts CPU time in hundredths of a second, whatever the kernel's own tick. */
+const MS_PER_TICK = 10;
+/** The kernel's own limit. */
+const MAX_NAME_CHARS = 15;
+
+export const readText = (file: string): string | undefined => orNothing(() => fs.readFileSync(file, "utf8"));
+
+export const listFolder = (folder: string): string[] => orNothing(() => fs.readdirSync(folder)) ?? [];
+
+/** The number on the line that starts with `name`, as in `MemTotal:  812 kB` or `inactive_file 4096`. */
+export function figure(text: string | undefined, name: string): number | undefined {
+  const digits = text && new RegExp(`^${name}:?\\s+(\\d+)`, "m").exec(text)?.[1];
+  return digits ? Number(digits) : undefined;
+}
+
+export interface Stat {
+  name: string;
+  state: string;
+  ppid: number;
+  ranMs: number;
+  systemMs: number;
+  startTicks: number;
+  /** Changes when the process runs another program, and so has another environment. */
+  image: string;
+}
+
+/** Nothing for a process that has ended, even if its parent hasn't collected it. */
+export function readStat(folder: string): Stat | undefined {
+  const text = readText(`${folder}/stat`);
+  if (!text) return undefined;
+  // The name may hold spaces and brackets. proc_pid_stat(5) numbers the fields from 1, and the state is the third.
+  const nameEnd = text.lastIndexOf(")");
+  const title = text.slice(text.indexOf("(") + 1, nameEnd);
+  // Node 24 names its main thread so, which tells a reader nothing.
+  const program = title.endsWith("MainThread") && orNothing(() => fs.readlinkSync(`${folder}/exe`));
+  const name = program ? path.basename(program).slice(0, MAX_NAME_CHARS) : title;
+  const fields = text.slice(nameEnd + 2).split(" ");
+  const field = (number: number): number => Number(fields[number - 3]);
+  const state = fields[0] ?? "";
+  if (state === "Z" || state === "X") return undefined;
+  return {
+    name,
+    state,
+    ppid: field(4),
+    ranMs: (field(14) + field(15)) * MS_PER_TICK,
+    systemMs: field(15) * MS_PER_TICK,
+    startTicks: field(22),
+    image: [name, field(50), field(51)].join(),
+  };
+}

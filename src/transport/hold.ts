@@ -1,0 +1,56 @@
+import type { Frame } from "./fetch/frames.ts";
+
+/** A gateway that sees nothing for long takes the model for dead. Its shortest usual patience is 30 s. */
+const MAX_HOLD_MS = 20_000;
+const MAX_HELD_BYTES = 16 * 1024 * 1024;
+
+/** Keeps a tool call's frames from the client until the call is whole, since some clients run half a call. */
+export interface Hold {
+  /** Takes a frame of an unfinished call. */
+  add(frame: Frame): void;
+  /** Lets the frames go although the call is unfinished. Its later frames then pass as they come. */
+  giveUp(): void;
+  /** Lets the frames go, because the call is whole or the stream is over. */
+  release(): void;
+  discard(): void;
+  isActive: boolean;
+  /** The client has part of a call. */
+  hasLeaked: boolean;
+}
+
+export function createHold(forward: (frame: Frame) => void, onTimeout: () => void): Hold {
+  let frames: Frame[] = [];
+  let bytes = 0;
+  let timer: NodeJS.Timeout | undefined;
+
+  function take(): Frame[] {
+    const taken = frames;
+    clearTimeout(timer);
+    frames = [];
+    bytes = 0;
+    return taken;
+  }
+
+  const hold: Hold = {
+    isActive: false,
+    hasLeaked: false,
+    add(frame) {
+      hold.isActive = true;
+      if (hold.hasLeaked) return forward(frame);
+      if (frames.length === 0) timer = setTimeout(onTimeout, MAX_HOLD_MS).unref();
+      frames.push(frame);
+      bytes += frame.bytes.length;
+      if (bytes > MAX_HELD_BYTES || frame.isUnjudged) hold.giveUp();
+    },
+    giveUp() {
+      hold.hasLeaked = true;
+      for (const frame of take()) forward(frame);
+    },
+    release() {
+      hold.isActive = hold.hasLeaked = false;
+      for (const frame of take()) forward(frame);
+    },
+    discard: () => void take(),
+  };
+  return hold;
+}

@@ -1,0 +1,106 @@
+// Stands between a running command and the gateway. What is held goes on, cut if need be, when the command is quiet.
+import { characterEdge, countNewlines, NEWLINE } from "./bytes.ts";
+import { type Cutter, createCutter } from "./cutter.ts";
+import { type Limit, splitLimit } from "./ends.ts";
+import { shortenJson } from "./json.ts";
+import type { Kept } from "./notice.ts";
+import { isPlain } from "./terminal.ts";
+
+/** Too short for a model to notice, and longer than the pauses inside one burst. */
+const QUIET_MS = 150;
+/** A command that is never quiet is shown this often, and half as often after each cut, up to the most. */
+const FIRST_WAIT_MS = 1000;
+const MOST_WAIT_MS = 8000;
+
+const STARTS_JSON = /^\s*(?:\{|\[\s*(?:["{[]|$))/;
+
+export interface RelayOptions extends Limit {
+  tailShare: number;
+  /** For this long nobody reads before the end, so a flood can wait and be cut once. */
+  foregroundMs: number;
+  keep(): Kept;
+  deliver(output: Buffer): void;
+  /** Runs what a timer starts. */
+  failOpen(action: () => void): void;
+}
+
+export interface Relay {
+  /** Returns false for a chunk that is to go on at once, as it came. */
+  hold(chunk: Buffer): boolean;
+  /** Delivers what is held, and returns by how many bytes the whole output has become shorter. */
+  end(): number;
+}
+
+export function createRelay(options: RelayOptions): Relay {
+  const { bytes, lines, tailShare, keep, deliver } = options;
+  const { head } = splitLimit(options, tailShare);
+  const readFrom = performance.now() + options.foregroundMs;
+  const total = { bytes: 0, lines: 0 };
+  let part: { cutter: Cutter; dueAt: number } | undefined;
+  let waitMs = FIRST_WAIT_MS;
+  let saved = 0;
+  let mayBeJson = false;
+  let isMidLine = false;
+  let timer: NodeJS.Timeout | undefined;
+
+  const fits = (limit: Limit): boolean => total.bytes <= limit.bytes && total.lines <= limit.lines;
+  const waitForReader = (): number => (fits(options) ? 0 : Math.max(0, readFrom - performance.now()));
+
+  function startPart(before: Limit, startsMidLine: boolean): Cutter {
+    const common = { bytes, lines, tailShare, firstLine: before.lines + 1, startsMidLine };
+    // A flood that goes on has shown its head. Any other later part is an answer of its own, as from a REPL.
+    if (waitMs > FIRST_WAIT_MS && tailShare > 0) return createCutter({ ...common, spent: head });
+    const isFirstScreen = before.bytes <= head.bytes && before.lines <= head.lines;
+    return createCutter(isFirstScreen ? { ...common, spent: before } : common);
+  }
+
+  function flush(): boolean {
+    const outcome = part?.cutter.end(keep);
+    part = undefined;
+    if (!outcome) return false;
+    const isAll = mayBeJson && outcome.whole?.length === total.bytes;
+    const json = isAll && shortenJson(String(outcome.whole), { bytes, tailShare }, keep);
+    const output = json && Buffer.byteLength(json) < outcome.bytes ? Buffer.from(json) : outcome.output;
+    saved += outcome.bytes - output.length;
+    deliver(output);
+    return outcome.cut !== undefined;
+  }
+
+  function onQuiet(): void {
+    if (waitForReader() > 0) timer?.refresh();
+    else {
+      flush();
+      waitMs = FIRST_WAIT_MS;
+    }
+  }
+
+  function add(chunk: Buffer, mayPass: boolean): boolean {
+    const before = { ...total };
+    // A document can stay JSON only if none of it has gone on before the cut.
+    if (before.bytes === 0) mayBeJson = STARTS_JSON.test(chunk.toString("latin1", 0, 64));
+    const startsMidLine = isMidLine;
+    if (chunk.length > 0) isMidLine = chunk.at(-1) !== NEWLINE;
+    total.bytes += chunk.length;
+    total.lines += countNewlines(chunk);
+    if (mayPass && !mayBeJson && !part && fits(head) && isPlain(chunk)) return false;
+    part ??= { cutter: startPart(before, startsMidLine), dueAt: performance.now() + waitMs };
+    part.cutter.push(chunk);
+    timer = timer?.refresh() ?? setTimeout(() => options.failOpen(onQuiet), QUIET_MS).unref();
+    return true;
+  }
+
+  return {
+    hold(chunk) {
+      if (!part || performance.now() < part.dueAt || waitForReader() > 0) return add(chunk, true);
+      const edge = chunk.lastIndexOf(NEWLINE) + 1 || characterEdge(chunk, chunk.length - 1, -1);
+      add(chunk.subarray(0, edge), false);
+      waitMs = flush() ? Math.min(2 * waitMs, MOST_WAIT_MS) : FIRST_WAIT_MS;
+      return edge === chunk.length || add(chunk.subarray(edge), false);
+    },
+    end() {
+      clearTimeout(timer);
+      flush();
+      return saved;
+    },
+  };
+}

@@ -1,0 +1,104 @@
+// Whose a process is. Only marks and descent from them count: never a process group, or descent from the gateway.
+import { readCommandLine } from "../openclaw/command-line.ts";
+import { type AgentProcess, type Listed, SPARE_VARIABLE } from "./sample.ts";
+
+export const meansSpare = (value: string | undefined): boolean => !/^(|0|false|no|off)$/i.test(value?.trim() ?? "");
+
+/** A shell that sets the variable for its own loop shows it only in its command line. */
+const SPARE_IN_COMMAND = new RegExp(`\\b${SPARE_VARIABLE}=["'\\\\]*(1|true|yes|on)\\b`, "i");
+/** The titles that a gateway takes, as the kernel shortens them. */
+const GATEWAY_TITLE = /^openclaw(-gatew|$)/;
+const GATEWAY_ENTRY = /(^|\/)(openclaw(\.mjs)?|dist\/(index|entry)\.m?js)$/;
+
+function looksLikeGateway(name: string, argv: string[]): boolean {
+  const entry = argv.findIndex((arg) => GATEWAY_ENTRY.test(arg));
+  return GATEWAY_TITLE.test(name) || (entry >= 0 && readCommandLine(argv.slice(entry + 1)).runsGateway);
+}
+
+export interface Surroundings {
+  argvOf(process: Listed): string[];
+  heavyEntryOf(name: string, argv: string[]): string | undefined;
+  /** The gateways of this state folder, and the watchdog. */
+  protectedPids: ReadonlySet<number>;
+  /** The agent's commands that have started one of those gateways. */
+  protectedCommands: ReadonlySet<string>;
+}
+
+interface Member {
+  listed: Listed;
+  process: AgentProcess;
+  matcher: Surroundings["heavyEntryOf"];
+  /** By its environment or an ancestor's. */
+  asksSpare: boolean;
+  asksInCommand: boolean;
+  isGateway: boolean;
+  isGatewaysOwn: boolean;
+}
+
+type Lineage = (all: ReadonlyMap<number, Listed>, around: Surroundings) => AgentProcess[];
+
+function describe(listed: Listed, known: Member | undefined, around: Surroundings) {
+  if (known?.listed === listed && known.matcher === around.heavyEntryOf) {
+    const { process, asksInCommand, isGateway } = known;
+    return { argv: process.argv, heavy: process.heavy, asksInCommand, isGateway };
+  }
+  const argv = around.argvOf(listed);
+  const heavy = around.heavyEntryOf(listed.name, argv);
+  const asksInCommand = argv.some((arg) => SPARE_IN_COMMAND.test(arg));
+  return { argv, heavy, asksInCommand, isGateway: looksLikeGateway(listed.name, argv) };
+}
+
+/** Remembers what it has seen, so a process stays the agent's when it is orphaned or clears its environment. */
+export function createLineage(stateId: string): Lineage {
+  let members = new Map<number, Member>();
+
+  return (all, around) => {
+    const earlier = members;
+    members = new Map();
+    const visited = new Set<number>();
+
+    function place(listed: Listed | undefined): Member | undefined {
+      if (!listed) return undefined;
+      const { pid, ppid, start, name, mark } = listed;
+      if (visited.has(pid)) return members.get(pid);
+      visited.add(pid);
+      if (mark && mark.stateId !== stateId) return undefined;
+      const parent = place(all.get(ppid));
+      const known = earlier.get(pid)?.listed.start === start ? earlier.get(pid) : undefined;
+      const commandId = mark?.commandId ?? known?.process.commandId ?? parent?.process.commandId;
+      if (!commandId) return undefined;
+      // A new mark begins a new command, which owes nothing to the gateway above it. Until its `exec`, that
+      // command was a fork of the gateway.
+      const [above, before] = [parent, known].map((kin) => (kin?.process.commandId === commandId ? kin : undefined));
+      const { argv, heavy, asksInCommand, isGateway } = describe(listed, before, around);
+      // A process that has lost its mark, to `env -i` or by setting its title, has lost the other variable with it.
+      const hidesWish = !mark && (above?.asksInCommand || before?.asksInCommand);
+      const member: Member = {
+        listed,
+        process: { pid, ppid, start, name, argv, commandId, heavy: heavy ?? above?.process.heavy },
+        matcher: around.heavyEntryOf,
+        asksSpare: Boolean(listed.asksSpare || above?.asksSpare || before?.asksSpare || hidesWish),
+        asksInCommand,
+        isGateway: isGateway || around.protectedPids.has(pid),
+        isGatewaysOwn: Boolean(above?.isGateway || above?.isGatewaysOwn || before?.isGatewaysOwn),
+      };
+      members.set(pid, member);
+      return member;
+    }
+
+    // Nearly all are strangers, so the search starts from the marked and the known, and spreads to their children.
+    for (const pid of earlier.keys()) place(all.get(pid));
+    for (let found = -1; found < members.size; ) {
+      found = members.size;
+      all.forEach((listed) => void ((listed.mark || members.has(listed.ppid)) && place(listed)));
+    }
+    // All of such a command is left alone, since the end of a launcher or a shell may take the gateway with it.
+    const hosts = new Set(around.protectedCommands);
+    for (const { isGateway, process } of members.values()) if (isGateway) hosts.add(process.commandId);
+    return [...members.values()].map(({ process, isGatewaysOwn, asksSpare, asksInCommand }) => {
+      if (isGatewaysOwn || hosts.has(process.commandId)) process.spared = "gateway";
+      else if (asksSpare || asksInCommand) process.spared = "asked";
+      return process;
+    });
+  };
+}

@@ -1,0 +1,64 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { MAX_NOTE_BYTES } from "../../../src/store/kill-notes.ts";
+import { renderIncident, runawayAccount } from "../../../src/watchdog/incident.ts";
+import { redact } from "../../../src/watchdog/redact.ts";
+import { killNote } from "../../../src/watchdog/wording.ts";
+import { agent, readings } from "../../support/samples.ts";
+
+const evidence = { readings: readings(60), seconds: 60, cpuPercent: 100, growthMb: 12_345 };
+
+function render(processes, excerpts = []) {
+  const finding = { rule: "poison-pill", process: processes[0], evidence, seconds: 60 };
+  const account = runawayAccount(finding, processes, { signalled: processes, forced: 0, survivors: 0 });
+  return renderIncident({ ...account, time: new Date(0), host: { volumes: [] } }, excerpts, {});
+}
+
+test.each([
+  "API_KEY=opensesame; run",
+  "PGPASSWORD='an opensesame' psql",
+  "run --token opensesame",
+  "run --api-key=opensesame",
+  'curl -H "Authorization: Basic opensesame" x',
+  "curl -H 'X-Api-Key: opensesame' x",
+  'curl -d {"password": "opensesame"} x',
+  "curl -u me:opensesame x",
+  "curl https://x/?a=1&access_token=opensesame",
+  "psql postgres://me:opensesame@db/x",
+  "mysql -popensesame",
+  "echo sk-ant-opensesame",
+  "echo 123456:AAH9opensesame4kQ2mZ7xW1pL8vB3nC",
+  "echo -----BEGIN RSA PRIVATE KEY----- opensesame",
+])("`%s` loses its secret", (line) => expect(redact(line)).not.toContain("opensesame"));
+
+test("a secret of the environment is hidden wherever it stands, and an ordinary command stays readable", () => {
+  expect(redact("login opensesame", { BOT_TOKEN: "opensesame" })).toBe("login [redacted]");
+  const plain = "python3 /home/me/projects/report-2026/build_index.py --jobs 4";
+  expect(redact(plain, { PWD: "/home/me/projects" })).toBe(plain);
+});
+
+test("no command line or log line can leave its fence", () => {
+  const text = fc.string({ unit: fc.constantFrom("`", "```", "\n", "\r", "# ", "\u001b", "a") });
+  fc.assert(
+    fc.property(text, (line) => {
+      const markdown = render([agent(2, 1, { argv: [line] })], [{ source: "dmesg", lines: [line] }]);
+      expect(markdown.match(/```/g)).toHaveLength(4);
+      expect(markdown.replaceAll("\n", "")).not.toMatch(/\p{Cc}/u);
+    }),
+  );
+});
+
+test("an incident stays short, and says why an excerpt is missing", () => {
+  const crowd = Array.from({ length: 2000 }, (_, i) => agent(i + 2, i && 2, { argv: ["word ".repeat(20_000)] }));
+  const markdown = render(crowd, [{ source: "dmesg", lines: [], lack: "this user may not read it" }]);
+  expect(markdown.length).toBeLessThan(8000);
+  expect(markdown).toMatch(
+    /\n2 \(killed\) word.*\n {2}3 \(killed\).*and 1980 more.*No excerpt: this user may not read it/s,
+  );
+});
+
+test("a note fits its limit however many processes it is for", () => {
+  const process = agent(4_000_000, 1, { name: "\u0001".repeat(15) });
+  const note = killNote(Array(100).fill({ rule: "memory-leak", process, evidence, seconds: 600 }));
+  expect(Buffer.byteLength(note)).toBeLessThanOrEqual(MAX_NOTE_BYTES);
+});
