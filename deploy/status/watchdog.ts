@@ -1,4 +1,4 @@
-import { gentlest } from "../../src/settings/mode.ts";
+import { gentlest } from "../../src/mode.ts";
 import { isStale, type LiveWatchdog, liveWatchdog } from "../../src/store/watchdog-record.ts";
 import { canWatch, platformLimits } from "../../src/watchdog/launch.ts";
 import type { Check, Deployment, Remark } from "./section.ts";

@@ -1,8 +1,9 @@
 import { appendAudit, entryFor } from "../../src/events/audit.ts";
 import type { AuditEvent } from "../../src/events/types.ts";
-import type { Mode } from "../../src/settings/fields.ts";
+import type { Mode } from "../../src/mode.ts";
+import { gentlest } from "../../src/mode.ts";
 import { liveSettings } from "../../src/settings/file.ts";
-import { gentlest, modeFromEnv } from "../../src/settings/mode.ts";
+import { modeFromEnv } from "../../src/settings/mode.ts";
 import type { Settings } from "../../src/settings/schema.ts";
 import { createAlert } from "./alert.ts";
 import type { Faults } from "./faults.ts";

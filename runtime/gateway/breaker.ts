@@ -1,13 +1,14 @@
 // The stream breaker as the gateway has it: policy from the settings, and records in the store.
+
+import { gentlest } from "../../src/mode.ts";
 import { readGatewayConfig } from "../../src/openclaw/config.ts";
 import { matches, namesOf } from "../../src/openclaw/models.ts";
-import { gentlest } from "../../src/settings/mode.ts";
 import { keepText, privateOutput } from "../../src/store/output.ts";
-import type { GuardOptions } from "../../src/transport/guard.ts";
+import type { Guard } from "../../src/transport/guard.ts";
 import type { Context } from "../context/context.ts";
 import type { Runtime } from "./runtime.ts";
 
-export function breakerOptions({ state, settings, mode, audit }: Context, runtime: Runtime): GuardOptions {
+export function createBreaker({ state, settings, mode, audit }: Context, runtime: Runtime): Omit<Guard, "passesFor"> {
   return {
     policyFor({ url, model }) {
       const { models, preset, ratio, retries, mode: own } = settings().breaker;

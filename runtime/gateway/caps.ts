@@ -1,12 +1,14 @@
 // The request tier as the gateway has it: limits from the settings, and full copies and records in the store.
 import fs from "node:fs";
-import { type Capper, createCapper } from "../../src/conversation/cap.ts";
-import { createRecent } from "../../src/conversation/recent.ts";
+import { LRUCache } from "lru-cache";
+import { createCapPass } from "../../src/conversation/cap.ts";
+import type { Pass } from "../../src/conversation/conversation.ts";
+import { createOfferPass } from "../../src/conversation/offer.ts";
 import type { ToolCall } from "../../src/dialect/tools.ts";
 import { tryParse } from "../../src/json.ts";
 import type { CapSettings } from "../../src/settings/caps.ts";
 import { keepText } from "../../src/store/output.ts";
-import type { GuardOptions } from "../../src/transport/guard.ts";
+import type { Guard } from "../../src/transport/guard.ts";
 import type { Context } from "../context/context.ts";
 import type { Commands } from "./commands/commands.ts";
 import { outputStore } from "./commands/output-store.ts";
@@ -16,19 +18,23 @@ import type { Runtime } from "./runtime.ts";
 const REMEMBERED_CALL_CHARS = 1_000_000;
 const CALL_OVERHEAD_CHARS = 200;
 
-export function capOptions(context: Context, runtime: Runtime, commands: Commands): GuardOptions {
-  const calls = createRecent<ToolCall>(REMEMBERED_CALL_CHARS);
-  let current: { settings: CapSettings; isObserving: boolean; cap: Capper } | undefined;
+export interface Caps extends Pick<Guard, "callListener"> {
+  passes(): Pass[];
+}
 
-  function capperFor(settings: CapSettings, isObserving: boolean): Capper {
+export function createCaps(context: Context, runtime: Runtime, commands: Commands): Caps {
+  const calls = new LRUCache<string, ToolCall>({ maxSize: REMEMBERED_CALL_CHARS });
+  let current: { settings: CapSettings; isObserving: boolean; cap: Pass } | undefined;
+
+  function capFor(settings: CapSettings, isObserving: boolean): Pass {
     if (current?.settings === settings && current.isObserving === isObserving) return current.cap;
     const store = outputStore(context);
-    const cap = createCapper({
+    const cap = createCapPass({
       settings,
       isObserving,
       keep: (tool, whole) => (isObserving ? { file: store.folder } : keepText(store, tool, whole)),
       isKept: (file) => isObserving || fs.existsSync(file),
-      recall: calls.get,
+      recall: (id) => calls.get(id),
       onSaving: (saving) =>
         context.audit({ event: "cap", outcome: isObserving ? "observed" : "cut", tier: "request", ...saving }),
     });
@@ -37,19 +43,21 @@ export function capOptions(context: Context, runtime: Runtime, commands: Command
   }
 
   function onCall(call: ToolCall): void {
-    if (call.id) calls.set(call.id, call, call.args.length + CALL_OVERHEAD_CHARS);
+    if (call.id) calls.set(call.id, call, { size: call.args.length + CALL_OVERHEAD_CHARS });
     // Most streams don't say whose arguments these are, but only a command matches a spawn.
     const args = call.args.includes('"command"') && tryParse(call.args);
     if (args) commands.expect({ ...args, ...args.args });
   }
 
   return {
-    rewrite({ dialect, body }) {
+    passes() {
       const { caps } = context.settings();
       const mode = context.mode(caps.mode);
-      if (mode === "off") return false;
-      return (
-        runtime.failOpen("the cap on results", () => capperFor(caps, mode === "observe")(dialect.tools, body)) ?? false
+      if (mode === "off") return [];
+      const cap: Pass = (conversation) => capFor(caps, mode === "observe")(conversation);
+      const passes = mode === "on" && caps.offerArguments ? [cap, createOfferPass(caps)] : [cap];
+      return passes.map(
+        (pass) => (conversation) => runtime.failOpen("the cap on results", () => pass(conversation)) ?? false,
       );
     },
     // A gateway that an agent started knows its commands only by their calls, and the watchdog needs them marked.

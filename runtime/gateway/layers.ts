@@ -1,11 +1,13 @@
 // The bulk of the guard, bundled apart from the preload and loaded on first need.
 import { isMainThread } from "node:worker_threads";
+import { collapsePasses } from "../../src/conversation/collapse.ts";
 import { findState } from "../../src/openclaw/paths.ts";
-import { guardFetch } from "../../src/transport/fetch/guard-fetch.ts";
+import { underGuard } from "../../src/transport/fetch/fetch.ts";
 import type { Fetch } from "../../src/transport/fetch/request.ts";
+import type { Guard } from "../../src/transport/guard.ts";
 import { type Context, createContext } from "../context/context.ts";
-import { breakerOptions } from "./breaker.ts";
-import { capOptions } from "./caps.ts";
+import { createBreaker } from "./breaker.ts";
+import { createCaps } from "./caps.ts";
 import { type Commands, createCommands } from "./commands/commands.ts";
 import { expireOutput } from "./commands/output-store.ts";
 import { offerTools } from "./commands/tools-path.ts";
@@ -26,13 +28,18 @@ export interface Layers {
 export function createLayers(runtime: Runtime): Layers {
   const context = createContext(findState(process.env, runtime.profile), runtime.failOpen);
   const commands = createCommands(runtime, context);
-  const caps = capOptions(context, runtime, commands);
+  const { passes, callListener } = createCaps(context, runtime, commands);
+  const guard: Guard = {
+    ...createBreaker(context, runtime),
+    passesFor: (policy) => [...collapsePasses(policy), ...passes()],
+    callListener,
+  };
   const life = createLife(runtime, context);
   return {
     context,
     commands,
     life,
-    guardFetch: (native, onStream) => guardFetch(native, { ...breakerOptions(context, runtime), ...caps, onStream }),
+    guardFetch: (native, onStream) => underGuard(native, { ...guard, onStream }),
     startGateway() {
       if (!isMainThread) return;
       // Read now, so that a mistake in the file is told at the start and not at the first request.

@@ -1,6 +1,6 @@
+import type { Mode } from "../../src/mode.ts";
+import { gentlest } from "../../src/mode.ts";
 import { findWorkspace } from "../../src/openclaw/config.ts";
-import type { Mode } from "../../src/settings/fields.ts";
-import { gentlest } from "../../src/settings/mode.ts";
 import { isOpen, type Run, readRuns, runsStamp } from "../../src/store/runs.ts";
 import { type Context, createContext } from "../context/context.ts";
 import { createFaults, type Faults } from "../context/faults.ts";

@@ -1,16 +1,8 @@
-// A request's tool calls and results, in no provider's form.
+// Matches a conversation's results to their calls.
 
 import type { Step, ToolCall, ToolResult } from "../dialect/tools.ts";
-import { isObject, type Json, tryParse } from "../json.ts";
-
-export interface Answered {
-  /** The tool that did the work, in lower case, and its arguments. */
-  tool: string;
-  args: Json;
-  /** Whether it was reached through Tool Search's `tool_call`. */
-  isDeferred: boolean;
-  result: ToolResult;
-}
+import type { Answered } from "../openclaw/calls.ts";
+import { answerOf } from "../openclaw/calls.ts";
 
 /** The results of the calls of one reply. */
 export interface Batch {
@@ -18,31 +10,6 @@ export interface Batch {
   /** Replies since: all of them, and those that ended a turn. */
   laterReplies: number;
   laterTurns: number;
-}
-
-/** Only these tools' arguments bear on a cut, and others', such as those of `write`, may be large. */
-const ARGUMENTS_MATTER = /^(?:exec|read|web_fetch|gateway|sessions_|tool_)/;
-
-/** Anthropic's sign-in wants `Read`, and Tool Search's ids are `openclaw:core:read`. Another server's `read` is not it. */
-const plainName = (name: unknown): string =>
-  String(name ?? "")
-    .toLowerCase()
-    .replace(/^openclaw:[^:]*:/, "");
-
-function answer({ name, args: given }: Partial<ToolCall>, result: ToolResult): Answered {
-  const tool = plainName(name);
-  const args = typeof given === "string" ? ARGUMENTS_MATTER.test(tool) && tryParse(given) : given;
-  if (tool !== "tool_call" || !isObject(args))
-    return { tool: tool || "unknown", args: args || {}, isDeferred: false, result };
-  // The gateway also takes the tool's arguments beside its name.
-  const nested = args.args ?? args.input;
-  const inner = typeof nested === "string" ? tryParse(nested) : nested;
-  return {
-    tool: plainName(args.id ?? args.toolId ?? args.name) || tool,
-    args: { ...args, ...inner },
-    isDeferred: true,
-    result,
-  };
 }
 
 /** Some providers give calls no ids, or the same ones in every reply. */
@@ -65,7 +32,7 @@ export function batchesOf(steps: Step[], recall: (id: string) => ToolCall | unde
     if (step.calls?.length) reply.endsTurn = false;
     for (const result of step.results ?? []) {
       const call = takeCall(reply.open, result) ?? recall(result.id ?? "") ?? { name: result.name };
-      reply.results.push(answer(call, result));
+      reply.results.push(answerOf(call, result));
     }
   });
   let laterTurns = replies.filter(({ endsTurn }) => endsTurn).length;

@@ -1,17 +1,18 @@
 // Holds every tool result in a request to its limit. A result reads the same in each later request, for the sake of
 // the provider's prompt cache: its cut depends only on itself, its batch and what came before.
-import type { ToolCall, ToolTraffic } from "../dialect/tools.ts";
-import type { Json } from "../json.ts";
+
+import { LRUCache } from "lru-cache";
+import type { ToolCall } from "../dialect/tools.ts";
+import type { Answered } from "../openclaw/calls.ts";
 import { trackInstructions } from "../openclaw/instructions.ts";
 import { FREE_ENDING_BYTES } from "../openclaw/results/command.ts";
 import { type Rule, ruleFor } from "../openclaw/results/rules.ts";
 import { MIN_BYTES } from "../openclaw/results/shape.ts";
 import type { CapSettings } from "../settings/caps.ts";
 import { NOTICE_BYTES } from "../truncate/notice.ts";
-import { type Answered, batchesOf } from "./batches.ts";
+import { batchesOf } from "./batches.ts";
+import type { Pass } from "./conversation.ts";
 import { createCuts, type Keeper } from "./cuts.ts";
-import { offerArguments } from "./offer.ts";
-import { createRecent } from "./recent.ts";
 
 /** A request is sent again within minutes or not at all. */
 const REMEMBERED_SAVINGS = 1000;
@@ -22,7 +23,7 @@ export interface Saving {
   keptOutBytes: number;
 }
 
-export interface CapperOptions extends Keeper {
+export interface CapOptions extends Keeper {
   settings: CapSettings;
   /** Leaves every request as it is. */
   isObserving: boolean;
@@ -31,9 +32,6 @@ export interface CapperOptions extends Keeper {
   /** Called once for each cut, when it is first sent. */
   onSaving(saving: Saving): void;
 }
-
-/** Edits a request's body, and returns whether it did. */
-export type Capper = (traffic: ToolTraffic, body: Json) => boolean;
 
 interface Item {
   answered: Answered;
@@ -55,11 +53,11 @@ function fairShare(sizes: number[], total: number): number {
 /** A command's status line comes on top of its limit, as a notice does. */
 const OVERHEAD_BYTES = NOTICE_BYTES + FREE_ENDING_BYTES;
 
-export function createCapper(options: CapperOptions): Capper {
+export function createCapPass(options: CapOptions): Pass {
   const { settings, isObserving } = options;
   const cut = createCuts(settings, options);
   const exempt = new Set(settings.exempt.map((tool) => tool.toLowerCase()));
-  const told = createRecent<true>(REMEMBERED_SAVINGS);
+  const told = new LRUCache<string, true>({ max: REMEMBERED_SAVINGS });
 
   function tell({ tool, result }: Answered, batch: number, before: string, after: string): void {
     if (before === after) return;
@@ -69,13 +67,12 @@ export function createCapper(options: CapperOptions): Capper {
     told.set(key, true);
   }
 
-  return (traffic, body) => {
-    const offered = traffic.offered(body);
-    const hasCursor = offered.some(
-      ({ definition, schema }) => /^read$/i.test(definition.name) && schema?.properties?.cursor,
-    );
+  return (conversation) => {
+    const hasCursor = conversation
+      .offered()
+      .some(({ definition, schema }) => /^read$/i.test(definition.name) && schema?.properties?.cursor);
     const isInstruction = trackInstructions();
-    const batches = batchesOf(traffic.steps(body), options.recall);
+    const batches = batchesOf(conversation.steps(), options.recall);
     const isTurnsStart = batches.at(-1)?.laterTurns !== 0;
     const edits: Item[] = [];
 
@@ -113,6 +110,6 @@ export function createCapper(options: CapperOptions): Capper {
 
     if (isObserving) return false;
     for (const { answered, text } of edits) answered.result.replace(text);
-    return (settings.offerArguments && offerArguments(offered, settings)) || edits.length > 0;
+    return edits.length > 0;
   };
 }

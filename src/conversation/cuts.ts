@@ -1,11 +1,11 @@
 // Cuts one result by its rule. Every request brings all the earlier results again, so cuts are remembered.
 
+import { LRUCache } from "lru-cache";
+import type { Answered } from "../openclaw/calls.ts";
 import type { Rule } from "../openclaw/results/rules.ts";
 import { fits, shrinkTo } from "../openclaw/results/shape.ts";
 import type { CapSettings } from "../settings/caps.ts";
 import { type Kept, NOTICE_BYTES } from "../truncate/notice.ts";
-import type { Answered } from "./batches.ts";
-import { createRecent } from "./recent.ts";
 
 /** Results and their cuts, in characters: the floods of some fifty long conversations. Past it, a cut is made again. */
 const REMEMBERED_CHARS = 32_000_000;
@@ -36,7 +36,9 @@ function cut(
 }
 
 export function createCuts(settings: CapSettings, keeper: Keeper): CutResult {
-  const remembered = createRecent<{ text: string; output: string; files: string[] }>(REMEMBERED_CHARS);
+  const remembered = new LRUCache<string, { text: string; output: string; files: string[] }>({
+    maxSize: REMEMBERED_CHARS,
+  });
   return (answered, rule, hasCursor) => {
     const { tool, args, result } = answered;
     const { text } = result;
@@ -60,7 +62,7 @@ export function createCuts(settings: CapSettings, keeper: Keeper): CutResult {
       return kept.get(whole) as Kept;
     });
     const files = [...kept.values()].flatMap(({ file }) => file ?? []);
-    remembered.set(key, { text, output, files }, key.length + text.length + output.length);
+    remembered.set(key, { text, output, files }, { size: key.length + text.length + output.length });
     return output;
   };
 }

@@ -3,6 +3,7 @@ import type { OfferedTool } from "../dialect/tools.ts";
 import { isObject, type Json, listOf } from "../json.ts";
 import { TAKES_EXCLUDE, TAKES_SAFE_LIMIT } from "../openclaw/results/rules.ts";
 import type { CapSettings } from "../settings/caps.ts";
+import type { Pass } from "./conversation.ts";
 
 /** One type and no bounds: the part of JSON Schema that every provider's strict mode takes. */
 function argumentFor(tool: string, { previewBytes, sessions }: CapSettings): [name: string, schema: Json] | undefined {
@@ -32,12 +33,14 @@ function mentionArguments({ definition }: OfferedTool, { sessions }: CapSettings
   return true;
 }
 
-export function offerArguments(tools: OfferedTool[], caps: CapSettings): boolean {
-  const changed = tools.filter((tool) => {
-    const name = String(tool.definition.name).toLowerCase();
-    if (name === "tool_call") return mentionArguments(tool, caps);
-    const added = caps.exempt.some((exempt) => exempt.toLowerCase() === name) ? undefined : argumentFor(name, caps);
-    return added && addArgument(tool, added);
-  });
-  return changed.length > 0;
-}
+export const createOfferPass =
+  (caps: CapSettings): Pass =>
+  (conversation) => {
+    const changed = conversation.offered().filter((tool) => {
+      const name = String(tool.definition.name).toLowerCase();
+      if (name === "tool_call") return mentionArguments(tool, caps);
+      const added = caps.exempt.some((exempt) => exempt.toLowerCase() === name) ? undefined : argumentFor(name, caps);
+      return added && addArgument(tool, added);
+    });
+    return changed.length > 0;
+  };

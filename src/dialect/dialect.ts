@@ -1,19 +1,11 @@
-import type { Channel } from "../detect/verdict.ts";
 import type { Json } from "../json.ts";
+import type { CallStep, Hear, Prose } from "../reply/delta.ts";
 import type { ToolTraffic } from "./tools.ts";
 
 /** What closes an OpenAI stream in place of an event. */
 export const DONE = "[DONE]";
 
-/** Takes a delta. `part` tells apart the calls or choices that share a channel. */
-export type Hear = (channel: Channel, text: string, part?: number) => void;
-
-export type Prose = Exclude<Channel, "tool-args">;
-
-/** What an event does to a tool call: leaves one half written, or completes all that were. */
-export type CallStep = "open" | "complete" | undefined;
-
-/** One streamed reply, over all its attempts, as the provider sends it and as the client has seen it. */
+/** Reads and writes the events of one reply, over all its attempts. */
 export interface Codec {
   /** Takes each event as it arrives. */
   read(event: Json, hear: Hear): CallStep;

@@ -1,14 +1,6 @@
 // What the dialects' lists of messages have in common.
 import { type Json, listOf } from "../json.ts";
-
-// The note comes as an exchange of its own. Mistral and many chat templates refuse a user message right after a user
-// or tool message, and this way nothing that was in the request is edited. Histories are rebuilt with these words,
-// and signed thinking is bound to them, so they must never change.
-export const BRIDGE = "(My reply fell into a loop and was stopped.)";
-export const NOTE =
-  "LLM Stream Guard stopped your last reply because it kept repeating itself. No tool call in it was run. " +
-  "Give that reply again from the start, or make the tool call again, without repeating yourself. " +
-  "Don't mention this note.";
+import { BRIDGE, NOTE } from "../reply/notice.ts";
 
 /** The exchange that asks again after `previous`, in the role-and-content form. */
 export const noteAfter = (previous: Json): Json[] => [

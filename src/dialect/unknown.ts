@@ -1,6 +1,6 @@
 // A model's stream in no known dialect. Its words have to be told from its envelope by their names and behaviour.
 import type { Json } from "../json.ts";
-import type { Hear } from "./dialect.ts";
+import type { Hear } from "../reply/delta.ts";
 
 /** Under these names a value is text even when it is the same as before, as in a flood of one token. */
 const TEXT_KEY = /^(text|content|delta|token|response|output|completion|chunk)$/i;

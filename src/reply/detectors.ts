@@ -1,7 +1,6 @@
 import { createLoopDetector, type DetectorOptions } from "../detect/detector.ts";
 import { deflateRatio } from "../detect/ratio.ts";
 import type { Channel, LoopDetector, Verdict } from "../detect/verdict.ts";
-import type { Hear, Prose } from "../dialect/dialect.ts";
 import { isObject, tryParse } from "../json.ts";
 import { type MarkupState, trackMarkup } from "./markup.ts";
 import { createTextBuffer, type TextBuffer } from "./text-buffer.ts";
@@ -17,12 +16,14 @@ const MAX_EQUAL_CALLS = 32;
 const MAX_CALLS_COMPARED = 256;
 const MAX_COMPARED_CHARS = 4096;
 
-export interface Cut {
+export interface Loop {
   channel: Channel;
   verdict: Verdict;
   /** The channel's length at the verdict, and its latest text. */
   chars: number;
   text: string;
+  /** The last delta, as far as the verdict. */
+  lastWords: string;
 }
 
 interface Part {
@@ -31,78 +32,79 @@ interface Part {
   chars: number;
 }
 
-/** Judges the deltas of one attempt. */
-export interface Judge {
-  hear: Hear;
-  cut?: Cut;
-  /** What was heard since the caller last emptied these, up to the verdict. */
-  heard: Record<Prose, string>;
-  /** What the text has left open, once it is over. */
-  markup(): MarkupState;
-  /** Lets go of all that is kept. Judging then starts afresh. */
-  forget(): void;
-}
+/** The detectors of one attempt: one for each channel, choice and call. */
+export class Detectors {
+  private readonly options: Omit<DetectorOptions, "channel">;
+  private readonly parts: Record<Channel, Map<number, Part>> = {
+    text: new Map(),
+    thinking: new Map(),
+    "tool-args": new Map(),
+  };
+  private readonly callCounts = new Map<string, number>();
+  private readonly markup = trackMarkup();
 
-export function createJudge(options: Omit<DetectorOptions, "channel">): Judge {
-  const parts: Record<Channel, Map<number, Part>> = { text: new Map(), thinking: new Map(), "tool-args": new Map() };
-  const callCounts = new Map<string, number>();
-  const markup = trackMarkup();
-  let markupState: MarkupState | undefined;
-  const readKeptMarkup = (): void => markup.add(parts.text.get(0)?.buffer.text() ?? "");
-
-  function countCall({ buffer, chars }: Part): void {
-    const unit = buffer.text();
-    const count = (callCounts.get(unit) ?? 0) + 1;
-    if (chars > MAX_COMPARED_CHARS || (count === 1 && callCounts.size >= MAX_CALLS_COMPARED)) return;
-    // Where many calls interleave, this is only a piece of one.
-    if (!isObject(tryParse(unit))) return;
-    callCounts.set(unit, count);
-    if (count < MAX_EQUAL_CALLS * (options.leash ?? 1)) return;
-    const text = unit.repeat(count);
-    const verdict = { signal: "equal-calls", onset: 0, unit, ratio: deflateRatio(text) };
-    judge.cut = { channel: "tool-args", verdict, chars: text.length, text };
+  constructor(options: Omit<DetectorOptions, "channel">) {
+    this.options = options;
   }
 
-  function openPart(channel: Channel, key: number): Part {
-    const known = parts[channel];
-    for (const [oldestKey, oldest] of known) {
-      if (known.size < MAX_PARTS) break;
-      known.delete(oldestKey);
-      if (channel === "tool-args") countCall(oldest);
+  push(channel: Channel, delta: string, key: number): Loop | undefined {
+    let part = this.parts[channel].get(key);
+    if (!part) {
+      const loop = this.makeRoom(channel);
+      if (loop) return loop;
+      part = this.open(channel, key);
     }
-    const buffer = createTextBuffer(KEPT_CHARS[channel], channel === "text" ? markup.add : undefined);
-    const part = { detector: createLoopDetector({ ...options, channel }), buffer, chars: 0 };
-    known.set(key, part);
+    for (let at = 0; at < delta.length; ) {
+      const splitsPair = delta.length > STEP_CHARS && (delta.codePointAt(at + STEP_CHARS - 1) ?? 0) > 0xffff;
+      const text = delta.slice(at, at + STEP_CHARS + Number(splitsPair));
+      at += text.length;
+      part.chars += text.length;
+      part.buffer.add(text);
+      const verdict = part.detector.push(text);
+      if (verdict)
+        return { channel, verdict, chars: part.chars, text: part.buffer.text(), lastWords: delta.slice(0, at) };
+    }
+    return undefined;
+  }
+
+  /** Lets go of all that is kept. Judging then starts afresh. */
+  forget(): void {
+    this.markup.add(this.parts.text.get(0)?.buffer.text() ?? "");
+    for (const known of Object.values(this.parts)) known.clear();
+    this.callCounts.clear();
+  }
+
+  /** Returns what the text has left open. */
+  end(): MarkupState {
+    this.forget();
+    return this.markup.end();
+  }
+
+  private open(channel: Channel, key: number): Part {
+    const buffer = createTextBuffer(KEPT_CHARS[channel], channel === "text" ? this.markup.add : undefined);
+    const part = { detector: createLoopDetector({ ...this.options, channel }), buffer, chars: 0 };
+    this.parts[channel].set(key, part);
     return part;
   }
 
-  const judge: Judge = {
-    heard: { thinking: "", text: "" },
-    hear(channel, delta, key = 0) {
-      if (delta === "" || judge.cut) return;
-      const part = parts[channel].get(key) ?? openPart(channel, key);
-      let at = 0;
-      while (at < delta.length && !judge.cut) {
-        const splitsPair = delta.length > STEP_CHARS && (delta.codePointAt(at + STEP_CHARS - 1) ?? 0) > 0xffff;
-        const text = delta.slice(at, at + STEP_CHARS + Number(splitsPair));
-        at += text.length;
-        part.chars += text.length;
-        part.buffer.add(text);
-        const verdict = part.detector.push(text);
-        if (verdict) judge.cut = { channel, verdict, chars: part.chars, text: part.buffer.text() };
-      }
-      if (channel !== "tool-args") judge.heard[channel] += delta.slice(0, at);
-    },
-    markup() {
-      if (!markupState) readKeptMarkup();
-      markupState ??= markup.end();
-      return markupState;
-    },
-    forget() {
-      readKeptMarkup();
-      for (const known of Object.values(parts)) known.clear();
-      callCounts.clear();
-    },
-  };
-  return judge;
+  private makeRoom(channel: Channel): Loop | undefined {
+    const known = this.parts[channel];
+    const [oldest] = known;
+    if (!oldest || known.size < MAX_PARTS) return undefined;
+    known.delete(oldest[0]);
+    return channel === "tool-args" ? this.countCall(oldest[1]) : undefined;
+  }
+
+  private countCall({ buffer, chars }: Part): Loop | undefined {
+    const unit = buffer.text();
+    const count = (this.callCounts.get(unit) ?? 0) + 1;
+    if (chars > MAX_COMPARED_CHARS || (count === 1 && this.callCounts.size >= MAX_CALLS_COMPARED)) return undefined;
+    // Where many calls interleave, this is only a piece of one.
+    if (!isObject(tryParse(unit))) return undefined;
+    this.callCounts.set(unit, count);
+    if (count < MAX_EQUAL_CALLS * (this.options.leash ?? 1)) return undefined;
+    const text = unit.repeat(count);
+    const verdict = { signal: "equal-calls", onset: 0, unit, ratio: deflateRatio(text) };
+    return { channel: "tool-args", verdict, chars: text.length, text, lastWords: "" };
+  }
 }

@@ -2,7 +2,7 @@ import type { Channel } from "../detect/verdict.ts";
 import { printable } from "../printable.ts";
 
 // A stored reply is known as one that the guard cut by these words, so later releases must go on finding them.
-export const NOTICE_START = "[LLM Stream Guard: cut ";
+export const CUT_NOTICE_START = "[LLM Stream Guard: cut ";
 const ASKED_AGAIN = "Asked the model again.]";
 
 export const NOTICE_LINE = /^(\[LLM Stream Guard: cut .*\])$/m;
@@ -17,10 +17,19 @@ const WHAT: Record<Channel, string> = {
 
 export function noticeFor(channel: Channel, file: string | undefined, asksAgain: boolean): string {
   const kept = file ? ` The text is kept in ${printable(file)}.` : "";
-  return `${NOTICE_START}${WHAT[channel]}.${kept} ${asksAgain ? ASKED_AGAIN : "Try other words, or another model.]"}`;
+  return `${CUT_NOTICE_START}${WHAT[channel]}.${kept} ${asksAgain ? ASKED_AGAIN : "Try other words, or another model.]"}`;
 }
 
 export const hasNotice = (text: unknown): boolean => typeof text === "string" && NOTICE_LINE.test(text);
 
 /** Whether another attempt follows this text. */
 export const hasRetryNotice = (text: unknown): boolean => hasNotice(text) && String(text).includes(ASKED_AGAIN);
+
+// The note comes as an exchange of its own. Mistral and many chat templates refuse a user message right after a user
+// or tool message, and this way nothing that was in the request is edited. Histories are rebuilt with these words,
+// and signed thinking is bound to them, so they must never change.
+export const BRIDGE = "(My reply fell into a loop and was stopped.)";
+export const NOTE =
+  "LLM Stream Guard stopped your last reply because it kept repeating itself. No tool call in it was run. " +
+  "Give that reply again from the start, or make the tool call again, without repeating yourself. " +
+  "Don't mention this note.";

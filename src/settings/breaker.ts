@@ -1,8 +1,9 @@
 import * as v from "valibot";
 import { DEFAULT_PRESET, PRESETS } from "../detect/presets.ts";
 import { RATIO_RULE } from "../detect/ratio.ts";
-import { DEFAULT_RETRIES } from "../transport/guard.ts";
-import { choice, field, integer, MODES, mode, number, section, unset } from "./fields.ts";
+import { MODES } from "../mode.ts";
+import { DEFAULT_RETRIES } from "../reply/policy.ts";
+import { choice, field, integer, mode, number, section, unset } from "./fields.ts";
 
 export const breaker = section({
   mode: mode("Cutting of looping streams."),

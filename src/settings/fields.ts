@@ -1,8 +1,7 @@
 // The kinds of setting. Each takes its default and its meaning, which the settings page and the editors' schema show.
 import * as v from "valibot";
-
-export const MODES = ["on", "observe", "off"] as const;
-export type Mode = (typeof MODES)[number];
+import type { Mode } from "../mode.ts";
+import { MODES } from "../mode.ts";
 
 type Field<T> = v.OptionalSchema<v.GenericSchema<T>, T>;
 interface Bounds {

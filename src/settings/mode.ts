@@ -1,4 +1,4 @@
-import type { Mode } from "./fields.ts";
+import type { Mode } from "../mode.ts";
 
 const MODE_VARIABLE = "LLM_STREAM_GUARD";
 
@@ -8,7 +8,3 @@ export function modeFromEnv(env: NodeJS.ProcessEnv): Mode {
   if (["", "on", "1", "true", "yes"].includes(value)) return "on";
   return ["off", "0", "false", "no"].includes(value) ? "off" : "observe";
 }
-
-/** Where the environment, the file and a layer disagree, the one that does least wins. */
-export const gentlest = (...modes: Mode[]): Mode =>
-  modes.includes("off") ? "off" : modes.includes("observe") ? "observe" : "on";

@@ -1,6 +1,6 @@
 // Each guarded gateway keeps a record of itself, which is how `status` sees inside it.
 import fs from "node:fs";
-import type { Mode } from "../settings/fields.ts";
+import type { Mode } from "../mode.ts";
 import { namesIn } from "../system/files.ts";
 import { isAlive, type ProcessIdentity } from "../system/identity.ts";
 import { makeStoreFolder, storePath } from "./folder.ts";

@@ -2,7 +2,7 @@
 // The stage is part of the file's name: a rename works on a full disk, and of two that race only one succeeds.
 import fs from "node:fs";
 import { unlessMissing } from "../errors.ts";
-import type { Mode } from "../settings/fields.ts";
+import type { Mode } from "../mode.ts";
 import { namesIn } from "../system/files.ts";
 import { isAlive, type ProcessIdentity } from "../system/identity.ts";
 import { makeStoreFolder, storePath } from "./folder.ts";

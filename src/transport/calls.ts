@@ -1,6 +1,7 @@
 // Gathers a reply's tool calls, so that the caller knows of each before the client can run it.
-import type { CallStep, Hear } from "../dialect/dialect.ts";
+
 import type { ToolCall } from "../dialect/tools.ts";
+import type { CallStep, Hear } from "../reply/delta.ts";
 
 /** Twice the longest command line that Linux takes. Larger arguments are files being written, and are let go. */
 const MAX_CHARS = 256 * 1024;

@@ -1,29 +1,16 @@
-import type { Preset } from "../detect/presets.ts";
-import type { RatioRule } from "../detect/ratio.ts";
+import type { Pass } from "../conversation/conversation.ts";
 import type { Channel } from "../detect/verdict.ts";
 import type { LoopEvent, RecoveryEvent } from "../events/types.ts";
-import type { Mode } from "../settings/fields.ts";
+import type { Policy } from "../reply/policy.ts";
+import type { ReplyOptions } from "../reply/reply.ts";
+import { Reply } from "../reply/reply.ts";
 import type { OnCall } from "./calls.ts";
-import type { ModelRequest } from "./fetch/request.ts";
 
-export const DEFAULT_RETRIES = 1;
-
-/** How one stream is guarded. */
-export interface Policy {
-  /** `observe` reports loops and changes nothing. Default: `on`. */
-  mode?: Mode;
-  preset?: Preset;
-  /** Other numbers for the `ratio` preset. */
-  ratio?: Partial<RatioRule>;
-  /** How often the model is asked again after a cut. Default: 1. */
-  retries?: number;
-}
-
-export interface GuardOptions extends Policy {
-  /** Overrides the policy for one request. */
-  policyFor?(request: { url: URL; model?: string }): Policy | undefined;
-  /** May edit `request.body` before it is sent, and returns whether it did. A signed request is never offered. */
-  rewrite?(request: ModelRequest): boolean;
+/** What every transport is given. */
+export interface Guard {
+  policyFor(request: { url: URL; model?: string }): Policy;
+  /** What a request goes through, in order. */
+  passesFor(policy: Policy): Pass[];
   /** Stores the text of a cut and returns where, for the notice and the event. */
   keep?(channel: Channel, text: string): string | undefined;
   /** Asked for each response. What it returns hears each whole tool call, even where `mode` is `off`. */
@@ -35,16 +22,28 @@ export interface GuardOptions extends Policy {
   onFault?(error: unknown): void;
 }
 
+export function tellFault({ onFault }: Guard, error: unknown): void {
+  try {
+    onFault?.(error);
+  } catch {
+    // There is nobody left to tell.
+  }
+}
+
 /** Runs a step of the guard, or a callback of the caller's, whose failure must not reach the stream. */
-export function failOpen<T>({ onFault }: GuardOptions, action: () => T): T | undefined {
+export function failOpen<T>(guard: Guard, action: () => T): T | undefined {
   try {
     return action();
   } catch (error) {
-    try {
-      onFault?.(error);
-    } catch {
-      // There is nobody left to tell.
-    }
+    tellFault(guard, error);
     return undefined;
   }
 }
+
+/** A reply whose records go to the guard. */
+export const guardReply = (guard: Guard, options: Omit<ReplyOptions, "keep" | "onEvent">): Reply =>
+  new Reply({
+    ...options,
+    keep: (channel, text) => failOpen(guard, () => guard.keep?.(channel, text)),
+    onEvent: (event) => failOpen(guard, () => guard.onEvent?.(event)),
+  });

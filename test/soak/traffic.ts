@@ -1,7 +1,7 @@
 // One stream between the scripted provider and the stand-in gateway, and what is wrong with what arrived.
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { tryParse } from "../../src/json.ts";
-import { NOTICE_START } from "../../src/reply/notice.ts";
+import { CUT_NOTICE_START } from "../../src/reply/notice.ts";
 import { startProvider } from "../support/provider.ts";
 import { WIRES } from "../support/wires.ts";
 import { eventually } from "./checks.ts";
@@ -68,7 +68,7 @@ export function flawOfCut({ received, error }, { recovers }) {
   if (error) return error;
   const text = String(received);
   const payloads = text.split(/\r?\n/).flatMap((line) => /^(?:data: |(?=\{))(.*)/.exec(line)?.[1] ?? []);
-  if (!text.includes(NOTICE_START)) return "it has no notice";
+  if (!text.includes(CUT_NOTICE_START)) return "it has no notice";
   if (payloads.some((payload) => payload !== "[DONE]" && !tryParse(payload))) return "it has a torn frame";
   if (!CLOSING.test(payloads.at(-1))) return "it lacks its dialect's last frame";
   if (text.includes(LOOPING_TOOL)) return "the looping call reached the gateway";

@@ -1,7 +1,7 @@
 // A little of all that a gateway does, which must go on whatever has become of the guard.
 import fs from "node:fs";
 import { tryParse } from "../../src/json.ts";
-import { ABORT_REASON, NOTICE_START as CUT_STREAM } from "../../src/reply/notice.ts";
+import { ABORT_REASON, CUT_NOTICE_START } from "../../src/reply/notice.ts";
 import { NOTICE_START as CUT_OUTPUT } from "../../src/truncate/notice.ts";
 import { seq } from "../support/commands.ts";
 import { LOOP, prose } from "../support/replies.ts";
@@ -34,7 +34,7 @@ export const jobsFor = ({ stream }, gateway) => ({
     const bytes = traffic.bytesOf(dialect, [{ text: LOOP.slice(0, 5000) }]);
     const answers = [bytes, traffic.bytesOf(dialect, [{ text: traffic.RECOVERED }])].map(framesOf);
     const result = await stream(gateway, { dialect, answers });
-    const isGuarded = result.received.includes(CUT_STREAM);
+    const isGuarded = result.received.includes(CUT_NOTICE_START);
     // A fault after the verdict, when the provider has been hung up on, can only end the stream with the cut's reason.
     if (result.error === `Error: ${ABORT_REASON}`) return { isGuarded: false };
     return { isGuarded, flaw: isGuarded ? traffic.flawOfCut(result, {}) : traffic.flawOfWhole(result, bytes) };

@@ -1,5 +1,8 @@
 // Requests with tool results in each provider's form. A conversation is a list of batches and of final replies (strings).
-import { createCapper } from "../../src/conversation/cap.ts";
+
+import { createCapPass } from "../../src/conversation/cap.ts";
+import { conversationOf, runPasses } from "../../src/conversation/conversation.ts";
+import { createOfferPass } from "../../src/conversation/offer.ts";
 import { tools as anthropic } from "../../src/dialect/anthropic/tools.ts";
 import { tools as google } from "../../src/dialect/google/tools.ts";
 import { tools as ollama } from "../../src/dialect/ollama/tools.ts";
@@ -149,7 +152,7 @@ export function capperWith(caps = {}, options = {}) {
   if (problems.length > 0) throw new Error(problems[0].cause);
   const kept = [];
   const savings = [];
-  const cap = createCapper({
+  const capPass = createCapPass({
     settings: settings.caps,
     isObserving: false,
     keep: (_, whole) => ({ file: `/logs/${kept.includes(whole) ? kept.indexOf(whole) : kept.push(whole) - 1}` }),
@@ -158,6 +161,8 @@ export function capperWith(caps = {}, options = {}) {
     onSaving: (saving) => savings.push(saving),
     ...options,
   });
+  const passes = options.isObserving ? [capPass] : [capPass, createOfferPass(settings.caps)];
+  const cap = (tools, body) => runPasses(passes, conversationOf({ dialect: { tools }, body }, ""));
   function show(conversation, { form = FORMS["openai-completions"], offered } = {}) {
     const body = form.build(conversation, offered);
     cap(form.traffic, body);

@@ -1,5 +1,6 @@
 import type { Json } from "../../json.ts";
-import type { CallStep, Codec, Hear } from "../dialect.ts";
+import type { CallStep, Hear } from "../../reply/delta.ts";
+import type { Codec } from "../dialect.ts";
 import { addUsage } from "../usage.ts";
 
 /** The client's tools and the server's: `tool_use`, `server_tool_use`, `mcp_tool_use`. */

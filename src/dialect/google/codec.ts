@@ -1,5 +1,6 @@
 import { isObject, type Json, listOf } from "../../json.ts";
-import type { CallStep, Codec } from "../dialect.ts";
+import type { CallStep } from "../../reply/delta.ts";
+import type { Codec } from "../dialect.ts";
 import { addUsage } from "../usage.ts";
 
 export const innerOf = (event: Json): Json => (isObject(event.response) ? event.response : event);

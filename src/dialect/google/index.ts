@@ -1,8 +1,9 @@
 // Gemini's streamGenerateContent, on Google AI, Vertex AI and Cloud Code.
 import { listOf } from "../../json.ts";
+import { BRIDGE, NOTE } from "../../reply/notice.ts";
 import type { Dialect } from "../dialect.ts";
 import { collapseCutReply, mendEach, slotsAt } from "../history.ts";
-import { BRIDGE, latestPrompt, NOTE } from "../turns.ts";
+import { latestPrompt } from "../turns.ts";
 import { innerOf, openReply } from "./codec.ts";
 import { contentsOf, requestIn, tools } from "./tools.ts";
 

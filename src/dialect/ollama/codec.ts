@@ -1,5 +1,6 @@
 import { type Json, listOf } from "../../json.ts";
-import type { CallStep, Codec } from "../dialect.ts";
+import type { CallStep } from "../../reply/delta.ts";
+import type { Codec } from "../dialect.ts";
 import { addUsage } from "../usage.ts";
 
 const usageOf = ({ prompt_eval_count, eval_count }: Json): Json => ({ prompt_eval_count, eval_count });

@@ -1,5 +1,7 @@
 import { isObject, type Json, listOf } from "../../json.ts";
-import { type CallStep, type Codec, DONE, type Hear, type Prose } from "../dialect.ts";
+import type { CallStep, Hear, Prose } from "../../reply/delta.ts";
+import type { Codec } from "../dialect.ts";
+import { DONE } from "../dialect.ts";
 import { addUsage } from "../usage.ts";
 
 /** DeepSeek and llama.cpp; vLLM, Ollama and OpenRouter; GitHub Copilot. Some send the same text in two. */

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { type Json, listOf } from "../../json.ts";
-import type { CallStep, Codec } from "../dialect.ts";
+import type { CallStep } from "../../reply/delta.ts";
+import type { Codec } from "../dialect.ts";
 import { addUsage } from "../usage.ts";
 import { DELTAS, trackItems } from "./items.ts";
 

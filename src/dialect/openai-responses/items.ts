@@ -1,7 +1,7 @@
 // The client's view of a response's output. Closing frames repeat each item's whole text, so all of it is kept.
 import type { Json } from "../../json.ts";
+import type { Prose } from "../../reply/delta.ts";
 import { createTextBuffer, type TextBuffer } from "../../reply/text-buffer.ts";
-import type { Prose } from "../dialect.ts";
 
 /** Some eight times the longest output that a model is allowed. */
 const MAX_KEPT_CHARS = 4_000_000;

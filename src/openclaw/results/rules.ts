@@ -1,8 +1,8 @@
 // Which limit and which kind of cut each tool's result gets.
 
-import type { Answered } from "../../conversation/batches.ts";
 import type { CapSettings } from "../../settings/caps.ts";
 import type { Limit } from "../../truncate/ends.ts";
+import type { Answered } from "../calls.ts";
 import { execResult, processResult } from "./command.ts";
 import { configSummary } from "./config.ts";
 import { inEnvelope, inMarkers } from "./envelope.ts";

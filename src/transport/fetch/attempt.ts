@@ -1,206 +1,172 @@
-// One response of the provider on its way to the client: frames in, the same frames out, until a verdict.
-import type { Codec, Dialect } from "../../dialect/dialect.ts";
-import { dialectOf } from "../../dialect/index.ts";
-import { createUnknownReader } from "../../dialect/unknown.ts";
-import type { Json } from "../../json.ts";
-import type { Judge } from "../../reply/detectors.ts";
-import { createCallListener, type OnCall } from "../calls.ts";
-import { createHold } from "../hold.ts";
-import type { Outlet } from "./body.ts";
-import { type Format, type Frame, splitFrames, writeFrame } from "./frames.ts";
+// One response of the provider on its way to the client: frames in, and the same frames out, as the reply says.
 
-/** A stream whose first frames are all in no dialect won't turn into one, except at a dialect's address. */
-const MAX_FRAMES_SNIFFED = 16;
+import type { Codec, Dialect } from "../../dialect/dialect.ts";
+import type { Sniffer } from "../../dialect/sniffer.ts";
+import type { Action, Reply } from "../../reply/reply.ts";
+import type { CallListener, OnCall } from "../calls.ts";
+import { createCallListener } from "../calls.ts";
+import type { GuardedBody } from "./body.ts";
+import type { Format, Frame, FrameSplitter } from "./frames.ts";
+import { splitFrames, writeFrame } from "./frames.ts";
+import type { Hold } from "./hold.ts";
+import { createHold } from "./hold.ts";
 
 /** What the attempts of one stream share. */
-export interface Exchange {
+export interface Wire {
   format: Format;
-  outlet: Outlet;
-  /** Nothing may be held or cut. */
-  isObserving: boolean;
-  /** What the request told: that a model is asked, and that it is at a known dialect's address. */
-  namesModel: boolean;
-  expectsDialect: boolean;
-  /** Set by the first frame that is in a dialect. */
-  dialect?: Dialect;
-  reply?: Codec;
+  body: GuardedBody;
+  reply: Reply;
+  sniffer: Sniffer;
   onCall?: OnCall;
   onFault(error: unknown): void;
-  /** A later attempt has ended well. */
-  onRecovered(): void;
 }
 
-export interface Attempt {
-  judge: Judge;
-  push(chunk: Uint8Array): void;
+export class Attempt {
+  readonly hold: Hold;
+  private readonly wire: Wire;
+  private readonly splitter: FrameSplitter;
+  private readonly calls: CallListener | undefined;
+  /** After a fault, and in a stream that is no model's, bytes pass unread. */
+  private isAside = false;
+  private hasSkippedFrame = false;
+  private unsplitBytes = 0;
+  private chunk: Uint8Array | undefined;
+
+  constructor(wire: Wire) {
+    this.wire = wire;
+    this.calls = wire.onCall && createCallListener(wire.onCall, wire.reply.hear);
+    this.splitter = splitFrames(wire.format, (frame) => {
+      const { length } = frame.bytes;
+      this.take(frame);
+      this.unsplitBytes -= length;
+    });
+    this.hold = createHold(
+      (frame) => this.forward(frame),
+      () => {
+        try {
+          this.hold.giveUp();
+          wire.body.flush();
+        } catch (error) {
+          wire.onFault(error);
+        }
+      },
+    );
+  }
+
+  push(chunk: Uint8Array): void {
+    const { body, reply, sniffer } = this.wire;
+    if (this.isAside) {
+      this.drain();
+      body.send(chunk, true);
+      return;
+    }
+    this.chunk = chunk;
+    this.unsplitBytes += chunk.length;
+    try {
+      this.splitter.push(chunk);
+    } catch (error) {
+      this.onSplitFault(error);
+    }
+    this.chunk = undefined;
+    // Half a frame waits only where closing frames might have to follow the last whole one.
+    if (reply.state !== "stopped" && (this.isAside || !reply.mayCut || !sniffer.mayClose)) this.drain();
+  }
+
   /** Upstream has ended, or broken. */
-  end(): void;
-  /** Drops what is held back. */
-  stop(): void;
-  /** Once it is stopped: whether the client has half a tool call, a whole one, or some visible text of this attempt. */
-  hasHalfCall(): boolean;
-  hasCalled(): boolean;
-  hasShownText: boolean;
-  /** How the provider ended a later attempt. */
-  outcome?: "finished" | "failed";
-}
-
-export function createAttempt(exchange: Exchange, judge: Judge, isFirst: boolean): Attempt {
-  const { outlet, format } = exchange;
-  const splitter = splitFrames(format, (frame) => {
-    const { length } = frame.bytes;
-    takeFrame(frame);
-    unsplitBytes -= length;
-  });
-  const hold = createHold(forward, () => {
+  end(): void {
     try {
-      hold.giveUp();
-      outlet.flush();
+      if (this.isAside) this.drain();
+      else this.splitter.end();
     } catch (error) {
-      exchange.onFault(error);
+      this.onSplitFault(error);
     }
-  });
-  const calls = exchange.onCall && createCallListener(exchange.onCall, judge.hear);
-  let readUnknown: ((event: Json) => void) | undefined;
-  let sniffed = 0;
-  let unsplitBytes = 0;
-  let isAside = false;
-  let hasSkippedFrame = false;
-  let hasCalled = false;
-  let chunk: Uint8Array | undefined;
-
-  function standAside(error: unknown): void {
-    isAside = true;
-    judge.cut = undefined;
-    exchange.onFault(error);
-    hold.release();
+    if (this.wire.reply.breakOff() === "forward") this.hold.release();
   }
 
-  function forward(frame: Frame): void {
-    outlet.send(frame.bytes, frame.bytes === chunk);
+  private take(frame: Frame): void {
+    if (this.wire.reply.state === "stopped") return;
     try {
-      if (frame.event && !isAside) exchange.reply?.sent(frame.event);
+      if (!this.isAside && !this.isForClient(frame)) return;
     } catch (error) {
-      standAside(error);
+      this.standAside(error);
     }
+    this.forward(frame);
   }
 
-  /** A later attempt's frame, made over as part of the reply that the client has. */
-  function splice(frame: Frame, dialect: Dialect, reply: Codec): void {
-    const outcome = frame.event && dialect.outcome(frame.event);
-    if (outcome && !attempt.outcome) attempt.outcome = outcome;
-    const event = frame.event && attempt.outcome !== "failed" ? reply.splice(frame.event) : undefined;
+  private isForClient(frame: Frame): boolean {
+    const { reply, sniffer } = this.wire;
+    if (!sniffer.codec && frame.payload !== undefined) sniffer.sniff(frame.event, frame.payload);
+    const { dialect, codec } = sniffer;
+    if (!dialect || !codec) {
+      this.isAside = sniffer.hasGivenUp;
+      // No closing frames could stand in for it, so it goes on even with a verdict.
+      reply.step(undefined);
+      return true;
+    }
+    const action = this.read(frame, dialect, codec);
+    if (action === "forward") {
+      this.hasSkippedFrame ||= Boolean(frame.isUnjudged) && !frame.event;
+      this.hold.release();
+      return true;
+    }
+    // The client has the start of this frame, or an unread one that may have begun this very call.
+    if (action === "stop" ? frame.isUnjudged : this.hasSkippedFrame) this.hold.giveUp();
+    if (action === "hold") this.hold.add(frame);
+    return false;
+  }
+
+  private read(frame: Frame, dialect: Dialect, codec: Codec): Action {
+    const { reply } = this.wire;
+    const isLater = reply.attempts > 1;
+    const outcome = isLater && frame.event ? dialect.outcome(frame.event) : undefined;
+    if (outcome === "failed" && reply.breakOff() === "stop") return "stop";
+    if (isLater) this.splice(frame, dialect, codec);
+    if (!frame.event) return reply.state === "holding" ? "hold" : "forward";
+    const call = codec.read(frame.event, (this.calls ?? reply).hear);
+    const action = reply.step(call, outcome === "finished");
+    if (action !== "stop") this.calls?.step(call, dialect.tools.callIn?.(frame.event));
+    return action;
+  }
+
+  /** Makes a later attempt's frame over as part of the reply that the client has. */
+  private splice(frame: Frame, { namesEvents }: Dialect, codec: Codec): void {
+    const event = frame.event && codec.splice(frame.event);
     const payload = event === frame.event ? frame.payload : undefined;
     // An oversize frame can't be made over, and needs the blank lines that follow it.
-    const staysRaw = frame.isUnjudged || (hasSkippedFrame && frame.payload === undefined);
-    if (!staysRaw) frame.bytes = event ? writeFrame(format, dialect.namesEvents, event, payload) : new Uint8Array();
+    const staysRaw = frame.isUnjudged || (this.hasSkippedFrame && frame.payload === undefined);
+    if (!staysRaw) frame.bytes = event ? writeFrame(this.wire.format, namesEvents, event, payload) : new Uint8Array();
     frame.event = event;
   }
 
-  function sniff({ event, payload }: Frame): void {
-    if (payload === undefined) return;
-    // A server may send any number of pings while the request waits in its queue.
-    const mayTurn = sniffed++ < MAX_FRAMES_SNIFFED || (exchange.expectsDialect && exchange.namesModel);
-    if (mayTurn) exchange.dialect = event && dialectOf(event);
-    else isAside = !exchange.namesModel;
-    exchange.reply = exchange.dialect?.openReply();
-    if (exchange.dialect || !exchange.namesModel) return;
-    readUnknown ??= createUnknownReader(judge.hear);
-    readUnknown(event ?? payload);
-  }
-
-  /** Returns whether the frame is for the client now. */
-  function judgeFrame(frame: Frame): boolean {
-    judge.heard.text = judge.heard.thinking = "";
-    if (!exchange.dialect) sniff(frame);
-    const { dialect, reply } = exchange;
-    if (!dialect || !reply) return true;
-    const hadOutcome = attempt.outcome;
-    if (!isFirst) splice(frame, dialect, reply);
-    const step = frame.event ? reply.read(frame.event, (calls ?? judge).hear) : undefined;
-    if (frame.event && !judge.cut) calls?.step(step, dialect.tools.callIn?.(frame.event));
-    if (exchange.isObserving) return true;
-    if (judge.cut) {
-      attempt.outcome = undefined;
-      // The client has the start of this frame, and nothing can follow half a frame.
-      if (frame.isUnjudged) hold.giveUp();
-      return false;
-    }
-    if (attempt.outcome === "failed") return false;
-    if (attempt.outcome !== hadOutcome) exchange.onRecovered();
-    attempt.hasShownText ||= judge.heard.text !== "";
-    if (step === "open" || (!frame.event && hold.isActive)) {
-      // A frame that passed unread may have begun this very call.
-      if (hasSkippedFrame) hold.giveUp();
-      hold.add(frame);
-      return false;
-    }
-    hasSkippedFrame ||= Boolean(frame.isUnjudged) && !frame.event;
-    hasCalled ||= step === "complete";
-    if (hold.isActive) hold.release();
-    return true;
-  }
-
-  const isStopped = (): boolean => (Boolean(judge.cut) && !exchange.isObserving) || attempt.outcome === "failed";
-
-  function takeFrame(frame: Frame): void {
-    if (isStopped()) return;
+  private forward(frame: Frame): void {
+    const { body, reply, sniffer } = this.wire;
+    body.send(frame.bytes, frame.bytes === this.chunk);
     try {
-      if (!isAside && !judge.cut && !judgeFrame(frame)) return;
+      if (frame.event && reply.mayCut && !this.isAside) sniffer.codec?.sent(frame.event);
     } catch (error) {
-      standAside(error);
+      this.standAside(error);
     }
-    forward(frame);
   }
 
-  function drain(): void {
-    const bytes = splitter.drain();
-    unsplitBytes -= bytes.length;
-    outlet.send(bytes);
+  private standAside(error: unknown): void {
+    this.isAside = true;
+    this.wire.onFault(error);
+    this.hold.release();
+  }
+
+  private drain(): void {
+    const bytes = this.splitter.drain();
+    this.unsplitBytes -= bytes.length;
+    this.wire.body.send(bytes);
   }
 
   /** The splitter should still have what it could not split. If it hasn't, an error is better than a hole. */
-  function onSplitFault(error: unknown): void {
-    if (isStopped()) exchange.onFault(error);
+  private onSplitFault(error: unknown): void {
+    if (this.wire.reply.state === "stopped") this.wire.onFault(error);
     else {
-      standAside(error);
-      drain();
-      if (unsplitBytes !== 0) throw error;
+      this.standAside(error);
+      this.drain();
+      if (this.unsplitBytes !== 0) throw error;
     }
   }
-
-  const attempt: Attempt = {
-    judge,
-    hasCalled: () => hasCalled || judge.markup().hasCalled,
-    hasShownText: false,
-    hasHalfCall: () => hold.hasLeaked || Boolean(exchange.reply?.hasHalfCall) || judge.markup().isInCall,
-    push(next) {
-      if (isAside || (judge.cut && exchange.isObserving)) {
-        drain();
-        return outlet.send(next, true);
-      }
-      chunk = next;
-      unsplitBytes += next.length;
-      try {
-        splitter.push(next);
-      } catch (error) {
-        onSplitFault(error);
-      }
-      chunk = undefined;
-      // Half a frame waits only where closing frames might have to follow the last whole one.
-      const mayClose = exchange.dialect ?? (exchange.expectsDialect && sniffed === 0);
-      if (!isStopped() && (isAside || exchange.isObserving || !mayClose)) drain();
-    },
-    end() {
-      try {
-        if (isAside) drain();
-        else splitter.end();
-      } catch (error) {
-        onSplitFault(error);
-      }
-      if ((isFirst || attempt.outcome) && !isStopped()) hold.release();
-    },
-    stop: hold.discard,
-  };
-  return attempt;
 }

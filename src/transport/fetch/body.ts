@@ -3,7 +3,7 @@
 /** A stream that nobody has read for two of these is abandoned. */
 const IDLE_CHECK_MS = 14_000;
 
-export interface Source {
+export interface BodySource {
   read(): Promise<{ value?: Uint8Array }>;
   /** These two take what a read gave, and send, close or fail as they see fit. No chunk is the end. */
   onChunk(chunk: Uint8Array | undefined): Promise<void> | undefined;
@@ -13,7 +13,7 @@ export interface Source {
   onAbandoned(): void;
 }
 
-export interface Outlet {
+export interface GuardedBody {
   stream: ReadableStream<Uint8Array>;
   /** Gathers bytes for the next flush. `isOwn` says that nothing else refers to their memory. */
   send(bytes: Uint8Array, isOwn?: boolean): void;
@@ -24,7 +24,7 @@ export interface Outlet {
 }
 
 /** Like a native body, it reads from upstream only when asked, and can be read into the caller's own buffer. */
-export function createOutlet(isByteStream: boolean, source: Source): Outlet {
+export function createBody(isByteStream: boolean, source: BodySource): GuardedBody {
   let controller: ReadableStreamDefaultController<Uint8Array> | ReadableByteStreamController;
   let pieces: Uint8Array[] = [];
   let canTransfer = false;

@@ -1,6 +1,5 @@
 // Reading a fetch call as a request to a model, and making the same call with another body.
 import zlib from "node:zlib";
-import type { Dialect } from "../../dialect/dialect.ts";
 import { isObject, type Json, tryParse } from "../../json.ts";
 
 export type Fetch = typeof globalThis.fetch;
@@ -14,14 +13,6 @@ const SIGNATURE_HEADER = /signature|digest|content-md5|sha-?256|hmac/;
 const SIGNING_SCHEME = /^(\S*(hmac|ecdsa|sha256)\S*|signature)\s/i;
 
 const MODEL_IN_PATH = /\/(?:models|deployments)\/([^/:]+)[/:]/;
-
-export interface ModelRequest {
-  dialect: Dialect;
-  url: URL;
-  model?: string;
-  /** The parsed body. */
-  body: Json;
-}
 
 /** The arguments of one fetch. */
 export interface FetchCall {

@@ -1,4 +1,4 @@
-import type { Frame } from "./fetch/frames.ts";
+import type { Frame } from "./frames.ts";
 
 /** A gateway that sees nothing for long takes the model for dead. Its shortest usual patience is 30 s. */
 const MAX_HOLD_MS = 20_000;
@@ -13,7 +13,6 @@ export interface Hold {
   /** Lets the frames go, because the call is whole or the stream is over. */
   release(): void;
   discard(): void;
-  isActive: boolean;
   /** The client has part of a call. */
   hasLeaked: boolean;
 }
@@ -32,10 +31,8 @@ export function createHold(forward: (frame: Frame) => void, onTimeout: () => voi
   }
 
   const hold: Hold = {
-    isActive: false,
     hasLeaked: false,
     add(frame) {
-      hold.isActive = true;
       if (hold.hasLeaked) return forward(frame);
       if (frames.length === 0) timer = setTimeout(onTimeout, MAX_HOLD_MS).unref();
       frames.push(frame);
@@ -47,8 +44,8 @@ export function createHold(forward: (frame: Frame) => void, onTimeout: () => voi
       for (const frame of take()) forward(frame);
     },
     release() {
-      hold.isActive = hold.hasLeaked = false;
-      for (const frame of take()) forward(frame);
+      hold.hasLeaked = false;
+      if (frames.length > 0) for (const frame of take()) forward(frame);
     },
     discard: () => void take(),
   };

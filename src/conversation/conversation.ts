@@ -1,0 +1,37 @@
+// A request to a model in no provider's form, and the passes that it goes through before it is sent.
+import type { Dialect } from "../dialect/dialect.ts";
+import type { OfferedTool, Step } from "../dialect/tools.ts";
+import type { Json } from "../json.ts";
+
+export interface ModelRequest {
+  dialect: Dialect;
+  url: URL;
+  model?: string;
+  /** The parsed body. */
+  body: Json;
+}
+
+/** Each method reads the request as the earlier passes have left it. */
+export interface Conversation {
+  request: ModelRequest;
+  /** A quick test for plain words in the request as it came. */
+  mentions(words: string): boolean;
+  steps(): Step[];
+  offered(): OfferedTool[];
+}
+
+/** Edits a conversation, and returns whether it did. */
+export type Pass = (conversation: Conversation) => boolean;
+
+export function conversationOf(request: ModelRequest, text: string): Conversation {
+  const { dialect, body } = request;
+  return {
+    request,
+    mentions: (words) => text.includes(words),
+    steps: () => dialect.tools.steps(body),
+    offered: () => dialect.tools.offered(body),
+  };
+}
+
+export const runPasses = (passes: Pass[], conversation: Conversation): boolean =>
+  passes.filter((pass) => pass(conversation)).length > 0;

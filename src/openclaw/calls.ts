@@ -1,0 +1,39 @@
+// Which of the gateway's tools a call reached.
+
+import type { ToolCall, ToolResult } from "../dialect/tools.ts";
+import type { Json } from "../json.ts";
+import { isObject, tryParse } from "../json.ts";
+
+export interface Answered {
+  /** The tool that did the work, in lower case, and its arguments. */
+  tool: string;
+  args: Json;
+  /** Whether it was reached through Tool Search's `tool_call`. */
+  isDeferred: boolean;
+  result: ToolResult;
+}
+
+/** Only these tools' arguments bear on a cut, and others', such as those of `write`, may be large. */
+const ARGUMENTS_MATTER = /^(?:exec|read|web_fetch|gateway|sessions_|tool_)/;
+
+/** Anthropic's sign-in wants `Read`, and Tool Search's ids are `openclaw:core:read`. Another server's `read` is not it. */
+const plainName = (name: unknown): string =>
+  String(name ?? "")
+    .toLowerCase()
+    .replace(/^openclaw:[^:]*:/, "");
+
+export function answerOf({ name, args: given }: Partial<ToolCall>, result: ToolResult): Answered {
+  const tool = plainName(name);
+  const args = typeof given === "string" ? ARGUMENTS_MATTER.test(tool) && tryParse(given) : given;
+  if (tool !== "tool_call" || !isObject(args))
+    return { tool: tool || "unknown", args: args || {}, isDeferred: false, result };
+  // The gateway also takes the tool's arguments beside its name.
+  const nested = args.args ?? args.input;
+  const inner = typeof nested === "string" ? tryParse(nested) : nested;
+  return {
+    tool: plainName(args.id ?? args.toolId ?? args.name) || tool,
+    args: { ...args, ...inner },
+    isDeferred: true,
+    result,
+  };
+}

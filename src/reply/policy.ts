@@ -1,0 +1,16 @@
+import type { Preset } from "../detect/presets.ts";
+import type { RatioRule } from "../detect/ratio.ts";
+import type { Mode } from "../mode.ts";
+
+export const DEFAULT_RETRIES = 1;
+
+/** How one reply is guarded. */
+export interface Policy {
+  /** `observe` reports loops and changes nothing. Default: `on`. */
+  mode?: Mode;
+  preset?: Preset;
+  /** Other numbers for the `ratio` preset. */
+  ratio?: Partial<RatioRule>;
+  /** How often the model is asked again after a cut. Default: 1. */
+  retries?: number;
+}
