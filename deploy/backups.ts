@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { makeFolder, replaceFile } from "./files.ts";
+import { makeFolder, stageEdit } from "./files.ts";
 
 /** For each file. */
 const BACKUPS_KEPT = 5;
@@ -10,7 +10,7 @@ export function backUp(folder: string, name: string, content: Uint8Array | strin
   const prefix = `${name.replaceAll("/", "-")}.`;
   const file = path.join(folder, `${prefix}${new Date().toISOString().replaceAll(":", "-")}.bak`);
   makeFolder(folder, isPrivate ? 0o700 : 0o755);
-  replaceFile(file, content, { mode: isPrivate ? 0o600 : 0o644, scratch: path.dirname(folder) });
+  stageEdit(file, content, { mode: isPrivate ? 0o600 : 0o644, scratch: path.dirname(folder) })();
   const all = fs.readdirSync(folder).filter((other) => other.startsWith(prefix));
   for (const old of all.sort().slice(0, -BACKUPS_KEPT)) fs.rmSync(path.join(folder, old), { force: true });
 }

@@ -1,9 +1,9 @@
 // Sets of files that deploy copies, and their comparison with a copy.
 import fs from "node:fs";
 import path from "node:path";
-import { namesIn } from "../src/system/files.ts";
+import { namesIn, readIfThere } from "../src/system/files.ts";
 import type { Change } from "./change.ts";
-import { makeFolder, readIfThere, stageFile } from "./files.ts";
+import { makeFolder, stageEdit } from "./files.ts";
 
 /** Contents by relative path. */
 export type Bundle = Map<string, Buffer>;
@@ -30,7 +30,7 @@ function copyBundle(folder: string, bundle: Bundle): void {
   const steps = changedIn(folder, bundle).map(([name, content]) => {
     const file = path.join(folder, name);
     makeFolder(path.dirname(file), 0o755);
-    return stageFile(file, content, { mode: content.subarray(0, 2).toString() === "#!" ? 0o755 : 0o644 });
+    return stageEdit(file, content, { mode: content.subarray(0, 2).toString() === "#!" ? 0o755 : 0o644 });
   });
   for (const step of steps) step();
   for (const inner of new Set([...bundle.keys()].map((name) => path.dirname(name)))) {

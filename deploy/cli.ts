@@ -2,14 +2,14 @@
 import { Command, CommanderError } from "commander";
 import { codeOf, messageOf } from "../src/errors.ts";
 import { VERSION } from "../src/version.ts";
-import { demoCommand } from "./demo/demo.ts";
-import { deployCommand } from "./deploy.ts";
+import { demoCommand as demo } from "./demo/demo.ts";
+import { deployCommand as deploy } from "./deploy.ts";
 import { Refusal } from "./refusal.ts";
-import { reportCommand } from "./report/report.ts";
-import { scanCommand } from "./scan/command.ts";
-import { statusCommand } from "./status/status.ts";
-import { uninstallCommand } from "./uninstall.ts";
-import { watchdogCommand } from "./watchdog.ts";
+import { reportCommand as report } from "./report/report.ts";
+import { scanCommand as scan } from "./scan/command.ts";
+import { statusCommand as status } from "./status/status.ts";
+import { uninstallCommand as uninstall } from "./uninstall.ts";
+import { watchdogCommand as watchdog } from "./watchdog.ts";
 
 const WRONG_USAGE = 2;
 
@@ -19,16 +19,8 @@ const program = new Command("llm-stream-guard")
   .showHelpAfterError("(add --help to see the options and an example)")
   .exitOverride();
 
-const COMMANDS = [
-  deployCommand,
-  statusCommand,
-  reportCommand,
-  scanCommand,
-  uninstallCommand,
-  watchdogCommand,
-  demoCommand,
-];
-for (const command of COMMANDS) program.addCommand(command.copyInheritedSettings(program));
+for (const command of [deploy, status, report, scan, uninstall, watchdog, demo])
+  program.addCommand(command.copyInheritedSettings(program));
 
 // A reader such as `head` may leave early.
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));

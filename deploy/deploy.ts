@@ -1,16 +1,16 @@
 import fs from "node:fs";
 import path from "node:path";
 import { Command } from "commander";
+import { ENTRY_POINTS } from "../src/openclaw/entry.ts";
+import { obstacleInConfig } from "../src/openclaw/plugin.ts";
 import { printable } from "../src/printable.ts";
 import { VERSION } from "../src/version.ts";
 import { carryOut, type Plan } from "./change.ts";
-import { ENTRY_POINTS } from "./install/entries.ts";
 import { findInstall, type Install, NoInstall } from "./install/find.ts";
 import { planInstall } from "./install/inject.ts";
 import { hasLegacyGuard, legacyWatchdogAdvice } from "./install/legacy.ts";
 import { isUnderSudo, NoPermission } from "./install/permission.ts";
 import { appDirOption, example, type GatewayOptions, profileOption, restartCommand, stateOf } from "./options.ts";
-import { obstacleInConfig } from "./plugin/config.ts";
 import { hasPlugin, planPlugin, planPluginFiles } from "./plugin/plugin.ts";
 import { Refusal } from "./refusal.ts";
 import { hasSkill, isOwnersSkill, planSkill } from "./skill.ts";

@@ -2,11 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { codeOf, unlessMissing } from "../src/errors.ts";
-import { namesIn } from "../src/system/files.ts";
-
-const STAGED = /^\..*\.\d+\.staged$/;
-
-export const readIfThere = (file: string): Buffer | undefined => unlessMissing(() => fs.readFileSync(file));
+import { stageFile } from "../src/system/atomic.ts";
 
 /** What root makes for another user stays theirs, so that they can still update and remove it. */
 function handTo({ uid, gid }: fs.Stats, file: string): void {
@@ -22,7 +18,7 @@ export function makeFolder(folder: string, mode: number): void {
   handTo(fs.statSync(path.dirname(folder)), folder);
 }
 
-interface Staging {
+interface EditOptions {
   /** Without it, a file that exists keeps its mode. */
   mode?: number;
   /** Where the content waits, if not beside the file. */
@@ -30,34 +26,19 @@ interface Staging {
 }
 
 /**
- * Writes the new content aside, and returns the step that puts it in place. It is a new file, because pnpm
- * hard-links the old one into a store that other installs share.
+ * Stages a change to one of the owner's files, which keeps its owner and any link to it. It becomes a new file,
+ * because pnpm hard-links the old one into a store that other installs share.
  */
-export function stageFile(link: string, content: Uint8Array | string, { mode, scratch }: Staging = {}): () => void {
+export function stageEdit(link: string, content: Uint8Array | string, { mode, scratch }: EditOptions = {}): () => void {
   const file = unlessMissing(() => fs.realpathSync(link)) ?? link;
   const old = fs.statSync(file, { throwIfNoEntry: false });
   const parent = fs.statSync(path.dirname(file));
-  const folder = scratch && fs.statSync(scratch).dev === parent.dev ? scratch : path.dirname(file);
-  const staged = path.join(folder, `.${path.basename(file)}.${process.pid}.staged`);
-  try {
-    fs.writeFileSync(staged, content, { mode: 0o600, flush: true });
+  function prepare(staged: string): void {
     handTo(old ?? parent, staged);
     fs.chmodSync(staged, mode ?? old?.mode ?? 0o644);
-  } catch (error) {
-    fs.rmSync(staged, { force: true });
-    throw error;
   }
-  return () => fs.renameSync(staged, file);
-}
-
-export const replaceFile = (file: string, content: Uint8Array | string, staging?: Staging): void =>
-  stageFile(file, content, staging)();
-
-/** Removes what a run that was killed had staged. */
-export function clearStaged(folder: string): void {
-  for (const name of namesIn(folder)) {
-    if (STAGED.test(name)) fs.rmSync(path.join(folder, name), { force: true });
-  }
+  const folder = scratch && fs.statSync(scratch).dev === parent.dev ? scratch : undefined;
+  return stageFile(file, content, { folder, flush: true, prepare });
 }
 
 export function removeIfEmpty(folder: string): void {

@@ -4,8 +4,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf } from "../src/errors.ts";
 import { tryParse } from "../src/json.ts";
 import { shellWord } from "../src/printable.ts";
+import { clearStaged } from "../src/system/atomic.ts";
+import { readIfThere } from "../src/system/files.ts";
 import { isAlive, ownIdentity } from "../src/system/identity.ts";
-import { clearStaged, makeFolder, readIfThere, removeIfEmpty } from "./files.ts";
+import { makeFolder, removeIfEmpty } from "./files.ts";
 import { Refusal } from "./refusal.ts";
 
 const PATIENCE_MS = 30_000;
@@ -40,10 +42,8 @@ export async function exclusively<T>(folder: string, mode: number, work: () => T
   const file = lockFile(folder);
   for (const deadline = Date.now() + PATIENCE_MS; !tryLock(file, mode); await sleep(50)) {
     if (Date.now() > deadline) {
-      throw new Refusal(
-        "Another deploy or uninstall is at work.",
-        `Let it finish. If none is running: rm ${shellWord(file)}`,
-      );
+      const next = `Let it finish. If none is running: rm ${shellWord(file)}`;
+      throw new Refusal("Another deploy or uninstall is at work.", next);
     }
   }
   try {

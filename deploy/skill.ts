@@ -1,7 +1,8 @@
 // The skill, and the two commands that it teaches, for all of a gateway's agents.
 import fs from "node:fs";
 import path from "node:path";
-import { skillFolder, toolsFolder } from "../src/store/deployed.ts";
+import { skillFolder } from "../src/openclaw/paths.ts";
+import { toolsFolder } from "../src/store/folder.ts";
 import { type Bundle, bundleOf, copying, packagePath, runtimeBundle } from "./bundle.ts";
 import { type Change, removal } from "./change.ts";
 

@@ -8,10 +8,8 @@ import { Refusal } from "./refusal.ts";
 export function planInState(state: string, plan: () => Change[]): Plan {
   const changes = plan();
   if (changes.length > 0 && (obstacleTo(state) || obstacleTo(storePath(state)))) {
-    throw new Refusal(
-      `No permission to write to ${state}.`,
-      "Run the same command as the user that the gateway runs as.",
-    );
+    const next = "Run the same command as the user that the gateway runs as.";
+    throw new Refusal(`No permission to write to ${state}.`, next);
   }
   return { changes, carryOut: (run) => exclusively(storePath(state), PRIVATE_FOLDER, () => run(plan())) };
 }

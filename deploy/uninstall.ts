@@ -45,11 +45,8 @@ async function uninstall(options: UninstallOptions): Promise<void> {
   const isSudo = isUnderSudo(process.env);
   const inState = planInState(state, () => (isSudo ? [] : [...planPluginRemoval(state), ...planSkillRemoval(state)]));
   let changes = 0;
-  for (const plan of [
-    ...planForInstall(options, inState.changes.length > 0 || (!isSudo && Boolean(options.purge))),
-    inState,
-  ])
-    changes += await carryOut(plan);
+  const canDoWithout = inState.changes.length > 0 || (!isSudo && Boolean(options.purge));
+  for (const plan of [...planForInstall(options, canDoWithout), inState]) changes += await carryOut(plan);
 
   if (isSudo) {
     say("Under sudo only the install is touched. For the rest, run the same as the gateway's user, without sudo.");

@@ -1,13 +1,12 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { Command } from "commander";
 import { execa } from "execa";
-import { codeOf } from "../src/errors.ts";
 import { gentlest } from "../src/mode.ts";
 import { printable } from "../src/printable.ts";
+import { modeFromEnv } from "../src/settings/environment.ts";
 import { loadSettings } from "../src/settings/file.ts";
-import { modeFromEnv } from "../src/settings/mode.ts";
 import { isStale, liveWatchdog, releaseWatch } from "../src/store/watchdog-record.ts";
 import { isAlive, type ProcessIdentity } from "../src/system/identity.ts";
+import { killTree } from "../src/system/kill.ts";
 import { canWatch, platformLimits, WATCHDOG_BUNDLE, WATCHDOG_NODE_FLAGS } from "../src/watchdog/launch.ts";
 import { packagePath } from "./bundle.ts";
 import type { Plan } from "./change.ts";
@@ -19,14 +18,9 @@ import { say } from "./terminal.ts";
 const STOP_WAIT_MS = 8000;
 
 async function stop(watchdog: ProcessIdentity): Promise<void> {
-  for (const signal of ["SIGTERM", "SIGKILL"]) {
-    try {
-      if (isAlive(watchdog)) process.kill(watchdog.pid, signal);
-    } catch (error) {
-      if (codeOf(error) !== "ESRCH") throw error;
-    }
-    for (const end = Date.now() + STOP_WAIT_MS; isAlive(watchdog) && Date.now() < end; ) await sleep(50);
-  }
+  // Fails at once for another user's process.
+  if (isAlive(watchdog)) process.kill(watchdog.pid, 0);
+  await killTree([watchdog], () => [watchdog].filter(isAlive), { graceMs: STOP_WAIT_MS });
 }
 
 /** Carry this out after the runtime has been removed, or a running gateway starts another watchdog. */
@@ -60,11 +54,8 @@ async function watchdog(options: GatewayOptions & { once?: boolean }): Promise<v
   if (!canWatch(process.platform)) throw new Refusal(platformLimits(process.platform) ?? "", "WSL 2 is Linux enough.");
   if (!options.once) announce(state);
   const args = [...WATCHDOG_NODE_FLAGS, packagePath("dist", "runtime", WATCHDOG_BUNDLE), state];
-  const child = execa(process.execPath, options.once ? [...args, "--once"] : args, {
-    stdio: "inherit",
-    reject: false,
-    forceKillAfterDelay: false,
-  });
+  if (options.once) args.push("--once");
+  const child = execa(process.execPath, args, { stdio: "inherit", reject: false, forceKillAfterDelay: false });
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const) process.on(signal, () => child.kill(signal));
   process.exitCode = (await child).exitCode ?? 1;
 }

@@ -8,5 +8,7 @@ export const printable = (text: string): string =>
 export const shellWord = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
+export const withCommas = (amount: number): string => amount.toLocaleString("en-US");
+
 export const count = (amount: number, noun: string): string =>
-  `${amount.toLocaleString("en-US")} ${noun}${amount === 1 ? "" : "s"}`;
+  `${withCommas(amount)} ${noun}${amount === 1 ? "" : "s"}`;

@@ -16,10 +16,8 @@ const columns = (label: string, before: string, after: string): string =>
 
 async function play(stage: Stage): Promise<void> {
   const stock = stage.entryBytes();
-  fs.writeFileSync(
-    settingsFile(stage.state),
-    JSON.stringify(Object.assign({}, ...SCENES.map(({ settings }) => settings))),
-  );
+  const settings = Object.assign({}, ...SCENES.map((scene) => scene.settings));
+  fs.writeFileSync(settingsFile(stage.state), JSON.stringify(settings));
   say("Running a stand-in app, then deploying the guard into it and running it again.", "");
   const unguarded = await Promise.all(SCENES.map((scene) => scene.play(stage)));
   await stage.guard("deploy");

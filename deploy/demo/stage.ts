@@ -44,13 +44,10 @@ export function buildStage(): Stage {
   for (const folder of [path.join(app, "dist"), state]) fs.mkdirSync(folder, { recursive: true });
   for (const [name, text] of Object.entries(APP_FILES)) fs.writeFileSync(path.join(app, name), text);
   // Nothing of the user's own environment may lead to their real gateway.
+  const own = { PATH: process.env.PATH, HOME: home };
   const node = (args: string[], env = {}) =>
-    execa(process.execPath, args, {
-      env: { PATH: process.env.PATH, HOME: home, ...env },
-      extendEnv: false,
-      cwd: home,
-      timeout: 60_000,
-    });
+    execa(process.execPath, args, { env: { ...own, ...env }, extendEnv: false, cwd: home, timeout: 60_000 });
+  const bytesOf = (name: string): string => fs.readFileSync(path.join(app, name), "latin1");
   return {
     app,
     state,
@@ -62,11 +59,7 @@ export function buildStage(): Stage {
       return JSON.parse((await node([path.join(app, "openclaw.mjs"), asGateway ? "gateway" : "agent"], env)).stdout);
     },
     guard: (...args) => node([packagePath("dist", "cli.js"), ...args, "--app-dir", app]),
-    entryBytes: () =>
-      JSON.stringify([
-        fs.readdirSync(app),
-        Object.keys(APP_FILES).map((name) => fs.readFileSync(path.join(app, name), "latin1")),
-      ]),
+    entryBytes: () => JSON.stringify([fs.readdirSync(app), Object.keys(APP_FILES).map(bytesOf)]),
     remove: () => fs.rmSync(home, { recursive: true, force: true }),
   };
 }

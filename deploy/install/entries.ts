@@ -1,13 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import path from "node:path";
+import { ENTRY_POINTS } from "../../src/openclaw/entry.ts";
 import { shellWord } from "../../src/printable.ts";
-import { readIfThere } from "../files.ts";
+import { readIfThere } from "../../src/system/files.ts";
 import { Refusal } from "../refusal.ts";
 import { EntryError, findBlocks, withBlock, withoutBlock } from "./block.ts";
 import type { Install } from "./find.ts";
-
-/** Docker and the `openclaw` command run the first, and services the second. */
-export const ENTRY_POINTS = ["openclaw.mjs", "dist/index.js"];
 
 export interface EntryPoint {
   name: string;
@@ -24,11 +22,8 @@ function readEntry(name: string, file: string, bytes: Buffer, goal: "guarded" | 
   const text = bytes.toString();
   const blocks = findBlocks(text);
   const wanted = goal === "guarded" ? withBlock(text, name) : withoutBlock(text);
-  const guarded = blocks.every(({ isVersioned }) => isVersioned)
-    ? text === wanted
-      ? "current"
-      : "outdated"
-    : "legacy";
+  const freshness = text === wanted ? "current" : "outdated";
+  const guarded = blocks.every(({ isVersioned }) => isVersioned) ? freshness : "legacy";
   return { name, file, text, wanted, state: blocks.length === 0 ? "unguarded" : guarded };
 }
 

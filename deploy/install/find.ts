@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { tryParse } from "../../src/json.ts";
+import { isInstall } from "../../src/openclaw/entry.ts";
 import { printable } from "../../src/printable.ts";
-import { isFile } from "../../src/system/files.ts";
-import { readIfThere } from "../files.ts";
+import { isFile, readIfThere } from "../../src/system/files.ts";
 import { Refusal } from "../refusal.ts";
 import { pathsInWrapper } from "./wrapper.ts";
 
@@ -19,7 +19,7 @@ export interface Install {
 export class NoInstall extends Refusal {}
 
 function installAt(folder: string): Install | undefined {
-  if (!isFile(path.join(folder, "openclaw.mjs"))) return undefined;
+  if (!isInstall(folder)) return undefined;
   const { version } = tryParse(readIfThere(path.join(folder, "package.json"))?.toString() ?? "") ?? {};
   return { app: fs.realpathSync(folder), version: typeof version === "string" ? printable(version) : undefined };
 }
@@ -29,12 +29,8 @@ function installBehind(command: string, env: NodeJS.ProcessEnv, depth = 0): Inst
   const file = fs.realpathSync(command);
   const folder = path.dirname(file);
   const direct = installAt(path.basename(folder) === "dist" ? path.dirname(folder) : folder);
-  return (
-    direct ??
-    pathsInWrapper(file, env)
-      .map((target) => installBehind(target, env, depth + 1))
-      .find(Boolean)
-  );
+  const targets = direct ? [] : pathsInWrapper(file, env);
+  return direct ?? targets.map((target) => installBehind(target, env, depth + 1)).find(Boolean);
 }
 
 /** A place that the user names is the only one tried: guarding some other install would look like success. */
@@ -44,9 +40,8 @@ export function findInstall(appDir: string | undefined, env: NodeJS.ProcessEnv):
   let install: Install | undefined;
   if (named !== undefined) {
     install = installAt(named);
-    tried.push(
-      `${appDir === undefined ? "OPENCLAW_APP_DIR" : "--app-dir"}: ${path.resolve(named)} has no openclaw.mjs`,
-    );
+    const source = appDir === undefined ? "OPENCLAW_APP_DIR" : "--app-dir";
+    tried.push(`${source}: ${path.resolve(named)} has no openclaw.mjs`);
   } else {
     const folders = (env.PATH ?? "").split(path.delimiter).filter(Boolean);
     const command = folders.map((folder) => path.resolve(folder, "openclaw")).find(isFile);

@@ -3,7 +3,7 @@ import path from "node:path";
 import { backUp } from "../backups.ts";
 import { copying, runtimeBundle } from "../bundle.ts";
 import { type Change, type Plan, removal } from "../change.ts";
-import { stageFile } from "../files.ts";
+import { stageEdit } from "../files.ts";
 import { exclusively } from "../lock.ts";
 import { RUNTIME_FOLDER } from "./block.ts";
 import { type EntryPoint, entriesOf } from "./entries.ts";
@@ -32,7 +32,7 @@ function rewrite(entries: EntryPoint[], scratch: string, verbs: (entry: EntryPoi
     make() {
       // Both are written before either is put in place.
       if (staged.size === 0)
-        for (const each of entries) staged.set(each, stageFile(each.file, each.wanted, { scratch }));
+        for (const each of entries) staged.set(each, stageEdit(each.file, each.wanted, { scratch }));
       staged.get(entry)?.();
     },
   }));

@@ -1,6 +1,7 @@
 // Reads where a wrapper script leads, without running it: npm's and pnpm's shims, and those that people write.
 import fs from "node:fs";
 import path from "node:path";
+import { namesEntry } from "../../src/openclaw/entry.ts";
 
 /** A larger file is a program, not a wrapper. */
 const MAX_WRAPPER_BYTES = 64 * 1024;
@@ -30,7 +31,7 @@ export function pathsInWrapper(script: string, env: NodeJS.ProcessEnv): string[]
       // A shim sets its folder once for every system, and again in a branch for Windows.
       if (name && value && !value.includes("`") && value !== "$") variables[name] = expand(value);
       else if (words[i - 1] === "cd") folder = path.resolve(folder, expand(word));
-      else if (/(openclaw(\.mjs)?|dist[\\/](index|entry)\.m?js)$/.test(expand(word))) {
+      else if (namesEntry(expand(word))) {
         paths.push(path.resolve(folder, expand(word).replaceAll("\\", "/")));
       }
     }

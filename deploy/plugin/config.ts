@@ -5,11 +5,12 @@ import path from "node:path";
 import { messageOf, unlessMissing } from "../../src/errors.ts";
 import { listOf, tryParse } from "../../src/json.ts";
 import { gatewayConfigFile, readGatewayConfig } from "../../src/openclaw/config.ts";
-import { PLUGIN_ID } from "../../src/store/deployed.ts";
+import { PLUGIN_ID } from "../../src/openclaw/paths.ts";
 import { PRIVATE_FILE, storePath } from "../../src/store/folder.ts";
+import { readIfThere } from "../../src/system/files.ts";
 import { backUp } from "../backups.ts";
 import { type Change, removal } from "../change.ts";
-import { obstacleTo, readIfThere, replaceFile } from "../files.ts";
+import { obstacleTo, stageEdit } from "../files.ts";
 import { Refusal } from "../refusal.ts";
 import { type Addition, addTo, removeFrom } from "./config-text.ts";
 
@@ -40,10 +41,8 @@ function editing<T>(file: string, drafts: DraftTexts, byHand: string, edit: (tex
     if (!isUtf8(bytes)) throw new Error("it is not UTF-8 text");
     return edit(drafts.get(file) ?? bytes.toString());
   } catch (error) {
-    throw new Refusal(
-      `${file} can't be edited: ${messageOf(error)}`,
-      `Mend it (openclaw config validate), or ${byHand}.`,
-    );
+    const cause = `${file} can't be edited: ${messageOf(error)}`;
+    throw new Refusal(cause, `Mend it (openclaw config validate), or ${byHand}.`);
   }
 }
 
@@ -66,12 +65,8 @@ function draftAddition(file: string, addition: Addition, drafts: DraftTexts, inc
   });
   if (outcome.kind === "present") return [];
   if (outcome.kind === "included") {
-    return draftAddition(
-      path.resolve(path.dirname(file), outcome.file),
-      { ...addition, path: outcome.path },
-      drafts,
-      includes + 1,
-    );
+    const included = path.resolve(path.dirname(file), outcome.file);
+    return draftAddition(included, { ...addition, path: outcome.path }, drafts, includes + 1);
   }
   drafts.set(file, outcome.text);
   return [{ file, addition, depth: outcome.depth, isNewFile: !fs.existsSync(file) }];
@@ -99,8 +94,8 @@ export function planEntry(state: string): Change[] {
           (edit) => edit.file === earlier.file && String(edit.addition.path) === String(earlier.addition.path),
         );
       const all = [...listOf(recordedEdits(state)).filter((earlier) => !isRedone(earlier)), ...edits];
-      replaceFile(recordFile(state), JSON.stringify({ version: 1, edits: all }), { mode: PRIVATE_FILE });
-      replaceFile(file, text, { scratch: storePath(state), mode: old ? undefined : PRIVATE_FILE });
+      stageEdit(recordFile(state), JSON.stringify({ version: 1, edits: all }), { mode: PRIVATE_FILE })();
+      stageEdit(file, text, { scratch: storePath(state), mode: old ? undefined : PRIVATE_FILE })();
     },
   }));
 }
@@ -124,23 +119,11 @@ export function planEntryRemoval(state: string, wasInstalled: boolean): Change[]
     make: () =>
       text === NEW_CONFIG && edits.some((edit) => edit.file === file && edit.isNewFile)
         ? fs.rmSync(file)
-        : replaceFile(file, text, { scratch: storePath(state) }),
+        : stageEdit(file, text, { scratch: storePath(state) })(),
   });
   return [
     ...[...drafts].map(restore),
     ...removal(backupsFolder(state), "the config's backups"),
     ...removal(recordFile(state), "the record of its edits"),
   ];
-}
-
-/** Why the gateway won't start the plugin, if it won't. */
-export function obstacleInConfig(state: string): string | undefined {
-  const { plugins } = readGatewayConfig(state, process.env);
-  const allow = listOf(plugins?.allow);
-  if (plugins?.enabled === false) return "plugins.enabled is false";
-  if (listOf(plugins?.deny).includes(PLUGIN_ID)) return "plugins.deny names it";
-  if (allow.length > 0 && !allow.includes(PLUGIN_ID)) return "plugins.allow doesn't name it";
-  return plugins?.entries?.[PLUGIN_ID]?.enabled === true
-    ? undefined
-    : `plugins.entries["${PLUGIN_ID}"].enabled is not true`;
 }

@@ -1,6 +1,6 @@
 // The report as the terminal shows it.
 import fs from "node:fs";
-import { printable } from "../../src/printable.ts";
+import { printable, withCommas } from "../../src/printable.ts";
 import { paint } from "../terminal.ts";
 import { type Day, type Deeds, dayOf, type Tally } from "./tally.ts";
 
@@ -8,8 +8,6 @@ const DAYS_SHOWN = 14;
 const BAR_WIDTH = 8;
 /** A common rule of thumb for English and code. */
 const BYTES_PER_TOKEN = 4;
-
-const whole = (number: number): string => number.toLocaleString("en-US");
 
 function size(bytes: number): string {
   const step = Math.min(3, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
@@ -35,7 +33,7 @@ const largestFirst = <Row>(rows: Record<string, Row>, amount: (row: Row) => numb
   Object.entries(rows).sort(([, a], [, b]) => amount(b) - amount(a));
 
 const counted = (counts: Record<string, number>, label: (name: string) => string): string[][] =>
-  largestFirst(counts, Number).map(([name, times]) => [label(name), whole(times)]);
+  largestFirst(counts, Number).map(([name, times]) => [label(name), withCommas(times)]);
 
 function bars(days: Deeds["days"], since: Date, now: Date): string[] {
   if (Object.keys(days).length === 0) return [];
@@ -49,47 +47,32 @@ function bars(days: Deeds["days"], since: Date, now: Date): string[] {
     const bar = "▇".repeat(Math.ceil((BAR_WIDTH * Math.max(0, amount)) / most));
     return (amount === 0 ? "·" : `${bar} ${format(amount)}`).padEnd(BAR_WIDTH + 12);
   };
-  const heading = [
-    "By day".padEnd(14),
-    ...["loops", "output"].map((name) => name.padEnd(BAR_WIDTH + 12)),
-    "kills",
-  ].join("");
+  const heading = `${"By day".padEnd(14)}${"loops".padEnd(BAR_WIDTH + 12)}${"output".padEnd(BAR_WIDTH + 12)}kills`;
   const rows = shown.map((date) =>
-    `  ${date}  ${cell(date, "loops", whole)}${cell(date, "keptOutBytes", size)}${cell(date, "kills", whole)}`.trimEnd(),
+    `  ${date}  ${cell(date, "loops", withCommas)}${cell(date, "keptOutBytes", size)}${cell(date, "kills", withCommas)}`.trimEnd(),
   );
   return ["", paint("bold", heading), ...rows];
 }
 
 function deedsPage({ loops, output, kills, crashLoops }: Deeds, isObserved: boolean, host: string[][] = []): string[] {
   const bytes = Object.values(output).reduce((sum, row) => sum + row.keptOutBytes, 0);
+  const estimate = `  Estimate: ${withCommas(Math.round(bytes / BYTES_PER_TOKEN))} tokens, at ${BYTES_PER_TOKEN} bytes each.`;
+  const killed = counted(kills, (rule) => `${isObserved ? "would kill" : "killed"}: ${rule}`);
+  const crashed = crashLoops > 0 ? [["crash loop", withCommas(crashLoops)]] : [];
   const columns = isObserved ? 2 : 3;
   return [
     ...block(
       ["Looping replies, by model", isObserved ? "would cut" : "cut", "recovered"].slice(0, columns),
       largestFirst(loops, ({ cut }) => cut).map(([model, row]) =>
-        [model, whole(row.cut), whole(row.recovered)].slice(0, columns),
+        [model, withCommas(row.cut), withCommas(row.recovered)].slice(0, columns),
       ),
     ),
     ...block(
       ["Output, by tool", isObserved ? "would keep out" : "kept out of the context"],
       largestFirst(output, (row) => row.keptOutBytes).map(([tool, row]) => [tool, size(row.keptOutBytes)]),
     ),
-    ...(bytes > 0
-      ? [
-          paint(
-            "dim",
-            `  Estimate: ${whole(Math.round(bytes / BYTES_PER_TOKEN))} tokens, at ${BYTES_PER_TOKEN} bytes each.`,
-          ),
-        ]
-      : []),
-    ...block(
-      ["The host", "times"],
-      [
-        ...counted(kills, (rule) => `${isObserved ? "would kill" : "killed"}: ${rule}`),
-        ...(crashLoops > 0 ? [["crash loop", whole(crashLoops)]] : []),
-        ...host,
-      ],
-    ),
+    ...(bytes > 0 ? [paint("dim", estimate)] : []),
+    ...block(["The host", "times"], [...killed, ...crashed, ...host]),
   ];
 }
 

@@ -1,9 +1,9 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { auditFile } from "../../src/events/audit.ts";
+import { readAudit } from "../../src/events/read-audit.ts";
 import { count, printable } from "../../src/printable.ts";
 import { example, type GatewayOptions, profileOption, stateOf } from "../options.ts";
 import { paint, say } from "../terminal.ts";
-import { readAudit } from "./entries.ts";
 import { clockOf, pageOf } from "./page.ts";
 import { addEntry, dayOf, emptyTally } from "./tally.ts";
 
@@ -30,26 +30,16 @@ async function report(options: GatewayOptions & { since: Date; json?: boolean })
   if (options.json) return say(JSON.stringify({ version: 1, since: from, ...tally, unreadableLines }, null, 2));
 
   const page = pageOf(tally, from, new Date());
-  say(
-    paint("bold", `LLM Stream Guard since ${clockOf(from)}${from === since ? "" : ", where the audit log begins"}`),
-    ...page,
-  );
-  if (page.length === 0)
-    say(
-      printable(
-        `Nothing is recorded in ${auditFile(state)}. To see whether the guard is live: llm-stream-guard status`,
-      ),
-    );
+  const title = `LLM Stream Guard since ${clockOf(from)}${from === since ? "" : ", where the audit log begins"}`;
+  const empty = `Nothing is recorded in ${auditFile(state)}. To see whether the guard is live: llm-stream-guard status`;
+  say(paint("bold", title), ...(page.length > 0 ? page : [printable(empty)]));
   if (unreadableLines > 0) say("", `Left out: ${count(unreadableLines, "unreadable line")} of the audit log.`);
 }
 
+const sinceOption = new Option("--since <span>", "how far back: 24h, 7d, 2w, or a date");
 export const reportCommand = new Command("report")
   .description("show what the guard has done, or in observe what it would have")
-  .addOption(
-    new Option("--since <span>", "how far back: 24h, 7d, 2w, or a date")
-      .argParser(parseSince)
-      .default(parseSince("7d"), "7d"),
-  )
+  .addOption(sinceOption.argParser(parseSince).default(parseSince("7d"), "7d"))
   .addOption(profileOption())
   .option("--json", "print JSON")
   .addHelpText("after", example("llm-stream-guard report --since 30d"))

@@ -1,8 +1,7 @@
 import type { AuditEntry, CapEvent } from "../../src/events/types.ts";
+import { STOCK_COMMAND_BYTES } from "../../src/openclaw/exec.ts";
 
 const INCIDENTS_SHOWN = 10;
-/** What an unguarded gateway passes on of a command's output. The rest would never have reached the context. */
-const STOCK_COMMAND_BYTES = 64_000;
 
 /** Counts by name. Names come from outside, so it has no prototype for them to meet. */
 type Table<Row> = Record<string, Row>;
@@ -102,9 +101,7 @@ export function addEntry(tally: Tally, entry: AuditEntry): void {
   }
   if ("incident" in entry && entry.incident) {
     const about = entry.event === "runaway" ? { rule: entry.rule, program: entry.program } : { rule: entry.event };
-    tally.incidents = [{ time: entry.time, ...about, file: entry.incident }, ...tally.incidents].slice(
-      0,
-      INCIDENTS_SHOWN,
-    );
+    const earlier = tally.incidents.slice(0, INCIDENTS_SHOWN - 1);
+    tally.incidents = [{ time: entry.time, ...about, file: entry.incident }, ...earlier];
   }
 }

@@ -15,11 +15,8 @@ export interface ScanOptions {
 }
 
 const JSON_VERSION = 1;
-const CAUSES: Record<string, string> = {
-  ENOENT: "no such file or folder",
-  ENOTDIR: "no such file or folder",
-  EACCES: "permission denied",
-};
+const MISSING = "no such file or folder";
+const CAUSES: Record<string, string> = { ENOENT: MISSING, ENOTDIR: MISSING, EACCES: "permission denied" };
 
 /** Scans every name, going on past those that can't be read, and says whether all could be. */
 export async function scan(names: string[], { channel, json }: ScanOptions): Promise<boolean> {
@@ -51,13 +48,8 @@ export async function scan(names: string[], { channel, json }: ScanOptions): Pro
       const cutting = PRESETS.filter((preset) => outcome.cuts[preset]);
       if (cutting.length === 0) continue;
       for (const preset of cutting) totals.cuts[preset]++;
-      const finding = {
-        file: labelOf(file),
-        ...subject.place,
-        channel: subject.channel,
-        leash: subject.leash,
-        ...outcome,
-      };
+      const { place, channel: its, leash } = subject;
+      const finding = { file: labelOf(file), ...place, channel: its, leash, ...outcome };
       progress.clear();
       if (json) findings.push(finding);
       else say(...describeResult(finding, subject.isSavedCut));

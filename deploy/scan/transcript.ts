@@ -1,12 +1,7 @@
 import { leashFor } from "../../src/detect/leash.ts";
 import { isObject, type Json, listOf, tryParse } from "../../src/json.ts";
+import type { SessionRow } from "../../src/openclaw/session-database.ts";
 import type { Subject } from "./cuts.ts";
-
-/** One entry of a session as JSON, and where it stands. */
-export interface SessionRow {
-  json: string;
-  place: NonNullable<Subject["place"]>;
-}
 
 /** Several times the largest entry, a message with images. */
 const LONGEST_LINE_CHARS = 256_000_000;

@@ -1,6 +1,6 @@
 import { wholeCharacters } from "../../src/detect/characters.ts";
 import { DEFAULT_PRESET, PRESETS, type Preset } from "../../src/detect/presets.ts";
-import { count, printable } from "../../src/printable.ts";
+import { count, printable, withCommas } from "../../src/printable.ts";
 import { paint } from "../terminal.ts";
 import type { Hit, Hits, Subject } from "./cuts.ts";
 
@@ -26,8 +26,6 @@ const REASONS: Record<string, string> = {
   ratio: "the text deflates too well",
 };
 
-const figure = (amount: number): string => amount.toLocaleString("en-US");
-
 function heading({ file, line, session, seq, time, model, channel, tool, chars, leash }: ScanResult): string {
   const details = [
     session && `session ${session} #${seq}`,
@@ -41,7 +39,7 @@ function heading({ file, line, session, seq, time, model, channel, tool, chars, 
 }
 
 const verdict = ({ at, onset, signal, ratio }: Hit): string =>
-  `${paint("red", `cuts at ${figure(at)}`)}  ${signal}: ${REASONS[signal]}, from ${figure(onset)} (deflates ${ratio.toFixed(1)}x)`;
+  `${paint("red", `cuts at ${withCommas(at)}`)}  ${signal}: ${REASONS[signal]}, from ${withCommas(onset)} (deflates ${ratio.toFixed(1)}x)`;
 
 export function describeResult(finding: ScanResult, isSavedCut = false): string[] {
   const { cuts } = finding;
@@ -58,7 +56,7 @@ export function describeResult(finding: ScanResult, isSavedCut = false): string[
 
 export function describeTotals(totals: Totals): string {
   const tally = PRESETS.map(
-    (preset) => `${preset}${preset === DEFAULT_PRESET ? " (the default)" : ""} ${figure(totals.cuts[preset])}`,
+    (preset) => `${preset}${preset === DEFAULT_PRESET ? " (the default)" : ""} ${withCommas(totals.cuts[preset])}`,
   );
   const amount = `${count(totals.texts, "text")} (${count(totals.chars, "character")}) in ${count(totals.files, "file")}`;
   const isClean = PRESETS.every((preset) => totals.cuts[preset] === 0);

@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { codeOf } from "../../src/errors.ts";
-import { HANDLER_VARIABLE, handlerFrom } from "../../src/settings/error-handler.ts";
+import { HANDLER_VARIABLE, handlerFrom } from "../../src/settings/environment.ts";
 import { lastHandlerResult } from "../../src/store/handler-calls.ts";
 import { liveRuns } from "../../src/store/runs.ts";
 import type { Check, Remark } from "./section.ts";
+import { ok, warning } from "./section.ts";
 
 const ADVICE = `Set ${HANDLER_VARIABLE} to the full path of one executable, with no arguments and no "~".`;
 
@@ -20,11 +21,11 @@ function flawOf(file: string): string | undefined {
 function checkHandler(handler: string, state: string): Remark {
   const folders = handler.includes(path.sep) ? [""] : (process.env.PATH ?? "").split(path.delimiter);
   const flaws = folders.map((folder) => flawOf(path.join(folder, handler)));
-  if (flaws.every(Boolean)) return { level: "warning", text: `${handler} ${flaws[0]}`, next: ADVICE };
+  if (flaws.every(Boolean)) return warning(`${handler} ${flaws[0]}`, ADVICE);
   const last = lastHandlerResult(state);
-  if (last?.handler !== handler) return { level: "ok", text: `${handler}, not called yet` };
+  if (last?.handler !== handler) return ok(`${handler}, not called yet`);
   const text = `${handler}, last called at ${last.time}`;
-  return last.failure ? { level: "warning", text: `${text}, failed: ${last.failure}` } : { level: "ok", text };
+  return last.failure ? warning(`${text}, failed: ${last.failure}`) : ok(text);
 }
 
 /** A service has an environment of its own, so both the gateway's handler and this shell's are checked. */
@@ -34,10 +35,6 @@ export const checkErrorHandler: Check = ({ state }) => {
   // A gateway that has died is no longer there to name its handler.
   const handlers = [...new Set(named.filter((handler) => handler !== undefined))];
   if (handlers.length === 0 && last?.failure) handlers.push(last.handler);
-  return {
-    name: "errorHandlers",
-    title: HANDLER_VARIABLE,
-    facts: handlers,
-    remarks: handlers.map((handler) => checkHandler(handler, state)),
-  };
+  const remarks = handlers.map((handler) => checkHandler(handler, state));
+  return { name: "errorHandlers", title: HANDLER_VARIABLE, facts: handlers, remarks };
 };

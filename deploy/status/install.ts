@@ -1,10 +1,12 @@
+import { ENTRY_POINTS } from "../../src/openclaw/entry.ts";
 import { runtimeBundle, stateOfCopy } from "../bundle.ts";
-import { ENTRY_POINTS, entryOf } from "../install/entries.ts";
+import { entryOf } from "../install/entries.ts";
 import type { Install } from "../install/find.ts";
 import { runtimeFolder } from "../install/inject.ts";
 import { legacyWatchdogAdvice } from "../install/legacy.ts";
 import { Refusal } from "../refusal.ts";
 import type { Check, Remark } from "./section.ts";
+import { info, ok, problem, warning } from "./section.ts";
 
 const DEPLOY = "Run: llm-stream-guard deploy";
 const WORDS = {
@@ -19,12 +21,11 @@ function checkEntry(install: Install, name: string): { state: string; remark: Re
   try {
     const state = entryOf(install, name, "guarded")?.state ?? "missing";
     const text = `${name}: ${WORDS[state]}`;
-    if (state === "current" || state === "missing")
-      return { state, remark: { level: state === "current" ? "ok" : "warning", text } };
-    return { state, remark: { level: "problem", text, next: DEPLOY } };
+    if (state === "missing") return { state, remark: warning(text) };
+    return { state, remark: state === "current" ? ok(text) : problem(text, DEPLOY) };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return { state: "broken", remark: { level: "problem", text: error.message, next: error.next } };
+    return { state: "broken", remark: problem(error.message, error.next) };
   }
 }
 
@@ -33,24 +34,15 @@ export const checkInstall: Check = ({ install, plugin }) => {
   const entries = ENTRY_POINTS.map((name) => ({ name, ...checkEntry(install, name) }));
   const runtime = stateOfCopy(runtimeFolder(install.app), runtimeBundle());
   const text = `runtime: ${runtime}`;
-  const runtimeRemark: Remark =
-    runtime === "current" ? { level: "ok", text } : { level: "problem", text, next: DEPLOY };
+  const remarks = [...entries.map(({ remark }) => remark), runtime === "current" ? ok(text) : problem(text, DEPLOY)];
   // As after every update, and nothing to mend while the plugin is there.
   const isStock = entries.every(({ state }) => state === "unguarded" || state === "missing");
-  const remarks: Remark[] =
-    isStock && plugin.isGuarding
-      ? [
-          {
-            level: "info",
-            text: "no entry point has the block: the plugin guards alone, and misses crashes before it is loaded",
-          },
-        ]
-      : [...entries.map(({ remark }) => remark), runtimeRemark];
+  const alone = info("no entry point has the block: the plugin guards alone, and misses crashes before it is loaded");
   const legacy = legacyWatchdogAdvice(false);
   return {
     name: "install",
     title: `OpenClaw ${install.version ?? "of unknown version"} in ${install.app}`,
     facts: { ...install, runtime, entries: Object.fromEntries(entries.map(({ name, state }) => [name, state])) },
-    remarks: [...remarks, ...(legacy ? [{ level: "warning", text: legacy } as const] : [])],
+    remarks: [...(isStock && plugin.isGuarding ? [alone] : remarks), ...(legacy ? [warning(legacy)] : [])],
   };
 };

@@ -1,68 +1,15 @@
-// Models in the gateway's config whose streams may never pass through fetch.
-import { type Json, listOf } from "../../src/json.ts";
-import { agentsOf, readGatewayConfig } from "../../src/openclaw/config.ts";
-import { isNewer } from "../../src/version.ts";
-import type { Check, Remark } from "./section.ts";
-
-/** From the first, `openai/*` may run in the Codex app server. From the second, an API key means SSE by default. */
-const CODEX_FROM = "2026.6.6";
-const SSE_FROM = "2026.9.6";
-
-interface Unreached {
-  model: string;
-  transport: string;
-  /** The setting that changes it, if one does. */
-  setting?: string;
-}
-
-function modelsIn(config: Json): string[] {
-  const agents = [config.agents?.defaults, ...agentsOf(config)];
-  const chosen = agents.flatMap((agent) => [agent?.model, agent?.model?.primary, ...listOf(agent?.model?.fallbacks)]);
-  const listed = agents.flatMap((agent) => Object.keys(agent?.models ?? {}));
-  return [...new Set([...chosen, ...listed].filter((model) => typeof model === "string" && model.includes("/")))];
-}
-
-function unreached(model: string, config: Json, version: string): Unreached[] {
-  const name = model.slice(0, model.indexOf("/")).toLowerCase();
-  const provider = config.models?.providers?.[name];
-  const defaults = config.agents?.defaults;
-  const own = defaults?.models?.[model];
-  const key = `agents.defaults.models[${JSON.stringify(model)}]`;
-  if (/bedrock/.test(provider?.api ?? name) && !name.includes("mantle"))
-    return [{ model, transport: "runs on Bedrock" }];
-  if (name.endsWith("-cli") || defaults?.cliBackends?.[name]) return [{ model, transport: "runs in a CLI back end" }];
-
-  const isOpenAI =
-    /^openai(-codex)?$/.test(name) &&
-    provider?.api !== "openai-completions" &&
-    /^https:\/\/(api\.openai|chatgpt)\.com/.test(provider?.baseUrl ?? "https://api.openai.com");
-  const runtime =
-    (own?.agentRuntime ?? defaults?.models?.[`${name}/*`]?.agentRuntime ?? provider?.agentRuntime)?.id ?? "auto";
-  const transport = own?.params?.transport ?? defaults?.params?.transport;
-  const found: Unreached[] = [];
-  if (!/^(openclaw|pi|auto)$/.test(runtime) || (isOpenAI && runtime === "auto" && !isNewer(CODEX_FROM, version))) {
-    const where = runtime === "auto" ? "may run in the Codex app server" : `runs in the ${runtime} runtime`;
-    found.push({ model, transport: where, setting: `${key}.agentRuntime.id: "openclaw"` });
-  }
-  if (/^websocket/.test(transport) || (isOpenAI && transport !== "sse")) {
-    const isDefaultSse = transport === undefined && name === "openai" && !isNewer(SSE_FROM, version);
-    const how = isDefaultSse ? "uses WebSocket under ChatGPT sign-in" : "uses WebSocket";
-    found.push({ model, transport: how, setting: `${key}.params.transport: "sse"` });
-  }
-  return found;
-}
+import { readGatewayConfig } from "../../src/openclaw/config.ts";
+import { unreachedModels } from "../../src/openclaw/routes.ts";
+import type { Check } from "./section.ts";
+import { warning } from "./section.ts";
 
 export const checkRoutes: Check = ({ state, install }) => {
-  const config = readGatewayConfig(state, process.env);
-  const facts = modelsIn(config).flatMap((model) => unreached(model, config, install?.version ?? SSE_FROM));
-  const remarks = facts.map(
-    ({ model, transport, setting }): Remark => ({
-      level: "warning",
-      text: `${model} ${transport}, where the guard can't see its streams or tool results`,
-      next: setting
-        ? `In openclaw.json, set ${setting}`
-        : "No setting changes that: reach the model through an HTTP API.",
-    }),
-  );
+  const facts = unreachedModels(readGatewayConfig(state, process.env), install?.version);
+  const remarks = facts.map(({ model, transport, setting }) => {
+    const next = setting
+      ? `In openclaw.json, set ${setting}`
+      : "No setting changes that: reach the model through an HTTP API.";
+    return warning(`${model} ${transport}, where the guard can't see its streams or tool results`, next);
+  });
   return { name: "unreachedModels", title: "Models", facts, remarks };
 };

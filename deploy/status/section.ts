@@ -33,3 +33,8 @@ export interface Section {
 }
 
 export type Check = (deployment: Deployment) => Section;
+
+export const ok = (text: string): Remark => ({ level: "ok", text });
+export const info = (text: string, next?: string): Remark => ({ level: "info", text, next });
+export const warning = (text: string, next?: string): Remark => ({ level: "warning", text, next });
+export const problem = (text: string, next?: string): Remark => ({ level: "problem", text, next });

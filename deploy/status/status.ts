@@ -13,19 +13,12 @@ import { checkGateway } from "./gateway.ts";
 import { checkInstall } from "./install.ts";
 import { checkRoutes } from "./routes.ts";
 import type { Check, Remark, Section } from "./section.ts";
+import { info, problem, warning } from "./section.ts";
 import { checkSettings } from "./settings.ts";
 import { checkWatchdog } from "./watchdog.ts";
 
-const CHECKS: Check[] = [
-  checkInstall,
-  checkPlugin,
-  checkSkill,
-  checkSettings,
-  checkGateway,
-  checkWatchdog,
-  checkErrorHandler,
-  checkRoutes,
-];
+const DEPLOYED: Check[] = [checkInstall, checkPlugin, checkSkill, checkSettings];
+const RUNNING: Check[] = [checkGateway, checkWatchdog, checkErrorHandler, checkRoutes];
 
 const LABELS = {
   ok: () => paint("green", "ok  "),
@@ -36,7 +29,7 @@ const LABELS = {
 
 function examine(options: GatewayOptions): Section[] {
   const state = stateOf(options);
-  const { settings, problems } = loadSettings(state);
+  const { settings, problems: settingsProblems } = loadSettings(state);
   const gateways = liveGatewayRecords(state);
   const remarks: Remark[] = [];
   const plugin = examinePlugin(state);
@@ -45,26 +38,22 @@ function examine(options: GatewayOptions): Section[] {
     install = findInstall(options.appDir, process.env);
   } catch (error) {
     if (!(error instanceof NoInstall)) throw error;
-    remarks.push({
-      level: plugin.isGuarding ? "info" : "problem",
-      text: error.message.replace(/\n +/, " ").replace(/\n +/g, "; "),
-      next: error.next,
-    });
+    const text = error.message.replace(/\n +/, " ").replace(/\n +/g, "; ");
+    remarks.push((plugin.isGuarding ? info : problem)(text, error.next));
   }
-  if (isUnderSudo(process.env))
-    remarks.push({ level: "warning", text: "under sudo, the gateway below is root's and not yours" });
+  if (isUnderSudo(process.env)) remarks.push(warning("under sudo, the gateway below is root's and not yours"));
   const deployment = {
     state,
     install,
     plugin,
     settings,
-    settingsProblems: problems,
+    settingsProblems,
     gateways,
     restartCommand: restartCommand(options),
   };
   return [
     { name: "guard", title: `LLM Stream Guard ${VERSION}`, facts: VERSION, remarks },
-    ...CHECKS.map((check) => check(deployment)),
+    ...[...DEPLOYED, ...RUNNING].map((check) => check(deployment)),
   ];
 }
 
@@ -76,10 +65,9 @@ function print(sections: Section[], problems: Remark[]): void {
       if (next && next !== remarks[i + 1]?.next) say(`        ${paint("cyan", printable(next))}`);
     }
   }
-  say(
-    "",
-    problems.length === 0 ? `LLM Stream Guard ${VERSION} is in order.` : `${count(problems.length, "thing")} to mend.`,
-  );
+  const summary =
+    problems.length === 0 ? `LLM Stream Guard ${VERSION} is in order.` : `${count(problems.length, "thing")} to mend.`;
+  say("", summary);
 }
 
 function status(options: GatewayOptions & { json?: boolean }): void {

@@ -1,13 +1,13 @@
-import { appendAudit, entryFor } from "../../src/events/audit.ts";
+import { entryFor } from "../../src/events/audit.ts";
+import { sinksFor } from "../../src/events/sinks.ts";
 import type { AuditEvent } from "../../src/events/types.ts";
 import type { Mode } from "../../src/mode.ts";
 import { gentlest } from "../../src/mode.ts";
+import { modeFromEnv } from "../../src/settings/environment.ts";
 import { liveSettings } from "../../src/settings/file.ts";
-import { modeFromEnv } from "../../src/settings/mode.ts";
 import type { Settings } from "../../src/settings/schema.ts";
-import { createAlert } from "./alert.ts";
 import type { Faults } from "./faults.ts";
-import { warn } from "./warn.ts";
+import { warn } from "./faults.ts";
 
 /** What every layer works with, in the gateway or in a process of its own. */
 export interface Context {
@@ -21,16 +21,11 @@ export interface Context {
 }
 
 /** `onMistakes` stands in for the warning and the audit entry that a mistake in the settings file gets. */
-export function createContext(
-  state: string,
-  failOpen: Faults["failOpen"],
-  onMistakes?: (problems: string[]) => void,
-): Context {
-  const alert = createAlert(state, () => settings());
+export function createContext(state: string, { failOpen }: Faults, onMistakes?: (problems: string[]) => void): Context {
+  const sinks = sinksFor(state, () => settings());
   function audit(event: AuditEvent): void {
     const entry = entryFor(event);
-    failOpen("the audit log", () => appendAudit(state, entry));
-    failOpen("the alert command", () => alert(entry));
+    for (const { name, take } of sinks) failOpen(name, () => take(entry));
   }
   function tellMistakes([first, ...rest]: string[]): void {
     const more = rest.length > 0 ? ` (and ${rest.length} more: run llm-stream-guard status)` : "";

@@ -1,10 +1,11 @@
 // OPENCLAW_ERROR_HANDLER is run by a short-lived process of the guard's, which stays to learn whether it failed.
 import fs from "node:fs";
-import { HANDLER_VARIABLE, IN_HANDLER_VARIABLE } from "../../src/settings/error-handler.ts";
+import type { FatalEvent } from "../../src/events/host.ts";
+import { HANDLER_VARIABLE, IN_HANDLER_VARIABLE } from "../../src/settings/environment.ts";
 import { type HandlerCall, leaveCall } from "../../src/store/handler-calls.ts";
-import type { FatalEvent } from "../../src/store/watch-events.ts";
+import { withoutMarks } from "../../src/store/mark.ts";
+import { runDetached } from "../../src/system/detached.ts";
 import type { Context } from "./context.ts";
-import { runDetached } from "./detached.ts";
 
 export interface Death {
   reason: FatalEvent["reason"];
@@ -16,7 +17,7 @@ export interface Death {
 
 function handlerEnvironment(): NodeJS.ProcessEnv {
   // The gateway's options for Node, such as a debugger's port or a preload, are for no other process.
-  const { [HANDLER_VARIABLE]: _, NODE_OPTIONS: __, ...env } = process.env;
+  const { [HANDLER_VARIABLE]: _, NODE_OPTIONS: __, ...env } = withoutMarks(process.env);
   return { ...env, [IN_HANDLER_VARIABLE]: "1" };
 }
 

@@ -1,4 +1,5 @@
 import { messageOf } from "../../src/errors.ts";
+import { printable } from "../../src/printable.ts";
 
 /** A fault that recurs is told once, and only so many different ones are told at all. */
 const MAX_FAULTS = 100;
@@ -34,4 +35,9 @@ export function createFaults(tell: (part: string, cause: string) => void): Fault
       }
     },
   };
+}
+
+export function warn(message: string): void {
+  // Unlike a bare write, console.error survives a closed stderr.
+  console.error(`[LLM Stream Guard] ${printable(message)}`);
 }

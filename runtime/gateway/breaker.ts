@@ -2,9 +2,10 @@
 
 import { gentlest } from "../../src/mode.ts";
 import { readGatewayConfig } from "../../src/openclaw/config.ts";
-import { matches, namesOf } from "../../src/openclaw/models.ts";
+import { namesOf } from "../../src/openclaw/models.ts";
 import { keepText, privateOutput } from "../../src/store/output.ts";
 import type { Guard } from "../../src/transport/guard.ts";
+import { wildcard } from "../../src/wildcard.ts";
 import type { Context } from "../context/context.ts";
 import type { Runtime } from "./runtime.ts";
 
@@ -13,13 +14,9 @@ export function createBreaker({ state, settings, mode, audit }: Context, runtime
     policyFor({ url, model }) {
       const { models, preset, ratio, retries, mode: own } = settings().breaker;
       const names = model && models.length > 0 ? namesOf(model, url, readGatewayConfig(state, process.env)) : [];
-      const exception = models.find(({ match }) => names.some((name) => matches(match, name)));
-      return {
-        mode: mode(gentlest(own, exception?.mode ?? "on")),
-        preset: exception?.preset ?? preset,
-        ratio,
-        retries,
-      };
+      const exception = models.find(({ match }) => names.some(wildcard(match)));
+      const lowered = mode(gentlest(own, exception?.mode ?? "on"));
+      return { mode: lowered, preset: exception?.preset ?? preset, ratio, retries };
     },
     keep: (channel, text) => keepText(privateOutput(state, settings().caps.logs), `cut-${channel}`, text).file,
     onEvent: audit,

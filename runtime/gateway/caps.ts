@@ -6,12 +6,13 @@ import type { Pass } from "../../src/conversation/conversation.ts";
 import { createOfferPass } from "../../src/conversation/offer.ts";
 import type { ToolCall } from "../../src/dialect/tools.ts";
 import { tryParse } from "../../src/json.ts";
+import { hasExecSign } from "../../src/openclaw/exec.ts";
 import type { CapSettings } from "../../src/settings/caps.ts";
 import { keepText } from "../../src/store/output.ts";
 import type { Guard } from "../../src/transport/guard.ts";
 import type { Context } from "../context/context.ts";
+import { outputStore } from "../context/output-store.ts";
 import type { Commands } from "./commands/commands.ts";
-import { outputStore } from "./commands/output-store.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** The arguments, in characters, of calls whose results may come in a request without them. */
@@ -62,8 +63,6 @@ export function createCaps(context: Context, runtime: Runtime, commands: Command
     },
     // A gateway that an agent started knows its commands only by their calls, and the watchdog needs them marked.
     callListener: () =>
-      context.mode(context.settings().caps.mode) !== "off" || process.env.OPENCLAW_SHELL === "exec"
-        ? onCall
-        : undefined,
+      context.mode(context.settings().caps.mode) !== "off" || hasExecSign(process.env) ? onCall : undefined,
   };
 }

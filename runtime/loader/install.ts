@@ -1,15 +1,14 @@
 import { messageOf } from "../../src/errors.ts";
-import { modeFromEnv } from "../../src/settings/mode.ts";
-import type { PatchReport } from "../../src/store/gateways.ts";
+import { modeFromEnv } from "../../src/settings/environment.ts";
+import type { PatchReport } from "../../src/store/runs.ts";
 import { isNewer, VERSION } from "../../src/version.ts";
 import type { Origin } from "../gateway/runtime.ts";
 import { childProcess } from "../patches/child-process.ts";
 import { fatal } from "../patches/fatal.ts";
-import { globalFetch } from "../patches/global-fetch.ts";
+import { globalFetch, undici } from "../patches/fetch.ts";
 import { nodePty } from "../patches/node-pty.ts";
 import type { Patch, Preload } from "../patches/patch.ts";
 import { supervisor } from "../patches/supervisor.ts";
-import { undici } from "../patches/undici.ts";
 import { createPreload } from "./load.ts";
 
 const PATCHES: Patch[] = [globalFetch, undici, childProcess, nodePty, supervisor, fatal];

@@ -1,9 +1,10 @@
-// Before 2026.9.6, `exec` spawns in the gateway. Every function of node:child_process that is not synchronous ends
+// On earlier releases, `exec` spawns in the gateway. Every function of node:child_process that is not synchronous ends
 // in this method, however it was imported.
 import { ChildProcess } from "node:child_process";
 import type { EventEmitter } from "node:events";
+import { EXEC_SIGN } from "../../src/openclaw/exec.ts";
 import type { Command } from "../gateway/commands/commands.ts";
-import { beginCommand, EXEC_SIGN } from "./agent-command.ts";
+import { beginCommand } from "./agent-command.ts";
 import type { Preload } from "./patch.ts";
 import { disguise, type Patch, type Reporter } from "./patch.ts";
 

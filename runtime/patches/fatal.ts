@@ -2,9 +2,10 @@
 // `exit`, because OpenClaw survives some uncaught errors.
 import type { ChildProcess } from "node:child_process";
 import { subscribe } from "node:diagnostics_channel";
-import { handlerFrom } from "../../src/settings/error-handler.ts";
+import { namesEntry } from "../../src/openclaw/entry.ts";
+import { handlerFrom } from "../../src/settings/environment.ts";
 import type { Ending } from "../gateway/life/ending.ts";
-import { onExit } from "../gateway/life/on-exit.ts";
+import { onExit } from "../gateway/life/listeners.ts";
 import type { Patch } from "./patch.ts";
 
 /** A process that is still running this long after an error, or after the end of its respawned self, has gone on. */
@@ -44,7 +45,7 @@ export const fatal: Patch = {
 
     function noteRespawn(child: ChildProcess): void {
       const [script = "", ...rest] = child.spawnargs.slice(-1 - args.length);
-      const isEntry = script === ending.entry || /(openclaw\.mjs|dist.(index|entry)\.m?js)$/.test(script);
+      const isEntry = script === ending.entry || namesEntry(script);
       if (!isEntry || rest.some((arg, i) => arg !== args[i])) return;
       ending.isLauncher = true;
       child.prependOnceListener("exit", () => setTimeout(() => (ending.isLauncher = false), GONE_ON_MS).unref());

@@ -1,5 +1,5 @@
 // `exec` with `pty: true` opens a terminal in the gateway, through this package.
-import type { Command } from "../gateway/commands/commands.ts";
+import type { Command, Spawn } from "../gateway/commands/commands.ts";
 import { beginCommand } from "./agent-command.ts";
 import { disguise, type Patch } from "./patch.ts";
 import { whenLoaded } from "./when-loaded.ts";
@@ -9,11 +9,7 @@ interface Terminal {
   onData: Subscribe<string>;
   onExit: Subscribe<unknown>;
 }
-type PtySpawn = (
-  file: string,
-  args: string[] | string,
-  options?: { env?: NodeJS.ProcessEnv; cwd?: string },
-) => Terminal;
+type PtySpawn = (file: string, args: string[] | string, options?: Partial<Pick<Spawn, "env" | "cwd">>) => Terminal;
 
 function follow(terminal: Terminal, command: Command, listeners: Set<(text: string) => void>): void {
   // The first to subscribe, so the rest of the output is delivered before the gateway hears of the exit.
@@ -40,15 +36,8 @@ export const nodePty: Patch = {
         const deliver = (output: Buffer): void => {
           for (const listener of listeners) listener(output.toString());
         };
-        const command = preload.failOpen("the node-pty patch", () =>
-          beginCommand(preload, report, {
-            env: options?.env ?? {},
-            argv: [args].flat(),
-            cwd: options?.cwd,
-            isTerminal: true,
-            deliver,
-          }),
-        );
+        const started = { env: options?.env ?? {}, argv: [args].flat(), cwd: options?.cwd, isTerminal: true, deliver };
+        const command = preload.failOpen("the node-pty patch", () => beginCommand(preload, report, started));
         if (!command) return spawn(file, args, options);
         try {
           const terminal = spawn(file, args, { ...options, env: command.env });

@@ -1,4 +1,4 @@
-import type { PatchReport } from "../../src/store/gateways.ts";
+import type { PatchReport } from "../../src/store/runs.ts";
 import type { Layers } from "../gateway/layers.ts";
 import type { Runtime } from "../gateway/runtime.ts";
 

@@ -1,15 +1,10 @@
-// From 2026.9.6, commands start in a broker process, and the gateway sees them only through its supervisor.
-import fs from "node:fs";
-import path from "node:path";
 import { isObject, type Json } from "../../src/json.ts";
-import { isReleaseBefore } from "../../src/openclaw/releases.ts";
+import { hasSupervisor, releaseAt, releaseHas, SUPERVISOR_HOLDER } from "../../src/openclaw/releases.ts";
 import { beginCommand } from "./agent-command.ts";
 import type { Preload } from "./patch.ts";
 import { disguise, type Patch, type Reporter } from "./patch.ts";
 
-const NAME = "openclaw.processSupervisorHolder";
-const HOLDER = Symbol.for(NAME);
-const NEEDED_FROM = "2026.9.6";
+const HOLDER = Symbol.for(SUPERVISOR_HOLDER);
 
 type Listener = (text: string) => void;
 interface SupervisorInput {
@@ -32,13 +27,8 @@ function wrap(preload: Preload, report: Reporter, spawn: SupervisorSpawn): Super
     if (!command) return spawn.call(this, input);
     const through = (listener?: Listener): Listener | undefined =>
       listener && ((text) => void (command.hold(text) || listener(text)));
-    const guarded = {
-      ...input,
-      env: command.env,
-      onStdout: through(input.onStdout),
-      onStderr: through(input.onStderr),
-    };
-    const started = spawn.call(this, guarded);
+    const [onStdout, onStderr] = [input.onStdout, input.onStderr].map(through);
+    const started = spawn.call(this, { ...input, env: command.env, onStdout, onStderr });
     // This reaction is the first on the promise, so the gateway gets the run with its `wait` replaced.
     const follow = (run: Awaited<typeof started>): void => {
       const ended = run.wait().finally(command.end);
@@ -70,12 +60,6 @@ function watchHolder(preload: Preload, report: Reporter, holder: Json): void {
   Object.defineProperty(holder, "current", { get: () => current, set, enumerable: true, configurable: true });
 }
 
-function isInRelease(app: string): boolean {
-  const dist = path.join(app, "dist");
-  const names = fs.readdirSync(dist).filter((name) => /^supervisor\b.*\.m?js$/.test(name));
-  return names.some((name) => fs.readFileSync(path.join(dist, name), "latin1").includes(NAME));
-}
-
 export const supervisor: Patch = {
   name: "supervisor",
   layer: "caps",
@@ -90,8 +74,8 @@ export const supervisor: Patch = {
       },
     });
     // Only a gateway reports, so only it pays to learn whether a holder will come.
-    if (!(preload.runsGateway || preload.loader === "plugin") || isInRelease(preload.app)) report.state("waiting");
-    else if (isReleaseBefore(preload.app, NEEDED_FROM)) report.state("absent");
+    if (!(preload.runsGateway || preload.loader === "plugin") || hasSupervisor(preload.app)) report.state("waiting");
+    else if (!releaseHas(releaseAt(preload.app), "broker")) report.state("absent");
     else report.state("failed", "this release has no process supervisor that the guard knows");
   },
 };

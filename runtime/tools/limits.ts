@@ -1,14 +1,10 @@
 // What safe_exec and safe_read share as commands.
 
 import { printable } from "../../src/printable.ts";
-import { COMMAND_LIMIT, type Limit } from "../../src/truncate/ends.ts";
 
 export const WRONG_USAGE = 2;
 
 export class UsageError extends Error {}
-
-/** The gateway's "\n\n(Command exited with code 3)", and the CR that a terminal gives each line. */
-export const ADDED_ON_THE_WAY: Limit = { bytes: 48 + COMMAND_LIMIT.lines, lines: 3 };
 
 /** Output is held in memory up to the limit, and no model's context takes more than this. */
 const MAX_LIMIT_BYTES = 16 * 1024 * 1024;

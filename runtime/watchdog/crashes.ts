@@ -1,13 +1,13 @@
 // What a dying gateway can't report itself.
 import fs from "node:fs";
-import { handlerFrom } from "../../src/settings/error-handler.ts";
+import { handlerFrom } from "../../src/settings/environment.ts";
 import { storePath } from "../../src/store/folder.ts";
 import { waitingCalls } from "../../src/store/handler-calls.ts";
 import * as store from "../../src/store/runs.ts";
 import { crashLoop } from "../../src/watchdog/crash-loop.ts";
 import { crashLoopAccount } from "../../src/watchdog/incident.ts";
 import { reportDeath, startRunner } from "../context/error-handler.ts";
-import { warn } from "../context/warn.ts";
+import { warn } from "../context/faults.ts";
 import { fileIncident } from "./file-incident.ts";
 import type { Sample } from "./sampler.ts";
 import type { Watchdog } from "./watchdog.ts";

@@ -1,9 +1,6 @@
-// Reads /proc. A stranger is read when it appears and then left nearly alone, which is what makes a sample cheap.
-import fs from "node:fs";
-import { orNothing } from "../../src/errors.ts";
 import { MARK_VARIABLE, parseMark } from "../../src/store/mark.ts";
 import { isAlive } from "../../src/system/identity.ts";
-import { figure, readStat, readText, type Stat } from "../../src/system/proc.ts";
+import * as procfs from "../../src/system/proc.ts";
 import { meansSpare } from "../../src/watchdog/lineage.ts";
 import { type Listed, SPARE_VARIABLE } from "../../src/watchdog/sample.ts";
 import { createMemoryGauge } from "./linux-memory.ts";
@@ -17,7 +14,7 @@ const FIRST_LOOKS = 2;
 
 interface KnownProcess {
   listed: Listed;
-  stat: Stat;
+  stat: procfs.Stat;
   statAt: number;
   looks: number;
   /** The last listing that had it. */
@@ -25,40 +22,29 @@ interface KnownProcess {
   meter?: ReturnType<typeof createMeter>;
 }
 
-/** Decodes only the value, so that the rest of the environment, with its secrets, never becomes a string. */
-function variable(environment: Buffer | undefined, name: string): string | undefined {
-  if (!environment) return undefined;
-  for (let at = environment.indexOf(`${name}=`); at >= 0; at = environment.indexOf(`${name}=`, at + 1)) {
-    if (at > 0 && environment[at - 1] !== 0) continue;
-    const end = environment.indexOf(0, at);
-    return environment.toString("utf8", at + name.length + 1, end < 0 ? undefined : end);
-  }
-  return undefined;
-}
-
 /** `root` is where /proc and /sys are found. */
 export function createLinux(root = ""): System {
   const proc = `${root}/proc`;
-  const boot = readText(`${proc}/sys/kernel/random/boot_id`)?.trim();
+  const startToken = procfs.startTokens(proc);
   // This process has read its own program. A sandbox that says otherwise keeps no count, and its zeros prove nothing.
-  const countsIo = Boolean(figure(readText(`${proc}/self/io`), "rchar"));
+  const countsIo = Boolean(procfs.figure(procfs.readText(`${proc}/self/io`), "rchar"));
   const entries = new Map<number, KnownProcess>();
   const all = new Map<number, Listed>();
   let round = 0;
   let forks: number | undefined;
 
   function look(pid: number, afresh: boolean): KnownProcess | undefined {
-    const stat = readStat(`${proc}/${pid}`);
+    const stat = procfs.readStat(`${proc}/${pid}`);
     if (!stat) return undefined;
     const known = entries.get(pid)?.stat.startTicks === stat.startTicks ? entries.get(pid) : undefined;
     let listed = known?.stat.image === stat.image && !afresh ? known.listed : undefined;
     if (!listed) {
-      const environment = orNothing(() => fs.readFileSync(`${proc}/${pid}/environ`));
-      const mark = parseMark(variable(environment, MARK_VARIABLE));
-      const asksSpare = meansSpare(variable(environment, SPARE_VARIABLE));
-      listed = { pid, ppid: stat.ppid, start: `${boot}:${stat.startTicks}`, name: stat.name, mark, asksSpare };
+      const environment = procfs.readEnvironment(`${proc}/${pid}`);
+      const mark = parseMark(procfs.variableIn(environment, MARK_VARIABLE));
+      const asksSpare = meansSpare(procfs.variableIn(environment, SPARE_VARIABLE));
+      listed = { pid, ppid: stat.ppid, start: startToken(stat), name: stat.name, mark, asksSpare };
       // The PID may have changed hands between the two reads, and a mark must never stick to the wrong process.
-      if (mark && readStat(`${proc}/${pid}`)?.startTicks !== stat.startTicks) return undefined;
+      if (mark && procfs.readStat(`${proc}/${pid}`)?.startTicks !== stat.startTicks) return undefined;
     }
     listed.ppid = stat.ppid;
     return { listed, stat, statAt: performance.now(), looks: (known?.looks ?? 0) + 1, round, meter: known?.meter };
@@ -76,8 +62,6 @@ export function createLinux(root = ""): System {
     });
   }
 
-  const listPids = (): number[] => fs.readdirSync(proc).map(Number).filter(Number.isInteger);
-
   return {
     list(watched, afresh) {
       round++;
@@ -85,8 +69,8 @@ export function createLinux(root = ""): System {
       let hasNew = false;
       // Listing /proc is a third of a sample's cost, and shows nothing new unless something has forked.
       const forksBefore = forks;
-      forks = figure(readText(`${proc}/stat`), "processes");
-      for (const pid of forks && forks === forksBefore ? [...entries.keys()] : listPids()) {
+      forks = procfs.figure(procfs.readText(`${proc}/stat`), "processes");
+      for (const pid of forks && forks === forksBefore ? [...entries.keys()] : procfs.pidsIn(proc)) {
         const known = entries.get(pid);
         const isDue = !known || known.looks < FIRST_LOOKS || watched.has(pid) || (pid + round) % RECHECK_EVERY === 0;
         const entry = isDue ? look(pid, afresh && watched.has(pid)) : known;
@@ -106,7 +90,7 @@ export function createLinux(root = ""): System {
       return all;
     },
     isRunning: isAlive,
-    argvOf: ({ pid }) => readText(`${proc}/${pid}/cmdline`)?.replace(/\0+$/, "").split("\0") ?? [],
+    argvOf: ({ pid }) => procfs.readArgv(`${proc}/${pid}`),
     usageOf(pid) {
       const entry = entries.get(pid);
       if (!entry) return undefined;
@@ -115,15 +99,15 @@ export function createLinux(root = ""): System {
     },
     cpuTimes() {
       // user, nice, system, idle, iowait, irq, softirq, steal. The guests' times that follow are in `user` already.
-      const times = (readText(`${proc}/stat`) ?? "").split(/\s+/, 9).slice(1).map(Number);
+      const times = (procfs.readText(`${proc}/stat`) ?? "").split(/\s+/, 9).slice(1).map(Number);
       const total = times.reduce((sum, time) => sum + time, 0);
       return { total, busy: total - (times[3] ?? 0) - (times[4] ?? 0) };
     },
     memoryPercent: createMemoryGauge(root),
     census: () =>
-      listPids().flatMap((pid) => {
-        const stat = readStat(`${proc}/${pid}`);
-        const rssKb = figure(readText(`${proc}/${pid}/status`), "VmRSS") ?? 0;
+      procfs.pidsIn(proc).flatMap((pid) => {
+        const stat = procfs.readStat(`${proc}/${pid}`);
+        const rssKb = procfs.figure(procfs.readText(`${proc}/${pid}/status`), "VmRSS") ?? 0;
         return stat ? { pid, name: stat.name, ranMs: stat.ranMs, rssBytes: rssKb * 1024 } : [];
       }),
   };

@@ -1,29 +1,16 @@
-// One `ps` call a sample. It shows neither I/O nor time spent waiting for a CPU.
-import { execFileSync } from "node:child_process";
 import os from "node:os";
 import path from "node:path";
 import { MARK_VARIABLE, parseMark } from "../../src/store/mark.ts";
+import { keyOf } from "../../src/system/identity.ts";
+import { parsePs, runPs } from "../../src/system/ps.ts";
 import { meansSpare } from "../../src/watchdog/lineage.ts";
-import { keyOf, type Listed, MB, SPARE_VARIABLE } from "../../src/watchdog/sample.ts";
+import type { Listed } from "../../src/watchdog/sample.ts";
+import { SPARE_VARIABLE } from "../../src/watchdog/sample.ts";
 import type { Consumption, System } from "./system.ts";
 
-const COLUMNS = ["-axww", "-o", "pid=,ppid=,state=,rss=,time=,lstart=,command="];
-const ROW = /^ *(\d+) +(\d+) +(\S+) +(\d+) +([\d:.]+) +(\w{3} \w{3} [ \d]\d [\d:]{8} \d{4}) +(.*)$/gm;
 /** `-E` puts the environment after the arguments, with only a space between them. */
 const FIRST_VARIABLE = / [A-Za-z_]\w*=/;
-/** A thousand processes with large environments come to a few megabytes. */
-const MAX_OUTPUT_BYTES = 64 * MB;
-const TIMEOUT_MS = 10_000;
-
-type Row = Listed & Consumption & { argv: string[] };
-
-const runPs = (args: string[]): string =>
-  execFileSync("/bin/ps", args, {
-    env: { LC_ALL: "C", TZ: "UTC" },
-    encoding: "utf8",
-    maxBuffer: MAX_OUTPUT_BYTES,
-    timeout: TIMEOUT_MS,
-  });
+type MacProcess = Listed & Consumption & { argv: string[] };
 
 const valuesOf = (command: string, name: string): string[] =>
   [...command.matchAll(new RegExp(` ${name}=(\\S*)`, "g"))].map((match) => match[1] ?? "");
@@ -31,35 +18,30 @@ const valuesOf = (command: string, name: string): string[] =>
 /** A piece of a string keeps all of it alive, and this one holds every process's environment. */
 const copy = (text: string): string => Buffer.from(text).toString();
 
-function parseRows(output: string): Row[] {
-  return [...output.matchAll(ROW)].flatMap(([, pid, ppid, state, rssKb, time = "", start = "", command = ""]) => {
-    if (state?.startsWith("Z")) return [];
+const rowsOf = (output: string): MacProcess[] =>
+  parsePs(output).map(({ command, start, ...figures }) => {
     const argv = copy(command.split(FIRST_VARIABLE, 1)[0] ?? "").split(" ");
     const mark = valuesOf(command, MARK_VARIABLE).at(-1);
     return {
-      pid: Number(pid),
-      ppid: Number(ppid),
+      ...figures,
       start: copy(start),
       name: path.basename(argv[0] ?? "").slice(0, 32),
       argv,
       mark: parseMark(mark && copy(mark)),
       asksSpare: valuesOf(command, SPARE_VARIABLE).some(meansSpare),
-      ranMs: 1000 * time.split(":").reduce((sum, part) => sum * 60 + Number(part), 0),
-      rssBytes: Number(rssKb) * 1024,
     };
   });
-}
 
 export function createMacos(ps: (args: string[]) => string = runPs): System {
-  let rows = new Map<number, Row>();
+  let rows = new Map<number, MacProcess>();
   let at = 0;
   /** Processes whose arguments hold the text of a mark, as a `grep` for one would. */
   let impostors = new Set<string>();
 
   return {
     list(_, afresh) {
-      if (afresh) impostors = new Set(parseRows(ps(COLUMNS)).flatMap((row) => (row.mark ? keyOf(row) : [])));
-      rows = new Map(parseRows(ps(["-E", ...COLUMNS])).map((row) => [row.pid, row]));
+      if (afresh) impostors = new Set(rowsOf(ps(["-ax"])).flatMap((row) => (row.mark ? keyOf(row) : [])));
+      rows = new Map(rowsOf(ps(["-E", "-ax"])).map((row) => [row.pid, row]));
       at = performance.now();
       for (const row of rows.values()) if (impostors.has(keyOf(row))) row.asksSpare = true;
       return rows;
@@ -79,6 +61,6 @@ export function createMacos(ps: (args: string[]) => string = runPs): System {
     },
     // `os.freemem()` leaves out the cache here, so a healthy Mac would always be at the redline.
     memoryPercent: () => undefined,
-    census: () => parseRows(ps(COLUMNS)),
+    census: () => rowsOf(ps(["-ax"])),
   };
 }

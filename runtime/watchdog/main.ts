@@ -3,7 +3,7 @@
 import { parseArgs } from "node:util";
 import { messageOf } from "../../src/errors.ts";
 import { startOf } from "../../src/system/identity.ts";
-import { warn } from "../context/warn.ts";
+import { warn } from "../context/faults.ts";
 import { createLinux } from "./linux.ts";
 import { createMacos } from "./macos.ts";
 import { runRounds } from "./rounds.ts";
@@ -12,12 +12,8 @@ import { survey } from "./survey.ts";
 import { createWatchdog } from "./watchdog.ts";
 
 async function main(): Promise<void> {
-  const options = {
-    once: { type: "boolean" },
-    starter: { type: "string" },
-    call: { type: "string" },
-    linger: { type: "boolean" },
-  } as const;
+  const [flag, text] = [{ type: "boolean" }, { type: "string" }] as const;
+  const options = { once: flag, starter: text, call: text, linger: flag };
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   if (!positionals[0]) throw new Error("run it with `llm-stream-guard watchdog`");
   const system = process.platform === "darwin" ? createMacos() : createLinux();

@@ -1,6 +1,6 @@
 import { trackRedlines } from "../../src/watchdog/redline.ts";
 import { redlineText } from "../../src/watchdog/wording.ts";
-import { warn } from "../context/warn.ts";
+import { warn } from "../context/faults.ts";
 import type { Sample } from "./sampler.ts";
 import type { Watchdog } from "./watchdog.ts";
 

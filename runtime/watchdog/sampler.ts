@@ -2,21 +2,16 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { orNothing } from "../../src/errors.ts";
+import type { Consumer } from "../../src/events/host.ts";
+import type { Rules } from "../../src/settings/watchdog.ts";
 import { stateIdOf } from "../../src/store/mark.ts";
 import { isOpen, type Run } from "../../src/store/runs.ts";
 import { isAlive, type ProcessIdentity } from "../../src/system/identity.ts";
 import { heavyWorkMatcher } from "../../src/watchdog/heavy-work.ts";
 import { createLineage } from "../../src/watchdog/lineage.ts";
-import type { Rules } from "../../src/watchdog/rules.ts";
 import type { Measured } from "../../src/watchdog/runaways.ts";
-import {
-  type AgentProcess,
-  type Consumer,
-  type HostLoad,
-  MB,
-  percentOf,
-  type Volume,
-} from "../../src/watchdog/sample.ts";
+import type { AgentProcess, HostLoad, Volume } from "../../src/watchdog/sample.ts";
+import { MB, percentOf } from "../../src/watchdog/sample.ts";
 import type { System } from "./system.ts";
 
 /** Long enough for a busy process to gather some of the kernel's 10 ms ticks. */

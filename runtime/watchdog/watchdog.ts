@@ -3,8 +3,7 @@ import { gentlest } from "../../src/mode.ts";
 import { findWorkspace } from "../../src/openclaw/config.ts";
 import { isOpen, type Run, readRuns, runsStamp } from "../../src/store/runs.ts";
 import { type Context, createContext } from "../context/context.ts";
-import { createFaults, type Faults } from "../context/faults.ts";
-import { warn } from "../context/warn.ts";
+import { createFaults, type Faults, warn } from "../context/faults.ts";
 import { createSampler, type Sampler, type Scope } from "./sampler.ts";
 import type { System } from "./system.ts";
 
@@ -22,11 +21,11 @@ export interface Watchdog extends Scope, Faults {
 
 /** Mistakes in the settings are for the gateway to record, and to tell unless `hasOwnReader`. */
 export function createWatchdog(state: string, bundle: string, system: System, hasOwnReader = false): Watchdog {
-  const { failOpen, fault } = createFaults((part, cause) => {
+  const faults = createFaults((part, cause) => {
     warn(`${part} failed, and the watchdog goes on without it: ${cause}`);
     context.audit({ event: "fault", part, cause });
   });
-  const context = createContext(state, failOpen, (problems) => hasOwnReader && problems.forEach(warn));
+  const context = createContext(state, faults, (problems) => hasOwnReader && problems.forEach(warn));
   let workspace: { folder: string; at: number } | undefined;
   let known = { stamp: "", runs: [] as Run[] };
   const scope: Scope = {
@@ -46,13 +45,7 @@ export function createWatchdog(state: string, bundle: string, system: System, ha
   };
   const sampler = createSampler(system, scope);
   // In the foreground it lacks the gateway's environment, which may ask for less.
-  const mode = (): Mode =>
-    gentlest(
-      context.mode(scope.rules().mode),
-      ...scope
-        .runs()
-        .filter(isOpen)
-        .map((run) => run.mode),
-    );
-  return { ...scope, bundle, context, sampler, mode, failOpen, fault };
+  const gatewayModes = (): Mode[] => scope.runs().flatMap((run) => (isOpen(run) ? run.mode : []));
+  const mode = (): Mode => gentlest(context.mode(scope.rules().mode), ...gatewayModes());
+  return { ...scope, bundle, context, sampler, mode, ...faults };
 }

@@ -98,10 +98,8 @@ export function createCapPass(options: CapOptions): Pass {
         const { afterTurns, chars } = settings.aged;
         const fresh = item.text;
         if (afterTurns > 0 && laterTurns > afterTurns && fresh.length > chars) {
-          tighten(item, {
-            chars: Math.min(rule.chars, chars),
-            bytes: Math.min(item.rule.bytes, Buffer.byteLength(fresh)),
-          });
+          const bytes = Math.min(item.rule.bytes, Buffer.byteLength(fresh));
+          tighten(item, { chars: Math.min(rule.chars, chars), bytes });
           if (laterTurns === afterTurns + 1 && isTurnsStart) tell(answered, place, fresh, item.text);
         }
         if (item.text !== answered.result.text) edits.push(item);

@@ -25,12 +25,8 @@ export type Pass = (conversation: Conversation) => boolean;
 
 export function conversationOf(request: ModelRequest, text: string): Conversation {
   const { dialect, body } = request;
-  return {
-    request,
-    mentions: (words) => text.includes(words),
-    steps: () => dialect.tools.steps(body),
-    offered: () => dialect.tools.offered(body),
-  };
+  const mentions = (words: string): boolean => text.includes(words);
+  return { request, mentions, steps: () => dialect.tools.steps(body), offered: () => dialect.tools.offered(body) };
 }
 
 export const runPasses = (passes: Pass[], conversation: Conversation): boolean =>

@@ -43,16 +43,8 @@ export function createCuts(settings: CapSettings, keeper: Keeper): CutResult {
     const { tool, args, result } = answered;
     const { text } = result;
     if (!rule.mayCutAnySize && text.length <= rule.chars && fits(text, rule)) return text;
-    const key = JSON.stringify([
-      result.id,
-      text.length,
-      text.slice(-64),
-      tool,
-      args,
-      rule.bytes,
-      rule.chars,
-      hasCursor,
-    ]);
+    const ofText = [result.id, text.length, text.slice(-64)];
+    const key = JSON.stringify([ofText, tool, args, rule.bytes, rule.chars, hasCursor]);
     const known = remembered.get(key);
     if (known?.text === text && known.files.every(keeper.isKept)) return known.output;
 

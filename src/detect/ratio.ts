@@ -50,12 +50,8 @@ export function createRatioDetector(rule: RatioRule): LoopDetector {
       const ratio = deflateRatio(window);
       const isFlood = ratio > rule.floodAbove && commonestCount(window) > window.length * rule.floodShare;
       if (ratio > rule.cutAbove || isFlood) {
-        verdict = {
-          signal: "ratio",
-          onset: chars - window.length,
-          unit: wholeCharacters(window.slice(-SAMPLE_CHARS)),
-          ratio,
-        };
+        const unit = wholeCharacters(window.slice(-SAMPLE_CHARS));
+        verdict = { signal: "ratio", onset: chars - window.length, unit, ratio };
       }
       return verdict;
     },

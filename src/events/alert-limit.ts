@@ -1,8 +1,7 @@
 // When alerts went out. On disk, because a gateway in a crash loop would otherwise start each time with a clean slate.
 import { type Json, listOf } from "../json.ts";
 import { makeStoreFolder, storePath } from "../store/folder.ts";
-import { readRecord } from "../store/read-record.ts";
-import { replaceFile } from "../store/replace-file.ts";
+import { readRecord, writeRecord } from "../store/record.ts";
 import type { AuditEvent } from "./types.ts";
 
 const HOUR_MS = 3_600_000;
@@ -34,7 +33,7 @@ export function createAlertLimit(state: string): (kind: string, perHour: number,
     times.push(now);
     try {
       makeStoreFolder(state, "alerts");
-      replaceFile(fileOf(kind), JSON.stringify({ version: 1, times }));
+      writeRecord(fileOf(kind), { times });
       remembered.delete(kind);
     } catch {
       remembered.set(kind, times);

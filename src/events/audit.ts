@@ -25,12 +25,9 @@ function endsMidLine(descriptor: number): boolean {
   return size > 0 && fs.readSync(descriptor, last, 0, 1, size - 1) === 1 && last[0] !== 0x0a;
 }
 
-export const entryFor = (event: AuditEvent): AuditEntry => ({
-  version: 1,
-  time: new Date().toISOString(),
-  pid: process.pid,
-  ...event,
-});
+export function entryFor(event: AuditEvent): AuditEntry {
+  return { version: 1, time: new Date().toISOString(), pid: process.pid, ...event };
+}
 
 /** Throws when the store can't be written. One append an entry keeps several processes' lines apart. */
 export function appendAudit(state: string, entry: AuditEntry): void {

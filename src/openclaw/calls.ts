@@ -30,10 +30,6 @@ export function answerOf({ name, args: given }: Partial<ToolCall>, result: ToolR
   // The gateway also takes the tool's arguments beside its name.
   const nested = args.args ?? args.input;
   const inner = typeof nested === "string" ? tryParse(nested) : nested;
-  return {
-    tool: plainName(args.id ?? args.toolId ?? args.name) || tool,
-    args: { ...args, ...inner },
-    isDeferred: true,
-    result,
-  };
+  const deferred = plainName(args.id ?? args.toolId ?? args.name) || tool;
+  return { tool: deferred, args: { ...args, ...inner }, isDeferred: true, result };
 }

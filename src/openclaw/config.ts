@@ -4,6 +4,7 @@ import path from "node:path";
 import JSON5 from "json5";
 import { isObject, type Json, listOf } from "../json.ts";
 import { userPath } from "./paths.ts";
+import { releaseAt, releaseHas } from "./releases.ts";
 
 /** The gateway's own limit. */
 const MAX_INCLUDE_DEPTH = 10;
@@ -54,3 +55,8 @@ export function findWorkspace(state: string, env: NodeJS.ProcessEnv): string {
   const withVariables = named.replace(/\$\{([A-Z_][A-Z0-9_]*)\}/g, (whole: string, name: string) => env[name] ?? whole);
   return userPath(withVariables, env);
 }
+
+/** Whether a command may have been started by a Code Mode or Tool Search program, which then reads its output. */
+export const mayRunPrograms = (app: string, state: string): boolean =>
+  releaseHas(releaseAt(app), "programsByDefault") ||
+  /"(?:codeMode|toolSearch)":(?!false)/.test(JSON.stringify(readGatewayConfig(state, process.env)));

@@ -1,20 +1,4 @@
-// Matching a request to the exceptions in `breaker.models`.
 import type { Json } from "../json.ts";
-
-/** `*` stands for any text. Letter case is ignored. */
-export function matches(pattern: string, name: string): boolean {
-  const [first = "", ...rest] = pattern.trim().toLowerCase().split("*");
-  const last = rest.pop();
-  const text = name.toLowerCase();
-  if (last === undefined) return text === first;
-  let at = first.length;
-  for (const piece of rest) {
-    const found = text.indexOf(piece, at);
-    if (found < 0) return false;
-    at = found + piece.length;
-  }
-  return text.startsWith(first) && text.endsWith(last) && at <= text.length - last.length;
-}
 
 const OLLAMA_PORT = "11434";
 

@@ -1,4 +1,4 @@
-// OpenClaw's rules for its home and state folders.
+// OpenClaw's rules for its home and state folders, and where it finds a plugin and a skill.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -34,3 +34,9 @@ export function findState(env: NodeJS.ProcessEnv, profile?: string): string {
   const legacy = path.join(findHome(env), ".clawdbot");
   return !fs.existsSync(usual) && fs.existsSync(legacy) ? legacy : usual;
 }
+
+export const PLUGIN_ID = "llm-stream-guard";
+
+export const pluginFolder = (state: string): string => path.join(state, "extensions", PLUGIN_ID);
+
+export const skillFolder = (state: string): string => path.join(state, "skills", PLUGIN_ID);

@@ -1,7 +1,6 @@
 // Newer releases keep sessions in SQLite and compress them with zstd. They run on Node 24, which has both built in.
 import type { Transform } from "node:stream";
 import zlib from "node:zlib";
-import type { SessionRow } from "../../deploy/scan/transcript.ts";
 import type { Json } from "../json.ts";
 
 interface Zstd {
@@ -38,4 +37,10 @@ export function* rowsOfDatabase(file: string): Generator<SessionRow> {
   } finally {
     database.close();
   }
+}
+
+/** One entry of a session as JSON, and where it stands. */
+export interface SessionRow {
+  json: string;
+  place: { line?: number; session?: string; seq?: number };
 }

@@ -32,14 +32,12 @@ interface Part {
   chars: number;
 }
 
+type Parts = Map<number, Part>;
+
 /** The detectors of one attempt: one for each channel, choice and call. */
 export class Detectors {
   private readonly options: Omit<DetectorOptions, "channel">;
-  private readonly parts: Record<Channel, Map<number, Part>> = {
-    text: new Map(),
-    thinking: new Map(),
-    "tool-args": new Map(),
-  };
+  private readonly parts: Record<Channel, Parts> = { text: new Map(), thinking: new Map(), "tool-args": new Map() };
   private readonly callCounts = new Map<string, number>();
   private readonly markup = trackMarkup();
 

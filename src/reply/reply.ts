@@ -5,10 +5,10 @@
 //      `--> stopped -> over   a loop, or a later attempt that came to nothing; `resume` leads back to judging
 
 import type { Channel } from "../detect/verdict.ts";
-import type { LoopEvent, RecoveryEvent } from "../events/types.ts";
 import type { CallStep, Hear, Prose } from "./delta.ts";
 import type { Loop } from "./detectors.ts";
 import { Detectors } from "./detectors.ts";
+import type { LoopEvent, RecoveryEvent } from "./events.ts";
 import { ABORT_REASON, noticeFor } from "./notice.ts";
 import type { Policy } from "./policy.ts";
 import { DEFAULT_RETRIES } from "./policy.ts";
@@ -127,10 +127,8 @@ export class Reply {
     this.record("retried", file);
     this.detectors = this.beginAttempt();
     this.enter("judging");
-    return {
-      channel: isUnseen ? "thinking" : "text",
-      text: `${this.closers}\n\n${noticeFor(channel, file, true)}\n\n`,
-    };
+    const text = `${this.closers}\n\n${noticeFor(channel, file, true)}\n\n`;
+    return { channel: isUnseen ? "thinking" : "text", text };
   }
 
   /** No attempt follows. Returns the notice to end with or, where the reply can't end well, the error. */
@@ -165,30 +163,15 @@ export class Reply {
     this.seen = { text: false, call: false, finish: false };
     this.loop = undefined;
     this.thinking = this.text = "";
-    return new Detectors({
-      preset: policy.preset,
-      ratio: policy.ratio,
-      leash: leash * LEASH_PER_RETRY ** this.attempts++,
-    });
+    const { preset, ratio } = policy;
+    return new Detectors({ preset, ratio, leash: leash * LEASH_PER_RETRY ** this.attempts++ });
   }
 
   private record(outcome: LoopEvent["outcome"], file: string | undefined): void {
     if (!this.loop) return;
     const { channel, verdict, chars } = this.loop;
-    const evidence = {
-      signal: verdict.signal,
-      onset: verdict.onset,
-      chars,
-      ratio: Math.round(verdict.ratio * 10) / 10,
-    };
-    this.options.onEvent({
-      event: "loop",
-      outcome,
-      ...this.options.origin(),
-      attempt: this.attempts,
-      channel,
-      ...evidence,
-      file,
-    });
+    const { signal, onset } = verdict;
+    const evidence = { channel, signal, onset, chars, ratio: Math.round(verdict.ratio * 10) / 10, file };
+    this.options.onEvent({ event: "loop", outcome, ...this.options.origin(), attempt: this.attempts, ...evidence });
   }
 }

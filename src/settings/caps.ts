@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { OUTPUT_LIMITS } from "../store/output-quota.ts";
 import { TAIL_SHARE } from "../truncate/cutter.ts";
 import { COMMAND_LIMIT } from "../truncate/ends.ts";
 import { choice, flag, integer, mode, number, section, unset, words } from "./fields.ts";
+import { OUTPUT_LIMITS } from "./output-limits.ts";
 
 /** Less leaves no room for a line beside the notice. The gateway itself passes on far less than the most. */
 const SIZE = { min: 256, max: 16 * 1024 * 1024 };

@@ -2,8 +2,10 @@ import JSON5 from "json5";
 import * as v from "valibot";
 import { messageOf } from "../errors.ts";
 import { isObject, type Json } from "../json.ts";
-import { type KeyLine, type KeyPath, keyLines } from "./key-lines.ts";
+import type { Json5Node } from "../json5-places.ts";
+import { placesIn } from "../json5-places.ts";
 import { defaultSettings, type Settings, settingsSchema } from "./schema.ts";
+import type { KeyPath } from "./spelling.ts";
 import { folded, nearestSetting, respell } from "./spelling.ts";
 
 export interface Problem {
@@ -15,6 +17,11 @@ export interface ParsedSettings {
   /** Missing when nothing in the text could be used. */
   settings?: Settings;
   problems: Problem[];
+}
+
+interface KeyLine {
+  path: KeyPath;
+  line: number;
 }
 
 const ONLY_COMMENTS = /^(?:\s|\/\/.*(?!.)|\/\*(?:[^*]|\*(?!\/))*\*\/)*$/;
@@ -33,7 +40,7 @@ export function parseSettings(text: string): ParsedSettings {
   }
   if (!isObject(written)) return { problems: [{ line: 1, cause: "the settings must be one object, in { }" }] };
 
-  const keys = keyLines(text);
+  const keys = keysBelow(placesIn(text).root, []);
   const lines = new Map(keys.map(({ path, line }) => [folded(nameOf(path)), line]));
   const lineOf = (path: KeyPath): number =>
     lines.get(folded(nameOf(path))) ?? (path.length > 0 ? lineOf(path.slice(0, -1)) : 1);
@@ -50,6 +57,12 @@ export function parseSettings(text: string): ParsedSettings {
 
 /** A file with more mistakes than this is some other file. */
 const MAX_PROBLEMS = 50;
+
+const keysBelow = ({ members }: Json5Node, above: KeyPath): KeyLine[] =>
+  members.flatMap((member) => {
+    const path = [...above, member.key];
+    return [...(typeof member.key === "string" ? [{ path, line: member.line }] : []), ...keysBelow(member, path)];
+  });
 
 function repeatedKeys(keys: KeyLine[]): Problem[] {
   const seen = new Map<string, number>();

@@ -1,5 +1,7 @@
+import distance from "leven";
 import { isObject, type Json } from "../json.ts";
-import type { KeyPath } from "./key-lines.ts";
+
+export type KeyPath = readonly (string | number)[];
 
 const unwrap = (schema: Json): Json => schema?.wrapped ?? schema;
 
@@ -21,18 +23,6 @@ export function respell(value: Json, wrapped: Json): Json {
       return [key, respell(item, schema?.entries?.[key] ?? schema?.value)];
     }),
   );
-}
-
-function distance(from: string, to: string): number {
-  let row = Array.from({ length: to.length + 1 }, (_, i) => i);
-  for (const [i, letter] of [...from].entries()) {
-    const above = row;
-    row = [i + 1];
-    for (let j = 0; j < to.length; j++) {
-      row.push(Math.min((above[j + 1] ?? 0) + 1, (row[j] ?? 0) + 1, (above[j] ?? 0) + Number(letter !== to[j])));
-    }
-  }
-  return row[to.length] ?? 0;
 }
 
 function allPaths(schema: Json, prefix: string[] = []): string[][] {

@@ -1,5 +1,6 @@
-import { HEAVY_PROGRAMS } from "../watchdog/heavy-work.ts";
+import type * as v from "valibot";
 import { choice, integer, mode, number, section, words } from "./fields.ts";
+import { HEAVY_PROGRAMS } from "./heavy-programs.ts";
 
 const PERCENT = { min: 1, max: 100 };
 /** A rule keeps one reading a sample for its whole window. */
@@ -45,3 +46,5 @@ export const watchdog = section({
     keep: integer(50, "Most incident files in all. The oldest go first.", { min: 1, max: 1000 }),
   }),
 });
+
+export type Rules = v.InferOutput<typeof watchdog>;

@@ -13,3 +13,6 @@ export function makeStoreFolder(state: string, ...names: string[]): string {
   fs.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
   return folder;
 }
+
+/** Where `deploy --skill` puts safe_exec and safe_read. */
+export const toolsFolder = (state: string): string => storePath(state, "bin");

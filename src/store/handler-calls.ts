@@ -2,9 +2,9 @@
 // a gateway started as soon as it exits, and the call is then made after the restart.
 import fs from "node:fs";
 import { unlessMissing } from "../errors.ts";
+import { namesIn } from "../system/files.ts";
 import { makeStoreFolder, storePath } from "./folder.ts";
-import { readRecord } from "./read-record.ts";
-import { replaceFile } from "./replace-file.ts";
+import { readRecord, writeRecord } from "./record.ts";
 
 const FOLDER = "handler-calls";
 /** More wait only if every runner is killed and no watchdog runs. The oldest then go. */
@@ -24,7 +24,7 @@ export interface HandlerResult {
 
 /** The names of the calls that have waited for `ms` or longer, oldest first. */
 export const waitingCalls = (state: string, ms = Number.NEGATIVE_INFINITY): string[] =>
-  (fs.existsSync(storePath(state, FOLDER)) ? fs.readdirSync(storePath(state, FOLDER)) : [])
+  namesIn(storePath(state, FOLDER))
     .filter((name) => Date.now() - Number.parseInt(name, 10) >= ms)
     .sort();
 
@@ -32,7 +32,7 @@ export const waitingCalls = (state: string, ms = Number.NEGATIVE_INFINITY): stri
 export function leaveCall(state: string, call: HandlerCall): string {
   const name = `${Date.now()}-${process.pid}-${process.hrtime.bigint()}.json`;
   makeStoreFolder(state, FOLDER);
-  replaceFile(storePath(state, FOLDER, name), JSON.stringify({ version: 1, ...call }));
+  writeRecord(storePath(state, FOLDER, name), call);
   for (const old of waitingCalls(state).slice(0, -MAX_WAITING)) takeCall(state, old);
   return name;
 }
@@ -49,8 +49,7 @@ export const takeCall = (state: string, name: string): HandlerCall | undefined =
 
 const resultFile = (state: string): string => storePath(state, "handler.json");
 
-export const noteHandlerResult = (state: string, result: HandlerResult): void =>
-  replaceFile(resultFile(state), JSON.stringify({ version: 1, ...result }));
+export const noteHandlerResult = (state: string, result: HandlerResult): void => writeRecord(resultFile(state), result);
 
 export function lastHandlerResult(state: string): HandlerResult | undefined {
   const result = readRecord(resultFile(state));

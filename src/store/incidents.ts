@@ -1,8 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { IncidentRule } from "../watchdog/incident.ts";
-import type { Rules } from "../watchdog/rules.ts";
-import { replaceFile } from "./replace-file.ts";
+import type { Rules } from "../settings/watchdog.ts";
+import { replaceFile } from "../system/atomic.ts";
 
 const HOUR_MS = 3_600_000;
 /** The folder is the user's too, and only files with such a name are ever counted or removed. */
@@ -19,7 +18,7 @@ export const incidentFiles = (workspace: string): string[] =>
 /** Returns the new file, or nothing when the rule has had its share for the hour. */
 export function saveIncident(
   workspace: string,
-  { rule, time }: { rule: IncidentRule; time: Date },
+  { rule, time }: { rule: string; time: Date },
   text: string,
   limits: Rules["incidents"],
 ): string | undefined {

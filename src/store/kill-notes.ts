@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { firstBytes } from "../truncate/bytes.ts";
 import { makeStoreFolder, PRIVATE_FILE, storePath } from "./folder.ts";
 import { isCommandId } from "./mark.ts";
-import { readRecord } from "./read-record.ts";
+import { readRecord } from "./record.ts";
 
 const FOLDER = "kill-notes";
 /** Half of a result's default tail, so that a note is never cut and the last lines still show. */

@@ -2,6 +2,7 @@
 import { createHash, randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { SIGN_VARIABLE } from "../openclaw/exec.ts";
 
 export const MARK_VARIABLE = "LLM_STREAM_GUARD_MARK";
 
@@ -35,4 +36,10 @@ export function parseMark(value: string | undefined): Mark | undefined {
   return /^[0-9a-f]{12}$/.test(stateId) && isCommandId(commandId) && rest.length === 0
     ? { stateId, commandId }
     : undefined;
+}
+
+/** An environment for one of the guard's own processes: whatever started this one, that is no command of the agent's. */
+export function withoutMarks(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const { [MARK_VARIABLE]: _, [SIGN_VARIABLE]: __, ...rest } = env;
+  return rest;
 }

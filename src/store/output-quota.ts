@@ -1,15 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { unlessMissing } from "../errors.ts";
-
-export interface OutputLimits {
-  maxFileBytes: number;
-  maxTotalBytes: number;
-  keepDays: number;
-}
-
-/** A file holds the longest build logs, and a command that never stops printing displaces an eighth of the rest. */
-export const OUTPUT_LIMITS: OutputLimits = { maxFileBytes: 128 * 2 ** 20, maxTotalBytes: 2 ** 30, keepDays: 7 };
+import type { OutputLimits } from "../settings/output-limits.ts";
 
 /** Every new file lists the folder, which at this size takes some 10 ms. */
 const MAX_FILES = 2000;

@@ -2,11 +2,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { codeOf } from "../errors.ts";
+import type { OutputLimits } from "../settings/output-limits.ts";
+import { OUTPUT_LIMITS } from "../settings/output-limits.ts";
 import type { Kept } from "../truncate/notice.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER, storePath } from "./folder.ts";
-import { OUTPUT_LIMITS, type OutputLimits, type OutputStore, sweepOutput } from "./output-quota.ts";
-
-export type { OutputStore };
+import type { OutputStore } from "./output-quota.ts";
+import { sweepOutput } from "./output-quota.ts";
 
 /** The store in STATE. One that is moved is this with another `folder`. */
 export const privateOutput = (state: string, limits: OutputLimits = OUTPUT_LIMITS): OutputStore => ({

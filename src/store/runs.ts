@@ -3,14 +3,34 @@
 import fs from "node:fs";
 import { unlessMissing } from "../errors.ts";
 import type { Mode } from "../mode.ts";
+import { clearStaged } from "../system/atomic.ts";
 import { namesIn } from "../system/files.ts";
 import { isAlive, type ProcessIdentity } from "../system/identity.ts";
 import { makeStoreFolder, storePath } from "./folder.ts";
-import { readRecord } from "./read-record.ts";
-import { replaceFile } from "./replace-file.ts";
+import { readRecord, writeRecord } from "./record.ts";
 
-/** `stopping`: it was asked to stop. `failed`: it exited with an error. `killed`: it vanished without a word. */
-export type RunStage = "running" | "stopping" | "stopped" | "failed" | "killed";
+/**
+ * `stopping`: it was asked to stop. `failed`: it exited with an error. `killed`: it vanished without a word.
+ * `off`: it started with the guard switched off, so only `status` takes notice of it.
+ */
+export type RunStage = "running" | "stopping" | "stopped" | "failed" | "killed" | "off";
+
+export interface PatchReport {
+  /** The layer that depends on it, such as `breaker`. */
+  layer: string;
+  /** `waiting`: the gateway hasn't loaded or made the thing yet. `absent`: this release has no such thing, and needs none. */
+  state: "held" | "waiting" | "absent" | "failed";
+  cause?: string;
+  /** Streams or commands that have passed through it. */
+  seen: number;
+}
+
+export interface GatewayReport {
+  app?: string;
+  /** The guard that is in charge: its version, the folder it ran from, and what loaded it. */
+  runtime: { version: string; folder: string; loader: "block" | "plugin" };
+  patches: Record<string, PatchReport>;
+}
 
 export interface Run extends ProcessIdentity {
   /** In milliseconds since 1970. */
@@ -23,12 +43,13 @@ export interface Run extends ProcessIdentity {
   handler?: string;
   /** The agent's command that started this gateway, if one did. */
   commandId?: string;
+  report?: GatewayReport;
 }
 
 const FOLDER = "runs";
 /** Over twice the longest crash loop that the settings can ask for. */
 const MAX_ENDED_RUNS = 50;
-const NAME = /^(\d+)-(\d+)\.(running|stopping|stopped|failed|killed)(?:\.(\w+))?\.json$/;
+const NAME = /^(\d+)-(\d+)\.(running|stopping|stopped|failed|killed|off)(?:\.(\w+))?\.json$/;
 
 const fileOf = (state: string, { startedAt, pid, stage, cause }: Run): string =>
   storePath(state, FOLDER, `${startedAt}-${pid}.${stage}${cause ? `.${cause}` : ""}.json`);
@@ -38,11 +59,11 @@ export const isOpen = ({ stage }: Run): boolean => stage === "running" || stage 
 export const removeRun = (state: string, run: Run): void => fs.rmSync(fileOf(state, run), { force: true });
 
 /** Oldest first. */
-export function readRuns(state: string, wanted: (name: string) => boolean = () => true): Run[] {
+export function readRuns(state: string, wanted: (stage: string) => boolean = (stage) => stage !== "off"): Run[] {
   return namesIn(storePath(state, FOLDER))
     .flatMap((name): Run[] => {
       const [, startedAt, pid, stage, cause] = NAME.exec(name) ?? [];
-      if (!stage || !wanted(name)) return [];
+      if (!stage || !wanted(stage)) return [];
       const run = readRecord(storePath(state, FOLDER, name));
       // A run that didn't match its file's name could never be moved on.
       const isSound = typeof run?.start === "string" && run.startedAt === Number(startedAt) && run.pid === Number(pid);
@@ -52,8 +73,10 @@ export function readRuns(state: string, wanted: (name: string) => boolean = () =
 }
 
 /** The gateways that are running now. */
-export const liveRuns = (state: string): Run[] =>
-  readRuns(state, (name) => /\.(running|stopping)\./.test(name)).filter(isAlive);
+export const liveRuns = (state: string, alsoOff = false): Run[] =>
+  readRuns(state, (stage) => stage === "running" || stage === "stopping" || (alsoOff && stage === "off")).filter(
+    isAlive,
+  );
 
 /** Changes whenever a run begins, moves on or is written anew. */
 export function runsStamp(state: string): string {
@@ -61,12 +84,17 @@ export function runsStamp(state: string): string {
   return unlessMissing(() => [fs.statSync(folder).mtimeMs, ...fs.readdirSync(folder)].join()) ?? "";
 }
 
-export function beginRun(state: string, run: Run): void {
-  makeStoreFolder(state, FOLDER);
-  const ended = readRuns(state).filter((other) => !isOpen(other) || !isAlive(other));
-  for (const old of ended.slice(0, -MAX_ENDED_RUNS)) removeRun(state, old);
+export function writeRun(state: string, run: Run): void {
   const { stage: _, cause: __, ...fixed } = run;
-  replaceFile(fileOf(state, run), JSON.stringify({ version: 1, ...fixed }));
+  writeRecord(fileOf(state, run), fixed);
+}
+
+export function beginRun(state: string, run: Run): void {
+  clearStaged(makeStoreFolder(state, FOLDER));
+  const ended = readRuns(state).filter((other) => !isOpen(other) || !isAlive(other));
+  const off = readRuns(state, (stage) => stage === "off").filter((other) => !isAlive(other));
+  for (const old of [...ended.slice(0, -MAX_ENDED_RUNS), ...off]) removeRun(state, old);
+  writeRun(state, run);
 }
 
 /** Returns nothing when the run has been moved on or removed by another process. */
@@ -87,5 +115,4 @@ const toldFile = (state: string): string => storePath(state, "crash-loop.json");
 /** When a crash loop was last reported, or 0. */
 export const crashLoopToldAt = (state: string): number => Number(readRecord(toldFile(state))?.at) || 0;
 
-export const noteCrashLoopTold = (state: string, at: number): void =>
-  replaceFile(toldFile(state), JSON.stringify({ version: 1, at }));
+export const noteCrashLoopTold = (state: string, at: number): void => writeRecord(toldFile(state), { at });

@@ -2,11 +2,11 @@
 // Its heartbeat is the file's modification time, so a beat can never overwrite a newer claim.
 import fs from "node:fs";
 import { unlessMissing } from "../errors.ts";
+import { replaceFile } from "../system/atomic.ts";
 import { isAlive, type ProcessIdentity } from "../system/identity.ts";
 import { isNewer, VERSION } from "../version.ts";
 import { makeStoreFolder, storePath } from "./folder.ts";
-import { readRecord } from "./read-record.ts";
-import { replaceFile } from "./replace-file.ts";
+import { readRecord } from "./record.ts";
 
 /** Twice the longest sample and grace period that the settings allow together. */
 const STALE_AFTER_MS = 120_000;

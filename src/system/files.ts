@@ -6,3 +6,5 @@ export const isFile = (file: string): boolean => orNothing(() => fs.statSync(fil
 
 /** A folder that is missing holds nothing. */
 export const namesIn = (folder: string): string[] => unlessMissing(() => fs.readdirSync(folder)) ?? [];
+
+export const readIfThere = (file: string): Buffer | undefined => unlessMissing(() => fs.readFileSync(file));

@@ -1,5 +1,6 @@
-import { execFileSync } from "node:child_process";
-import fs from "node:fs";
+import { orNothing } from "../errors.ts";
+import { readStat, startTokens } from "./proc.ts";
+import { parsePs, runPs } from "./ps.ts";
 
 /** A PID alone may have been reused since it was written down. */
 export interface ProcessIdentity {
@@ -7,23 +8,16 @@ export interface ProcessIdentity {
   start: string;
 }
 
-/** When a living process began, as a token that no later owner of its PID has, even after a reboot. */
-export function startOf(pid: number): string | undefined {
-  try {
-    if (process.platform === "linux") {
-      const stat = fs.readFileSync(`/proc/${pid}/stat`, "latin1");
-      // The name before these fields may hold spaces and brackets.
-      const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-      if (fields[0] === "Z" || fields[0] === "X") return undefined;
-      return `${fs.readFileSync("/proc/sys/kernel/random/boot_id", "latin1").trim()}:${fields[19]}`;
-    }
+export const keyOf = ({ pid, start }: ProcessIdentity): string => `${pid} ${start}`;
+
+/** When a living process began, as a token that no later owner of its PID has. */
+export const startOf = (pid: number): string | undefined =>
+  orNothing(() => {
     if (process.platform === "win32") return process.kill(pid, 0) ? "unknown" : undefined;
-    const env = { LC_ALL: "C", TZ: "UTC" };
-    return execFileSync("/bin/ps", ["-o", "lstart=", "-p", String(pid)], { env, encoding: "utf8" }).trim() || undefined;
-  } catch {
-    return undefined;
-  }
-}
+    if (process.platform !== "linux") return parsePs(runPs(["-p", String(pid)]))[0]?.start;
+    const stat = readStat(`/proc/${pid}`);
+    return stat && startTokens("/proc")(stat);
+  });
 
 /** A damaged record may lack its `start`, just as a dead process does. */
 export const isAlive = ({ pid, start }: ProcessIdentity): boolean => start !== undefined && startOf(pid) === start;

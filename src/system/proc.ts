@@ -1,3 +1,4 @@
+// Linux's /proc. `folder` is a process's own, such as /proc/1.
 import fs from "node:fs";
 import path from "node:path";
 import { orNothing } from "../errors.ts";
@@ -51,4 +52,29 @@ export function readStat(folder: string): Stat | undefined {
     startTicks: field(22),
     image: [name, field(50), field(51)].join(),
   };
+}
+
+export const pidsIn = (proc: string): number[] => fs.readdirSync(proc).map(Number).filter(Number.isInteger);
+
+export const readArgv = (folder: string): string[] =>
+  readText(`${folder}/cmdline`)?.replace(/\0+$/, "").split("\0") ?? [];
+
+export const readEnvironment = (folder: string): Buffer | undefined =>
+  orNothing(() => fs.readFileSync(`${folder}/environ`));
+
+/** Makes a function that gives a process's start as a token that no later owner of its PID has, even after a reboot. */
+export function startTokens(proc: string): (stat: Stat) => string {
+  const boot = readText(`${proc}/sys/kernel/random/boot_id`)?.trim();
+  return ({ startTicks }) => `${boot}:${startTicks}`;
+}
+
+/** Decodes only the value, so that the rest of the environment, with its secrets, never becomes a string. */
+export function variableIn(environment: Buffer | undefined, name: string): string | undefined {
+  if (!environment) return undefined;
+  for (let at = environment.indexOf(`${name}=`); at >= 0; at = environment.indexOf(`${name}=`, at + 1)) {
+    if (at > 0 && environment[at - 1] !== 0) continue;
+    const end = environment.indexOf(0, at);
+    return environment.toString("utf8", at + name.length + 1, end < 0 ? undefined : end);
+  }
+  return undefined;
 }

@@ -1,6 +1,6 @@
 import type { Pass } from "../conversation/conversation.ts";
 import type { Channel } from "../detect/verdict.ts";
-import type { LoopEvent, RecoveryEvent } from "../events/types.ts";
+import type { LoopEvent, RecoveryEvent } from "../reply/events.ts";
 import type { Policy } from "../reply/policy.ts";
 import type { ReplyOptions } from "../reply/reply.ts";
 import { Reply } from "../reply/reply.ts";

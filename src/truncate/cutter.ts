@@ -58,7 +58,7 @@ export function createCutter(options: CutterOptions): Cutter {
   const lookBack = LOOK_BACK_BYTES + options.bytes;
   const capacity = lookBack + Math.max(BLOCK_BYTES, 2 * options.bytes);
 
-  const head = { ...emptyEnd(), isFull: headLimit.bytes < 1 || headLimit.lines < 1 };
+  const head = emptyEnd(headLimit);
   const errors = createErrorSearch();
   let window = Buffer.alloc(0);
   let length = 0;

@@ -34,14 +34,9 @@ export const less = (limit: Limit, spent: Limit): Limit => ({
   lines: Math.max(0, limit.lines - spent.lines),
 });
 
-export const emptyEnd = (): End => ({
-  pieces: [],
-  bytes: 0,
-  lines: 0,
-  isSplit: false,
-  isFull: false,
-  metBinary: false,
-});
+export function emptyEnd({ bytes, lines }: Limit): End {
+  return { pieces: [], bytes: 0, lines: 0, isSplit: false, isFull: bytes < 1 || lines < 1, metBinary: false };
+}
 
 /** Adds a line, and says whether all of it went in. A line is split only if stopping short would waste half the room. */
 function add(end: End, limit: Limit, line: string, shorten: (text: string, bytes: number) => string): boolean {
@@ -84,7 +79,7 @@ export function growHead(head: End, limit: Limit, block: Buffer): number {
 
 /** The tail of `block`, and where the lines that it holds whole begin. */
 export function takeTail(limit: Limit, block: Buffer, startsMidLine: boolean): { tail: End; start: number } {
-  const tail = { ...emptyEnd(), isFull: limit.bytes < 1 || limit.lines < 1 };
+  const tail = emptyEnd(limit);
   let start = block.length;
   let hidden = 0;
   while (!tail.isFull && start > 0) {

@@ -1,5 +1,4 @@
 import { characterEdge, firstBytes, NEWLINE } from "./bytes.ts";
-import { createSieve } from "./sieve.ts";
 import { onTerminal } from "./terminal.ts";
 
 export interface ErrorLine {
@@ -17,18 +16,7 @@ const CONTEXT_BYTES = 1024;
 const MAX_FALSE_HITS = 100_000;
 
 /** Every line that ERROR matches holds one of these, and few others do. */
-const nextHint = createSieve([
-  "error",
-  "fatal",
-  "panic",
-  ".fail",
-  "xcept",
-  "aceba",
-  "n fau",
-  " err!",
-  "ot ok",
-  "denie",
-]);
+const HINT = /error|fatal|panic|.fail|xcept|aceba|n fau| err!|ot ok|denie/gis;
 const ERROR = new RegExp(
   [
     String.raw`(?<![\w/-]|(?<!\.)\.|\b(?:0|no|without) )(?:error|fatal|panic(?:ked)?|failed|failure|exception|traceback)(?![\w/-]|\.\w|"?[:=] ?(?:0|null|false|none)\b)`,
@@ -71,6 +59,9 @@ export function createErrorSearch(): ErrorSearch {
   return {
     found,
     search(block, lineAt) {
+      if (isOver()) return;
+      const hints = new RegExp(HINT);
+      const bytes = block.toString("latin1");
       // The first line is always read, since a hint may begin with the newline before it.
       for (let hit = -1, from = 0; from < block.length && !isOver(); ) {
         const { text, stop } = lineAround(block, hit + 1);
@@ -79,7 +70,8 @@ export function createErrorSearch(): ErrorSearch {
         if (!shown || found.some((earlier) => earlier.text === shown)) falseHits++;
         else found.push({ line: lineAt(hit + 1), text: shown });
         from = Math.max(stop, hit + 1);
-        hit = nextHint(block, from);
+        hints.lastIndex = from;
+        hit = hints.exec(bytes)?.index ?? -1;
         if (hit < 0) return;
       }
     },

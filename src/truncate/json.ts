@@ -1,6 +1,5 @@
 // Shortens a JSON text's long strings and arrays, so that it stays JSON.
 import { type Json, tryParse } from "../json.ts";
-import { joinUntrusted } from "../openclaw/untrusted.ts";
 import { firstBytes, lastBytes } from "./bytes.ts";
 import { type Kept, truncated } from "./notice.ts";
 
@@ -31,6 +30,8 @@ export function parseDocument(text: string): Json {
 export interface Fit {
   bytes: number;
   tailShare: number;
+  /** Puts a shortened string together. */
+  join(whole: string, head: string, notice: string, tail: string): string;
   /** An array that keeps all its items. */
   spared?: Json[];
   /** Set when the value has a NOTICE_PLACE of its own. Otherwise the first cut gets it. */
@@ -54,7 +55,7 @@ function write(root: Json, level: number, fit: Fit, small: Map<Json, string>): s
     if (size <= maxString + BYTES_PER_ITEM) return text;
     const tailBytes = Math.round(maxString * fit.tailShare);
     const [head, tail] = [firstBytes(text, maxString - tailBytes), lastBytes(text, tailBytes)];
-    return joinUntrusted(text, head, ` ${marker(size - Buffer.byteLength(head + tail), "bytes")} `, tail);
+    return fit.join(text, head, ` ${marker(size - Buffer.byteLength(head + tail), "bytes")} `, tail);
   }
 
   function writeArray(items: Json[], room: number, depth: number): string | undefined {

@@ -1,3 +1,4 @@
+// The notice of a cut, written and read. Stored conversations hold it, so later releases must go on reading it.
 import { firstBytes } from "./bytes.ts";
 import type { ErrorLine } from "./error-lines.ts";
 
@@ -68,3 +69,52 @@ export function noticeFor(gap: Gap, kept: Kept, room: number = NOTICE_BYTES - 1)
 /** A head, a notice that starts on a line of its own, and a tail. */
 export const joinCut = ({ head, gap, tail }: Cut, notice: string): string =>
   `${head}${gap.startsMidLine || (head && !head.endsWith("\n")) ? "\n" : ""}${notice}${tail}`;
+
+/** The start of a notice that names one of the process tier's logs, or none. */
+const OWN_NOTICE =
+  /\.\.\. \[TRUNCATED (\d+) bytes, (?:full at ([^\n]{0,1000}?[\\/]exec-[0-9a-f]{16}\.log)|nothing was kept: ([^\]\n]{1,100}))\] \.\.\.(?: \(only its start: ([^\n]{1,100}?)\))?/;
+const WHOLE_NOTICE = new RegExp(`^${OWN_NOTICE.source} (.*)\\n?((?:\\.\\.\\. \\[line \\d+\\] .*\\n?)*)`, "gm");
+
+const keptIn = (match: RegExpMatchArray): Kept => ({ file: match[2], shortfall: match[3] ?? match[4] });
+
+export interface EarlierCut {
+  /** The text before each gap, and after the last. */
+  parts: Buffer[];
+  gaps: Gap[];
+  kept: Kept;
+}
+
+function gapIn([, bytes, , , , words = "", rescued = ""]: RegExpMatchArray): Gap {
+  const [, lines = 0, fromInside, firstLine = 0, toInside] =
+    /^(\d+) lines? cut, from (inside )?line (\d+)( to inside)?/.exec(words) ?? [];
+  return {
+    bytes: Number(bytes),
+    lines: Number(lines),
+    firstLine: Number(firstLine),
+    startsMidLine: fromInside !== undefined,
+    endsMidLine: toInside !== undefined,
+    errors: [...rescued.matchAll(/\[line (\d+)\] (.*)/g)].map(([, line, text = ""]) => ({ line: Number(line), text })),
+    binary: /^Binary output \((.*)\)/.exec(words)?.[1],
+  };
+}
+
+/** Nothing for a text that has no notices, or that only quotes some from different commands. */
+export function readEarlierCut(text: string): EarlierCut | undefined {
+  const notices = [...text.matchAll(WHOLE_NOTICE)];
+  const last = notices.at(-1);
+  if (!last || new Set(notices.flatMap((match) => match[2] ?? [])).size > 1) return undefined;
+  const starts = [0, ...notices.map((match) => match.index + match[0].length)];
+  const gaps = notices.map(gapIn);
+  const parts = starts.map((start, index) => {
+    const part = Buffer.from(text.slice(start, notices[index]?.index));
+    // That newline is the notice's own.
+    return gaps[index]?.startsMidLine ? part.subarray(0, -1) : part;
+  });
+  return { parts, gaps, kept: keptIn(last) };
+}
+
+/** For JSON, whose notice stands inside a string: the text without it, and what it said. */
+export function takeNotice(text: string): { rest: string; bytes: number; kept: Kept } | undefined {
+  const notice = OWN_NOTICE.exec(text);
+  return notice ? { rest: text.replace(notice[0], "..."), bytes: Number(notice[1]), kept: keptIn(notice) } : undefined;
+}

@@ -2,6 +2,7 @@
 import { characterEdge, countNewlines, NEWLINE } from "./bytes.ts";
 import { type Cutter, createCutter } from "./cutter.ts";
 import { type Limit, splitLimit } from "./ends.ts";
+import type { Fit } from "./json.ts";
 import { shortenJson } from "./json.ts";
 import type { Kept } from "./notice.ts";
 import { isPlain } from "./terminal.ts";
@@ -14,8 +15,7 @@ const MOST_WAIT_MS = 8000;
 
 const STARTS_JSON = /^\s*(?:\{|\[\s*(?:["{[]|$))/;
 
-export interface RelayOptions extends Limit {
-  tailShare: number;
+export interface RelayOptions extends Limit, Pick<Fit, "tailShare" | "join"> {
   /** For this long nobody reads before the end, so a flood can wait and be cut once. */
   foregroundMs: number;
   keep(): Kept;
@@ -59,7 +59,7 @@ export function createRelay(options: RelayOptions): Relay {
     part = undefined;
     if (!outcome) return false;
     const isAll = mayBeJson && outcome.whole?.length === total.bytes;
-    const json = isAll && shortenJson(String(outcome.whole), { bytes, tailShare }, keep);
+    const json = isAll && shortenJson(String(outcome.whole), options, keep);
     const output = json && Buffer.byteLength(json) < outcome.bytes ? Buffer.from(json) : outcome.output;
     saved += outcome.bytes - output.length;
     deliver(output);

@@ -1,5 +1,5 @@
+import type { Rules } from "../settings/watchdog.ts";
 import type { Run } from "../store/runs.ts";
-import type { Rules } from "./rules.ts";
 
 export interface CrashLoop {
   /** The runs that crashed and those that followed them, oldest first. */

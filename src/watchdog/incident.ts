@@ -1,9 +1,11 @@
 // The Markdown of an incident. The agent reads these, so each is short, and text from outside stays inside a fence.
+
+import type { IncidentRule } from "../events/host.ts";
 import { printable } from "../printable.ts";
 import { isOpen, type Run } from "../store/runs.ts";
+import type { Kill } from "../system/kill.ts";
 import type { CrashLoop } from "./crash-loop.ts";
 import { redact } from "./redact.ts";
-import type { RunawayRule } from "./rules.ts";
 import type { Finding } from "./runaways.ts";
 import { type AgentProcess, type HostLoad, MB, percentOf, SPARE_VARIABLE, type Usage } from "./sample.ts";
 import { ancestry } from "./victims.ts";
@@ -14,8 +16,6 @@ const MAX_PROCESSES = 20;
 const MAX_LINE_CHARS = 240;
 /** What is searched for secrets before a line is shortened, so that a cut through one can't leave its start. */
 const MAX_SEARCHED_CHARS = 8192;
-
-export type IncidentRule = RunawayRule | "crash-loop";
 
 export interface Excerpt {
   source: string;
@@ -57,13 +57,9 @@ function usageTable(readings: Usage[]): string[][] {
 function treeLines(processes: AgentProcess[], killed: AgentProcess[] = []): string[] {
   const all = [...new Map(processes.map((process) => [process.pid, process])).values()];
   const shown = all.slice(0, MAX_PROCESSES);
+  const lineTo = (process: AgentProcess): string[] => ancestry(process, shown).map(({ pid }) => `${pid}`.padStart(8));
   const lines = shown
-    .map((process) => ({ process, line: ancestry(process, shown).reverse() }))
-    .map(({ process, line }) => ({
-      process,
-      depth: line.length - 1,
-      place: line.map((one) => `${one.pid}`.padStart(8)).join(),
-    }))
+    .map((process) => ({ process, depth: lineTo(process).length - 1, place: lineTo(process).reverse().join() }))
     .sort((a, b) => (a.place < b.place ? -1 : 1))
     .map(({ process: { pid, argv, name }, depth }) => {
       const fate = killed.some((victim) => victim.pid === pid) ? "killed" : "left";
@@ -72,14 +68,7 @@ function treeLines(processes: AgentProcess[], killed: AgentProcess[] = []): stri
   return all.length > shown.length ? [...lines, `and ${all.length - shown.length} more`] : lines;
 }
 
-export interface Kill {
-  /** All that were sent TERM, those of them that needed KILL, and those that outlived it. */
-  signalled: AgentProcess[];
-  forced: number;
-  survivors: number;
-}
-
-export function runawayAccount(finding: Finding, command: AgentProcess[], kill: Kill): Account {
+export function runawayAccount(finding: Finding, command: AgentProcess[], kill: Kill<AgentProcess>): Account {
   const { signalled, forced, survivors } = kill;
   return {
     rule: finding.rule,
@@ -87,7 +76,7 @@ export function runawayAccount(finding: Finding, command: AgentProcess[], kill: 
     evidence: usageTable(finding.evidence.readings),
     tree: treeLines([...ancestry(finding.process, command), ...signalled], signalled),
     done:
-      `Processes signalled: ${signalled.length}. Needed KILL after TERM: ${forced}. Still running: ${survivors}. ` +
+      `Processes signalled: ${signalled.length}. Needed KILL after TERM: ${forced}. Still running: ${survivors.length}. ` +
       `If the work was healthy, run it again with \`${SPARE_VARIABLE}=1\` in its environment.`,
   };
 }

@@ -1,19 +1,10 @@
-// Whose a process is. Only marks and descent from them count: never a process group, or descent from the gateway.
-import { readCommandLine } from "../openclaw/command-line.ts";
+import { looksLikeGateway } from "../openclaw/entry.ts";
 import { type AgentProcess, type Listed, SPARE_VARIABLE } from "./sample.ts";
 
 export const meansSpare = (value: string | undefined): boolean => !/^(|0|false|no|off)$/i.test(value?.trim() ?? "");
 
 /** A shell that sets the variable for its own loop shows it only in its command line. */
 const SPARE_IN_COMMAND = new RegExp(`\\b${SPARE_VARIABLE}=["'\\\\]*(1|true|yes|on)\\b`, "i");
-/** The titles that a gateway takes, as the kernel shortens them. */
-const GATEWAY_TITLE = /^openclaw(-gatew|$)/;
-const GATEWAY_ENTRY = /(^|\/)(openclaw(\.mjs)?|dist\/(index|entry)\.m?js)$/;
-
-function looksLikeGateway(name: string, argv: string[]): boolean {
-  const entry = argv.findIndex((arg) => GATEWAY_ENTRY.test(arg));
-  return GATEWAY_TITLE.test(name) || (entry >= 0 && readCommandLine(argv.slice(entry + 1)).runsGateway);
-}
 
 export interface Surroundings {
   argvOf(process: Listed): string[];

@@ -1,4 +1,6 @@
-import { type Evidence, lastSpan, type Rules } from "./rules.ts";
+import type { Rules } from "../settings/watchdog.ts";
+import type { Evidence } from "./rules.ts";
+import { lastSpan } from "./rules.ts";
 import { MB, percentOf, type Usage } from "./sample.ts";
 
 /** Growth must show in each of this many parts of the window: 10 s each by default, longer than a collector's cycle. */

@@ -1,4 +1,6 @@
-import { type Evidence, lastSpan, type Rules, type Span } from "./rules.ts";
+import type { Rules } from "../settings/watchdog.ts";
+import type { Evidence, Span } from "./rules.ts";
+import { lastSpan } from "./rules.ts";
 import { type Io, MB, percentOf, type Usage } from "./sample.ts";
 
 /** An event loop wakes itself by writing this much to an eventfd and reading it back: 3 KB a second in a Node spinner. */

@@ -1,12 +1,6 @@
-import type { Rules } from "./rules.ts";
+import type { Redline } from "../events/host.ts";
+import type { Rules } from "../settings/watchdog.ts";
 import type { HostLoad } from "./sample.ts";
-
-export interface Redline {
-  resource: "cpu" | "memory" | "disk";
-  percent: number;
-  /** For a disk: a folder on the volume. */
-  folder?: string;
-}
 
 interface Episode {
   /** When the present stretch over the line began. */

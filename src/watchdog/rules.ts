@@ -1,8 +1,4 @@
-import type { Settings } from "../settings/schema.ts";
 import type { Usage } from "./sample.ts";
-
-export type Rules = Settings["watchdog"];
-export type RunawayRule = "poison-pill" | "memory-leak";
 
 /** What a rule saw of a process. */
 export interface Evidence {

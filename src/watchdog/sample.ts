@@ -67,14 +67,4 @@ export interface HostLoad {
   volumes: Volume[];
 }
 
-/** A process of any owner, as the redline names it. */
-export interface Consumer {
-  pid: number;
-  name: string;
-  cpuPercent: number;
-  rssMb: number;
-}
-
 export const percentOf = (part: number, whole: number): number => (whole > 0 ? (100 * part) / whole : 0);
-
-export const keyOf = ({ pid, start }: { pid: number; start: string }): string => `${pid} ${start}`;

@@ -1,5 +1,7 @@
 // Which processes a kill takes: the culprit, its descendants, and what they start while they are dying.
-import { type AgentProcess, keyOf } from "./sample.ts";
+
+import { keyOf } from "../system/identity.ts";
+import type { AgentProcess } from "./sample.ts";
 
 const isSameProgram = (a: AgentProcess, b: AgentProcess): boolean => a.argv.join("\0") === b.argv.join("\0");
 

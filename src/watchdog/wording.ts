@@ -1,9 +1,10 @@
 // What the model and the operator are told. A command line may hold secrets, so these name only the program.
+
+import type { Consumer, Redline, Reprieve } from "../events/host.ts";
 import { printable } from "../printable.ts";
-import type { Redline } from "./redline.ts";
-import type { Rules } from "./rules.ts";
-import type { Finding, Reprieve } from "./runaways.ts";
-import { type Consumer, SPARE_VARIABLE } from "./sample.ts";
+import type { Rules } from "../settings/watchdog.ts";
+import type { Finding } from "./runaways.ts";
+import { SPARE_VARIABLE } from "./sample.ts";
 
 /** Keeps a note within its 1 KB, however many processes of a command are killed at once. */
 const MAX_NAMED = 3;

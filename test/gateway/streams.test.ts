@@ -67,7 +67,7 @@ test("status knows a gateway that keeps no record as unguarded", async () => {
   await expect
     .poll(
       async () => {
-        fs.rmSync(path.join(gateway.state, "llm-stream-guard", "gateways"), { recursive: true, force: true });
+        fs.rmSync(path.join(gateway.state, "llm-stream-guard", "runs"), { recursive: true, force: true });
         return gateway.status();
       },
       { timeout: 20_000 },

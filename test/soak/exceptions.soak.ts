@@ -18,20 +18,20 @@ const matcher = (names) => (name) =>
 
 /** What catches the others' exceptions. */
 const isNet = matcher({
-  "runtime/faults.ts": "*",
-  "src/stream/options.ts": "failOpen",
-  "runtime/commands/commands.ts": "hold end endOutput",
-  "runtime/commands/output.ts": "end relayed",
+  "runtime/context/faults.ts": "*",
+  "src/transport/guard.ts": "failOpen tellFault",
+  "runtime/gateway/commands/commands.ts": "hold end endOutput",
+  "runtime/gateway/commands/output.ts": "end relayed",
 });
 
 /** What only hands a stream's bytes on, with nothing to fall back to. That stream fails, and nothing else may. */
 const isPipe = matcher({
-  "src/stream/guard-fetch.ts": "guardedFetch dialectFor askModel watch",
-  "src/stream/session.ts": "read openReader onChunk advance",
-  "src/stream/attempt.ts": "push end takeFrame isStopped forward",
-  "src/stream/frames.ts": "push append drain",
-  "src/stream/hold.ts": "release take",
-  "src/stream/outlet.ts": "*",
+  "src/transport/fetch/fetch.ts": "guardedFetch dialectFor askModel watch",
+  "src/transport/fetch/stream.ts": "read openReader onChunk",
+  "src/transport/fetch/attempt.ts": "push end take forward",
+  "src/transport/fetch/frames.ts": "push append drain",
+  "src/transport/fetch/hold.ts": "release take",
+  "src/transport/fetch/body.ts": "*",
 });
 
 const LAYERS = {

@@ -165,9 +165,9 @@ const FAULTS = {
   ...Object.fromEntries(
     [
       ["sampler", "runtime/watchdog/linux.ts look", false],
-      ["spinner rule", "src/watch/poison-pill.ts", false],
-      ["crash rule", "src/watch/crash-loop.ts", true],
-      ["incident", "src/watch/incident.ts renderIncident", true],
+      ["spinner rule", "src/watchdog/poison-pill.ts", false],
+      ["crash rule", "src/watchdog/crash-loop.ts", true],
+      ["incident", "src/watchdog/incident.ts renderIncident", true],
     ].map(([name, target, kills]) => [
       `the watchdog's ${name} throws`,
       { before: inBundle("watchdog.cjs", target), cuts: true, kills, says: /sabotage/, needsLinux: true },

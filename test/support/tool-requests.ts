@@ -5,7 +5,6 @@ import { conversationOf, runPasses } from "../../src/conversation/conversation.t
 import { createOfferPass } from "../../src/conversation/offer.ts";
 import { tools as anthropic } from "../../src/dialect/anthropic/tools.ts";
 import { tools as google } from "../../src/dialect/google/tools.ts";
-import { tools as ollama } from "../../src/dialect/ollama/tools.ts";
 import { tools as completions } from "../../src/dialect/openai-completions/tools.ts";
 import { tools as responses } from "../../src/dialect/openai-responses/tools.ts";
 import { parseSettings } from "../../src/settings/parse.ts";
@@ -124,7 +123,7 @@ export const FORMS = {
     schemas: (body) => body.tools[0].functionDeclarations.map((tool) => tool.parametersJsonSchema),
   },
   ollama: {
-    traffic: ollama,
+    traffic: completions,
     build: (conversation, offered = []) => ({
       model: "m",
       tools: asFunctions(offered),

@@ -1,9 +1,9 @@
 // The agent's commands, whichever patch they come through.
 
 import type { Json } from "../../../src/json.ts";
-import { readGatewayConfig } from "../../../src/openclaw/config.ts";
+import { mayRunPrograms } from "../../../src/openclaw/config.ts";
 import { createDirectCalls, type DirectCall } from "../../../src/openclaw/direct-calls.ts";
-import { isReleaseBefore } from "../../../src/openclaw/releases.ts";
+import { hasExecSign } from "../../../src/openclaw/exec.ts";
 import { printsSkill } from "../../../src/openclaw/skills.ts";
 import { takeKillNote } from "../../../src/store/kill-notes.ts";
 import { formatMark, MARK_VARIABLE, newMark, stateIdOf } from "../../../src/store/mark.ts";
@@ -37,25 +37,18 @@ export interface Commands {
   begin(spawn: Spawn): Command | undefined;
 }
 
-/** The last release known to run Code Mode and Tool Search's programs only when its config asks for them. */
-const PROGRAMS_BY_DEFAULT_FROM = "2026.6.7";
-
 export function createCommands(runtime: Runtime, context: Context): Commands {
   const calls = createDirectCalls();
   /** The marks of commands that have not ended. One spawn may pass two patches. */
   const running = new Set<string | undefined>();
   let stateId: string | undefined;
 
-  const mayRunPrograms = (): boolean =>
-    !isReleaseBefore(runtime.app, PROGRAMS_BY_DEFAULT_FROM) ||
-    /"(?:codeMode|toolSearch)":(?!false)/.test(JSON.stringify(readGatewayConfig(context.state, process.env)));
-
   function outputOf({ argv, cwd, isTerminal, deliver }: Spawn, call: DirectCall | undefined): Output | undefined {
     const { caps } = context.settings();
     const mode = caps.exempt.includes("exec") ? "off" : context.mode(caps.mode);
     if (mode === "off") return undefined;
     if (printsSkill(argv.at(-1) ?? "", cwd)) return undefined;
-    const isForModel = call !== undefined || !mayRunPrograms();
+    const isForModel = call !== undefined || !mayRunPrograms(runtime.app, context.state);
     if (mode === "on")
       return isForModel ? cappedOutput(runtime, context, { call, isTerminal, deliver }) : copiedOutput(context);
     // Where the call was seen, the request tier will see the result, and one record of it is enough.
@@ -66,7 +59,7 @@ export function createCommands(runtime: Runtime, context: Context): Commands {
     if (running.has(spawn.env[MARK_VARIABLE])) return undefined;
     const call = calls.claim(spawn.argv.at(-1) ?? "");
     // In a gateway that an agent started, every child inherits the sign of an agent's command.
-    if (process.env.OPENCLAW_SHELL === "exec" && !call) return undefined;
+    if (hasExecSign(process.env) && !call) return undefined;
     stateId ??= stateIdOf(context.state);
     const mark = newMark(stateId);
     const markText = formatMark(mark);

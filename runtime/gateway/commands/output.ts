@@ -1,12 +1,14 @@
 // What becomes of one command's output.
 import { DEFAULT_YIELD_MS, type DirectCall } from "../../../src/openclaw/direct-calls.ts";
+import { TERMINAL_REQUESTS } from "../../../src/openclaw/exec.ts";
+import { joinUntrusted } from "../../../src/openclaw/untrusted.ts";
 import { tailShareOf } from "../../../src/settings/caps.ts";
 import { openLog } from "../../../src/store/output.ts";
 import type { Kept } from "../../../src/truncate/notice.ts";
 import { createRelay } from "../../../src/truncate/relay.ts";
 import type { Context } from "../../context/context.ts";
+import { outputStore } from "../../context/output-store.ts";
 import type { Runtime } from "../runtime.ts";
-import { outputStore } from "./output-store.ts";
 
 export type Deliver = (output: Buffer) => void;
 
@@ -20,10 +22,6 @@ const PART = "the output cap";
 
 /** What is held must be with the gateway before it shows the model a command that is still running. */
 const BEFORE_YIELD_MS = 500;
-
-/** The gateway answers a terminal program's "where is the cursor?", and notes the mode of its arrow keys. */
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are escape sequences
-const FOR_THE_GATEWAY = /\x1b\[(?:\??6n|\?1[hl])/g;
 
 /** For a command whose reader may be a program. */
 export function copiedOutput(context: Context): Output {
@@ -62,6 +60,7 @@ export function cappedOutput(runtime: Runtime, context: Context, { call, isTermi
   const relay = createRelay({
     ...caps.exec,
     tailShare: tailShareOf(caps),
+    join: joinUntrusted,
     foregroundMs: (call?.yieldMs ?? DEFAULT_YIELD_MS) - BEFORE_YIELD_MS,
     keep: deliver ? log.keep : () => ({ file: log.file }),
     deliver(output) {
@@ -97,9 +96,9 @@ export function cappedOutput(runtime: Runtime, context: Context, { call, isTermi
     bytes += chunk.length;
     if (!deliver) return offer(chunk) && false;
     log.write(chunk);
-    const requests = isTerminal && chunk.includes("\x1b[") && chunk.toString("latin1").match(FOR_THE_GATEWAY);
+    const requests = isTerminal && chunk.includes("\x1b[") && chunk.toString("latin1").match(TERMINAL_REQUESTS);
     if (!requests) return offer(chunk);
-    const rest = Buffer.from(chunk.toString("latin1").replace(FOR_THE_GATEWAY, ""), "latin1");
+    const rest = Buffer.from(chunk.toString("latin1").replace(TERMINAL_REQUESTS, ""), "latin1");
     if (!offer(rest)) return false;
     deliver(Buffer.from(requests.join("")));
     return true;
@@ -110,14 +109,8 @@ export function cappedOutput(runtime: Runtime, context: Context, { call, isTermi
     if (keptOutBytes === 0) log.discard();
     else log.close();
     if (!keptOutBytes) return;
-    context.audit({
-      event: "cap",
-      outcome: deliver ? "cut" : "observed",
-      tier: "process",
-      tool: "exec",
-      bytes,
-      keptOutBytes,
-    });
+    const outcome = deliver ? "cut" : "observed";
+    context.audit({ event: "cap", outcome, tier: "process", tool: "exec", bytes, keptOutBytes });
   }
 
   return { hold, end };

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { toolsFolder } from "../../../src/store/deployed.ts";
+import { toolsFolder } from "../../../src/store/folder.ts";
 
 /**
  * Puts safe_exec and safe_read on the PATH of the agent's commands, last, where they shadow nothing. It is the

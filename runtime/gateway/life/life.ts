@@ -1,20 +1,20 @@
 // The start and the end of an `openclaw` process, as the watchdog and the error handler need to know them.
 import path from "node:path";
 import { isMainThread } from "node:worker_threads";
-import { handlerFrom } from "../../../src/settings/error-handler.ts";
-import { modeFromEnv } from "../../../src/settings/mode.ts";
-import { MARK_VARIABLE, parseMark } from "../../../src/store/mark.ts";
-import { beginRun, liveRuns, moveRun, type Run, removeRun, wasSecond } from "../../../src/store/runs.ts";
-import { ownIdentity } from "../../../src/system/identity.ts";
+import { isOpenClawEntry } from "../../../src/openclaw/entry.ts";
+import { modeFromEnv } from "../../../src/settings/environment.ts";
+import { MARK_VARIABLE } from "../../../src/store/mark.ts";
+import { beginRun, liveRuns, moveRun, removeRun, wasSecond } from "../../../src/store/runs.ts";
 import { WATCHDOG_BUNDLE } from "../../../src/watchdog/launch.ts";
 import type { Context } from "../../context/context.ts";
 import { reportDeath } from "../../context/error-handler.ts";
 import type { Runtime } from "../runtime.ts";
-import { type Ending, isOpenClawEntry, reasonFor } from "./ending.ts";
-import { onStopSignal } from "./stop-signals.ts";
+import type { Ending } from "./ending.ts";
+import { reasonFor } from "./ending.ts";
+import { onStopSignal } from "./listeners.ts";
+import { beginOwnRun, dropRunOf, editingRun, ownRun } from "./own-run.ts";
 import { keepWatchdog } from "./watchdog-keeper.ts";
 
-const PART = "the record of this run";
 /** OpenClaw's service allows a stop 330 s. A gateway that is still here after this took the signal as a restart. */
 const LONGEST_STOP_MS = 360_000;
 
@@ -30,11 +30,6 @@ export function createLife(runtime: Runtime, context: Context): Life {
   const { state } = context;
   let stopListening: (() => void) | undefined;
   let wasAskedToStop = false;
-  const ownRun = (): Run | undefined => liveRuns(state).find(({ pid }) => pid === process.pid);
-
-  function dropRunOf(pid: number): void {
-    for (const run of liveRuns(state)) if (run.pid === pid) removeRun(state, run);
-  }
 
   function enter(stage: "running" | "stopping"): void {
     if (runtime.successor) return;
@@ -44,15 +39,15 @@ export function createLife(runtime: Runtime, context: Context): Life {
       stopListening?.();
       stopListening = onStopSignal(() => enter("stopping"));
     }
-    runtime.failOpen(PART, () => {
-      const run = ownRun();
+    editingRun(runtime, () => {
+      const run = ownRun(state);
       if (run && run.stage !== stage) moveRun(state, run, stage);
     });
   }
 
   /** Returns the reason for the handler, which depends on what kind of gateway this was. */
   function endRun(ending: Ending): { reason: ReturnType<typeof reasonFor> } {
-    const run = ownRun();
+    const run = ownRun(state);
     const isSecond = run !== undefined && wasSecond(run, liveRuns(state));
     // A stop that overruns its time exits with an error, and is still a stop.
     const reason = wasAskedToStop && !ending.cause ? undefined : reasonFor(ending, !isSecond);
@@ -64,19 +59,10 @@ export function createLife(runtime: Runtime, context: Context): Life {
 
   return {
     begin() {
-      const mode = modeFromEnv(process.env);
-      if (mode === "off") return;
-      const commandId = parseMark(process.env[MARK_VARIABLE])?.commandId;
+      const run = beginOwnRun(runtime, state);
+      if (run.stage === "off") return;
       // If the agent started this gateway, what the gateway starts for itself must not pass for the agent's.
       delete process.env[MARK_VARIABLE];
-      const [startedAt, handler] = [Math.round(performance.timeOrigin), handlerFrom(process.env)];
-      const run: Run = { ...ownIdentity(), startedAt, stage: "running", mode, handler, commandId };
-      runtime.failOpen(PART, () => {
-        // A launcher may not yet have noticed that it is one.
-        dropRunOf(process.ppid);
-        // An older runtime in this process may have begun the run.
-        if (!ownRun()) beginRun(state, run);
-      });
       enter("running");
       keepWatchdog(runtime, context, () => {
         // A gateway that tried to hand over to a new process, and failed, goes on serving.
@@ -85,18 +71,16 @@ export function createLife(runtime: Runtime, context: Context): Life {
         const mode = modeFromEnv(process.env);
         if (mode === run.mode) return;
         run.mode = mode;
-        const own = ownRun();
-        if (own) beginRun(state, { ...own, mode });
         runtime.onReport?.();
       });
     },
     handOver() {
       stopListening?.();
-      if (isMainThread) dropRunOf(process.pid);
+      if (isMainThread) dropRunOf(state, process.pid);
     },
     end(ending) {
       if (!isMainThread || (!runtime.runsGateway && !isOpenClawEntry(ending.entry))) return;
-      const ended = runtime.runsGateway ? runtime.failOpen(PART, () => endRun(ending)) : undefined;
+      const ended = runtime.runsGateway ? editingRun(runtime, () => endRun(ending)) : undefined;
       const reason = ended ? ended.reason : reasonFor(ending, runtime.runsGateway);
       if (!reason || context.mode("on") === "off") return;
       const death = { reason, pid: process.pid, handler: ending.handler, isExitingGateway: runtime.runsGateway };

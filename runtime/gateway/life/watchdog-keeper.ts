@@ -3,11 +3,11 @@ import fs from "node:fs";
 import type { Socket } from "node:net";
 import path from "node:path";
 import { createInterface } from "node:readline";
+import { withoutMarks } from "../../../src/store/mark.ts";
 import { liveWatchdog, needsWatchdog } from "../../../src/store/watchdog-record.ts";
 import { canWatch, platformLimits, WATCHDOG_BUNDLE, WATCHDOG_NODE_FLAGS } from "../../../src/watchdog/launch.ts";
 import type { Context } from "../../context/context.ts";
-import { withoutMarks } from "../../context/detached.ts";
-import { warn } from "../../context/warn.ts";
+import { warn } from "../../context/faults.ts";
 import type { Runtime } from "../runtime.ts";
 
 const PART = "the watchdog";

@@ -1,11 +1,11 @@
 // What becomes of the command's output: its start is shown at once, and the rest, cut if need be, when it ends.
 import fs from "node:fs";
+import { ADDED_ON_THE_WAY } from "../../../src/openclaw/exec.ts";
 import { NEWLINE } from "../../../src/truncate/bytes.ts";
 import { type Cutter, createCutter } from "../../../src/truncate/cutter.ts";
 import { COMMAND_LIMIT, type Limit, splitLimit } from "../../../src/truncate/ends.ts";
 import { MAX_ERROR_LINES } from "../../../src/truncate/error-lines.ts";
 import { type Kept, NOTICE_BYTES } from "../../../src/truncate/notice.ts";
-import { ADDED_ON_THE_WAY } from "../limits.ts";
 import { showable } from "./live-head.ts";
 import type { FullLog } from "./log.ts";
 import type { Outputs } from "./outputs.ts";
@@ -45,11 +45,7 @@ function stillKept(log: FullLog): Kept {
   return kept.file && !fs.existsSync(kept.file) ? { shortfall: "the log was removed while the command ran" } : kept;
 }
 
-export function createDisplay(
-  limits: Limits,
-  openLog: (start: Buffer) => FullLog,
-  outputs: Pick<Outputs, "out" | "err">,
-): Display {
+export function createDisplay(limits: Limits, openLog: (start: Buffer) => FullLog, outputs: Outputs): Display {
   const limit = cutLimit(limits);
   const tailShare = limits.tailBytes / limit.bytes;
   const { head } = splitLimit(limit, tailShare);

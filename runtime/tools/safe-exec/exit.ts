@@ -27,16 +27,11 @@ export function exitFor({ code, signal, survivors, isOutputHeld }: RunResult, { 
     const note = `timed out after ${timeoutSeconds} s; ${result}. Raise --timeout to give it longer`;
     return { exitCode: TIMED_OUT, notes: [note] };
   }
-  const notes = isOutputHeld
-    ? [
-        "a process is still running in the background, and its further output is discarded. Redirect it to a file to keep it",
-      ]
-    : [];
+  const held = "a process is still running in the background, and its further output is discarded";
+  const notes = isOutputHeld ? [`${held}. Redirect it to a file to keep it`] : [];
   if (!signal) return { exitCode: code ?? 0, notes };
-  return {
-    exitCode: SIGNALLED + os.constants.signals[signal],
-    notes: [...notes, `the command was ended by ${signal}`],
-  };
+  notes.push(`the command was ended by ${signal}`);
+  return { exitCode: SIGNALLED + os.constants.signals[signal], notes };
 }
 
 export function failureToStart(error: unknown, { command }: ExecRequest): { exitCode: number; message: string } {

@@ -3,7 +3,9 @@ import os from "node:os";
 import path from "node:path";
 import { findState } from "../../../src/openclaw/paths.ts";
 import { PRIVATE_FOLDER } from "../../../src/store/folder.ts";
-import { type Log, type OutputStore, openLog, privateOutput } from "../../../src/store/output.ts";
+import type { Log } from "../../../src/store/output.ts";
+import { openLog, privateOutput } from "../../../src/store/output.ts";
+import type { OutputStore } from "../../../src/store/output-quota.ts";
 
 export type FullLog = Omit<Log, "file">;
 
@@ -47,12 +49,8 @@ function gatewayStore(): OutputStore | undefined {
   }
 }
 
-const NO_LOG: FullLog = {
-  write() {},
-  close() {},
-  discard() {},
-  keep: () => ({ shortfall: "no folder can be written" }),
-};
+const NOWHERE = { shortfall: "no folder can be written" };
+const NO_LOG: FullLog = { write() {}, close() {}, discard() {}, keep: () => NOWHERE };
 
 /** Opens the full log with the output so far: in the gateway's store if that works, and else in a temporary one. */
 export function openFullLog(start: Buffer): FullLog {

@@ -1,7 +1,8 @@
 import { Command, InvalidArgumentError, Option } from "commander";
+import { ADDED_ON_THE_WAY } from "../../../src/openclaw/exec.ts";
 import { COMMAND_LIMIT, type Limit, less } from "../../../src/truncate/ends.ts";
 import { VERSION } from "../../../src/version.ts";
-import { ADDED_ON_THE_WAY, bytesFrom } from "../limits.ts";
+import { bytesFrom } from "../limits.ts";
 import type { Range } from "./range.ts";
 
 export interface ReadRequest {

@@ -8,10 +8,7 @@ export interface Renderable {
 /** Less than this of a file tells a reader nothing, so further files wait for the next call. */
 const MIN_SHARE: Limit = { bytes: 800, lines: 16 };
 
-export const costOf = (text: string): Limit => ({
-  bytes: Buffer.byteLength(text),
-  lines: text.split("\n").length - 1,
-});
+export const costOf = (text: string): Limit => ({ bytes: Buffer.byteLength(text), lines: text.split("\n").length - 1 });
 
 const combine = (a: Limit, b: Limit, how: (a: number, b: number) => number): Limit => ({
   bytes: how(a.bytes, b.bytes),
@@ -35,12 +32,8 @@ export function share<S extends Renderable>(sections: Iterable<S>, budget: Limit
     const floor = combine(useful, costOf(section.render(useful)), Math.max);
     if (admitted.length > 0 && (floor.bytes > spare.bytes || floor.lines > spare.lines)) break;
     spare = minus(spare, floor);
-    admitted.push({
-      section,
-      floor,
-      demand: Math.max(whole.bytes / budget.bytes, whole.lines / budget.lines),
-      text: "",
-    });
+    const demand = Math.max(whole.bytes / budget.bytes, whole.lines / budget.lines);
+    admitted.push({ section, floor, demand, text: "" });
   }
   for (const [served, entry] of admitted.toSorted((a, b) => a.demand - b.demand).entries()) {
     const allowed = combine(entry.floor, spare, (floor, all) => floor + Math.floor(all / (admitted.length - served)));

@@ -37,12 +37,8 @@ export function takeSlice(source: Source, { offset = 1, cursor }: Range, maxByte
   const isKnownFormat = binaryKind(source.read(0, SNIFF_BYTES)) !== undefined;
   if (isKnownFormat || (startsBinary && cursor === undefined && offset > 0)) return describeBinary(source);
 
-  const place =
-    cursor !== undefined
-      ? seekByte(source, cursor)
-      : offset < 0
-        ? seekFromEnd(source, -offset)
-        : seekLine(source, offset);
+  const byLine = () => (offset < 0 ? seekFromEnd(source, -offset) : seekLine(source, offset));
+  const place = cursor === undefined ? byLine() : seekByte(source, cursor);
   if ("lines" in place) return `has ${count(place.lines, "line")}, so offset ${offset} is past the end`;
   if (startsBinary && isBinaryAt(source, place.byte)) return describeBinary(source);
 

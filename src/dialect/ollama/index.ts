@@ -2,9 +2,9 @@
 import { isObject, listOf } from "../../json.ts";
 import type { Dialect } from "../dialect.ts";
 import { collapseCutReply, mendEach, slotsAt } from "../history.ts";
+import { tools } from "../openai-completions/tools.ts";
 import { appendNote, latestPrompt } from "../turns.ts";
 import { openReply } from "./codec.ts";
-import { tools } from "./tools.ts";
 
 export const ollama: Dialect = {
   name: "ollama",
@@ -13,6 +13,7 @@ export const ollama: Dialect = {
     typeof done === "boolean" && (isObject(message) || typeof response === "string"),
   outcome: ({ error, done }) => (error ? "failed" : done ? "finished" : undefined),
   openReply,
+  // They have the form of chat completions, with arguments as objects and ids optional.
   tools,
 
   promptOf: (body) => (typeof body.prompt === "string" ? body.prompt : latestPrompt(body.messages)),

@@ -37,10 +37,8 @@ export const openaiCompletions: Dialect = {
   collapseHistory: (body) =>
     mendEach(listOf(body.messages), "assistant", (message) => {
       const unsigned = listOf(message.reasoning_details).filter((detail) => !detail?.signature);
-      const reasoning = [
-        ...REASONING_FIELDS.flatMap((field) => slotsAt([message], field)),
-        ...slotsAt(unsigned, "text"),
-      ];
+      const fields = REASONING_FIELDS.flatMap((field) => slotsAt([message], field));
+      const reasoning = [...fields, ...slotsAt(unsigned, "text")];
       // The reasoning fields are copies of each other, so each stands before the content on its own.
       return [[], ...reasoning].flatMap((slot) => collapseCutReply([slot, slotsOf(message)].flat()));
     }),

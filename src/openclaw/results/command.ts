@@ -1,9 +1,9 @@
 // Results of `exec` and `process`: a command's output, and then the words that say how it ended.
 import { tailShareOf } from "../../settings/caps.ts";
 import { fitJson, parseDocument, withNotice } from "../../truncate/json.ts";
-import { keptIn, mergeCuts, OWN_NOTICE, readEarlierCut } from "../../truncate/merge.ts";
-import { NOTICE_BYTES, NOTICE_LINES } from "../../truncate/notice.ts";
-import { type Cutting, fits, MIN_BYTES, type Shape } from "./shape.ts";
+import { mergeCuts } from "../../truncate/merge.ts";
+import { NOTICE_BYTES, NOTICE_LINES, readEarlierCut, takeNotice } from "../../truncate/notice.ts";
+import { type Cutting, fitFor, fits, MIN_BYTES, type Shape } from "./shape.ts";
 import { jsonOrText } from "./text.ts";
 
 /** How the watchdog's note and the gateway's status begin. */
@@ -17,18 +17,15 @@ export const FREE_ENDING_BYTES = 200;
 
 /** JSON that the process tier has shortened has its notice inside a string. */
 function shortenAgain(output: string, cutting: Cutting): string | undefined {
-  const notice = OWN_NOTICE.exec(output);
-  const rest = notice && output.replace(notice[0], "...");
-  const value = rest && parseDocument(rest);
-  const fitted = value && fitJson(value, { bytes: cutting.bytes, tailShare: tailShareOf(cutting.settings) });
-  return (
-    fitted && notice && withNotice(fitted, Number(notice[1]) + Buffer.byteLength(rest ?? ""), () => keptIn(notice))
-  );
+  const notice = takeNotice(output);
+  const value = notice && parseDocument(notice.rest);
+  const fitted = value && fitJson(value, fitFor(cutting));
+  return fitted && notice && withNotice(fitted, notice.bytes + Buffer.byteLength(notice.rest), () => notice.kept);
 }
 
 function cutOutput(output: string, cutting: Cutting, alwaysMerges: boolean): string {
   const earlier = readEarlierCut(output);
-  const count = earlier?.gaps.length ?? Number(OWN_NOTICE.test(output));
+  const count = earlier?.gaps.length ?? Number(takeNotice(output) !== undefined);
   if (count === 0) return jsonOrText(output, cutting);
   const isWithin = fits(output, { bytes: cutting.bytes + NOTICE_BYTES, lines: cutting.lines + NOTICE_LINES });
   if (isWithin && !(alwaysMerges && count > 1)) return output;

@@ -2,7 +2,7 @@
 import { isObject, type Json } from "../../json.ts";
 import { fitJson, NOTICE_PLACE, parseDocument, withNotice } from "../../truncate/json.ts";
 import { counted } from "../../truncate/notice.ts";
-import { fits, type Shape } from "./shape.ts";
+import { fitFor, fits, type Shape } from "./shape.ts";
 import { jsonOrText } from "./text.ts";
 
 /** Copies of the config in other forms. The rest stays: `hash` is needed to change it, and `issues` to mend it. */
@@ -26,6 +26,6 @@ export const configSummary: Shape = (text, cutting) => {
     ...Object.fromEntries(Object.entries(snapshot).filter(([key]) => !COPIES.has(key))),
     sections: Object.fromEntries(Object.entries(snapshot.config).map(([name, section]) => [name, summarize(section)])),
   };
-  const fitted = fitJson(summary, { bytes: cutting.bytes, tailShare: 0, hasPlace: true });
+  const fitted = fitJson(summary, { ...fitFor(cutting), tailShare: 0, hasPlace: true });
   return fitted ? withNotice(fitted, Buffer.byteLength(text), () => cutting.keep(text)) : jsonOrText(text, cutting);
 };

@@ -16,10 +16,8 @@ function readEnvelope(text: string): Json {
   const torn = whole ? undefined : TORN.exec(text);
   if (!torn) return whole;
   const inner = `${tryParse(`"${torn[2]}"`)}${torn[3] ? "" : "\n[truncated]"}`;
-  return {
-    tool: tryParse(torn[1] ?? ""),
-    result: { content: [{ type: "text", text: inner }], details: torn[3] ? text : undefined },
-  };
+  const result = { content: [{ type: "text", text: inner }], details: torn[3] ? text : undefined };
+  return { tool: tryParse(torn[1] ?? ""), result };
 }
 
 const isText = (part: Json): boolean => typeof part?.text === "string";

@@ -2,6 +2,7 @@
 
 import type { CapSettings } from "../../settings/caps.ts";
 import type { Limit } from "../../truncate/ends.ts";
+import { NOTICE_START } from "../../truncate/notice.ts";
 import type { Answered } from "../calls.ts";
 import { execResult, processResult } from "./command.ts";
 import { configSummary } from "./config.ts";
@@ -20,13 +21,9 @@ export interface Rule extends Limit {
 
 const ANY = Number.POSITIVE_INFINITY;
 const onlyBytes = (bytes: number): Limit => ({ bytes, lines: ANY });
-const ruleOf = ({ bytes, lines }: Limit, shape = jsonOrText, mayCutAnySize = false): Rule => ({
-  bytes,
-  lines,
-  chars: ANY,
-  shape,
-  mayCutAnySize,
-});
+function ruleOf({ bytes, lines }: Limit, shape = jsonOrText, mayCutAnySize = false): Rule {
+  return { bytes, lines, chars: ANY, shape, mayCutAnySize };
+}
 
 export const TAKES_EXCLUDE = ["exec", "read", "web_fetch"];
 export const TAKES_SAFE_LIMIT = ["sessions_history", "sessions_list"];
@@ -34,7 +31,7 @@ export const TAKES_SAFE_LIMIT = ["sessions_history", "sessions_list"];
 function toolRule({ tool, args, result }: Answered, caps: CapSettings): Rule {
   // In Code Mode, `exec` runs a program.
   if (tool === "exec" && typeof args.code !== "string")
-    return ruleOf(caps.exec, execResult, result.text.includes("[TRUNCATED "));
+    return ruleOf(caps.exec, execResult, result.text.includes(NOTICE_START));
   if (tool === "process") return ruleOf(caps.other, processResult);
   if (tool === "read") return ruleOf(caps.read, page);
   if (tool === "web_fetch") return ruleOf(onlyBytes(caps.webFetchBytes));

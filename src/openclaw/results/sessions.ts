@@ -1,8 +1,7 @@
 // Results of `sessions_history` and `sessions_list` keep their newest entries.
 import type { Json } from "../../json.ts";
-import { tailShareOf } from "../../settings/caps.ts";
 import { fitJson, NOTICE_PLACE, parseDocument, withNotice } from "../../truncate/json.ts";
-import { type Cutting, fits, type Shape } from "./shape.ts";
+import { type Cutting, fitFor, fits, type Shape } from "./shape.ts";
 import { jsonOrText } from "./text.ts";
 
 /** The payload's fields that change when it keeps only `count` of its entries. */
@@ -22,10 +21,8 @@ const narrowList: Narrow = ({ sessions, hasMore }, count, { offset }) => {
   );
   // An offset leads on only from the top of the list, where pinned sessions may stand.
   const isTop = sessions.slice(0, count).every((session: Json) => newest.has(session));
-  const paging = hasMore !== undefined && {
-    hasMore: true,
-    nextOffset: isTop ? (Number(offset) || 0) + count : undefined,
-  };
+  const nextOffset = isTop ? (Number(offset) || 0) + count : undefined;
+  const paging = hasMore !== undefined && { hasMore: true, nextOffset };
   return { count, sessions: sessions.filter((session: Json) => newest.has(session)).slice(0, count), ...paging };
 };
 
@@ -48,13 +45,7 @@ const newestOf =
         count === wanted && count < maxEntries ? `Pass safeLimit (up to ${maxEntries}) for more.` : "No more fit.";
       const notice = `${NOTICE_PLACE} Showing the newest ${count} of ${total}. ${more}`;
       const value = count < total ? { ...payload, ...narrow(payload, count, cutting.args ?? {}), notice } : payload;
-      const fit = {
-        bytes: cutting.bytes,
-        tailShare: tailShareOf(cutting.settings),
-        spared: value[key],
-        hasPlace: count < total,
-      };
-      const fitted = fitJson(value, fit);
+      const fitted = fitJson(value, { ...fitFor(cutting), spared: value[key], hasPlace: count < total });
       if (fitted) return withNotice(fitted, Buffer.byteLength(text), () => cutting.keep(text));
     }
     return jsonOrText(text, cutting);

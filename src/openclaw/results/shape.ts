@@ -1,7 +1,10 @@
 import type { Json } from "../../json.ts";
 import type { CapSettings } from "../../settings/caps.ts";
+import { tailShareOf } from "../../settings/caps.ts";
 import type { Limit } from "../../truncate/ends.ts";
+import type { Fit } from "../../truncate/json.ts";
 import type { Kept } from "../../truncate/notice.ts";
+import { joinUntrusted as join } from "../untrusted.ts";
 
 /** All that a cut depends on, beside the text. */
 export interface Cutting extends Limit {
@@ -15,6 +18,8 @@ export interface Cutting extends Limit {
 
 /** Holds one kind of result to a limit. A notice may add its allowance. Text that fits comes back as it is. */
 export type Shape = (text: string, cutting: Cutting) => string;
+
+export const fitFor = ({ bytes, settings }: Cutting): Fit => ({ bytes, tailShare: tailShareOf(settings), join });
 
 export function fits(text: string, { bytes, lines }: Limit): boolean {
   if (text.length > bytes || Buffer.byteLength(text) > bytes) return false;

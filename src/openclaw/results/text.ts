@@ -3,7 +3,7 @@ import { createCutter } from "../../truncate/cutter.ts";
 import { shortenJson } from "../../truncate/json.ts";
 import { type Kept, noticeFor } from "../../truncate/notice.ts";
 import { hasUntrusted, joinUntrusted, MARKERS_BYTES } from "../untrusted.ts";
-import { fits, type Shape } from "./shape.ts";
+import { fitFor, fits, type Shape } from "./shape.ts";
 
 export const headAndTail: Shape = (text, cutting) => {
   if (fits(text, cutting)) return text;
@@ -22,6 +22,5 @@ export const headAndTail: Shape = (text, cutting) => {
 /** Any result of which nothing more is known. */
 export const jsonOrText: Shape = (text, cutting) => {
   if (fits(text, cutting)) return text;
-  const fit = { bytes: cutting.bytes, tailShare: tailShareOf(cutting.settings) };
-  return shortenJson(text, fit, () => cutting.keep(text)) ?? headAndTail(text, cutting);
+  return shortenJson(text, fitFor(cutting), () => cutting.keep(text)) ?? headAndTail(text, cutting);
 };

@@ -150,12 +150,7 @@ export function splitFrames(format: Format, onFrame: (frame: Frame) => void): Fr
 }
 
 /** A frame of the guard's own making. `payload` may stand in for an event that is unchanged. */
-export function writeFrame(
-  format: Format,
-  namesEvents: boolean | undefined,
-  event: Json,
-  payload?: string,
-): Uint8Array {
+export function writeFrame(format: Format, namesEvents: boolean | undefined, event: Json, payload?: string): Buffer {
   const data = event === DONE ? DONE : (payload?.replaceAll("\n", " ") ?? JSON.stringify(event));
   if (format === "ndjson") return Buffer.from(event === DONE ? "" : `${data}\n`);
   const name = namesEvents && /^[\w.]+$/.test(event.type ?? "") ? `event: ${event.type}\n` : "";

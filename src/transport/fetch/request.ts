@@ -1,6 +1,13 @@
 // Reading a fetch call as a request to a model, and making the same call with another body.
 import zlib from "node:zlib";
+import { conversationOf, runPasses } from "../../conversation/conversation.ts";
+import { leashFor } from "../../detect/leash.ts";
+import type { Dialect } from "../../dialect/dialect.ts";
+import { dialectAt } from "../../dialect/index.ts";
 import { isObject, type Json, tryParse } from "../../json.ts";
+import type { Policy } from "../../reply/policy.ts";
+import type { Guard } from "../guard.ts";
+import { failOpen } from "../guard.ts";
 
 export type Fetch = typeof globalThis.fetch;
 export type FetchInput = Parameters<Fetch>[0];
@@ -79,8 +86,55 @@ export function withBody(call: FetchCall, body: Json, edit?: (headers: Headers) 
   headers.delete("content-encoding");
   edit?.(headers);
   // A plain object suits every fetch: the gateway's own has another Headers class.
-  return {
-    input: call.input,
-    init: { ...call.init, headers: Object.fromEntries(headers), body: JSON.stringify(body) },
-  };
+  const init = { ...call.init, headers: Object.fromEntries(headers), body: JSON.stringify(body) };
+  return { input: call.input, init };
+}
+
+export function dialectFor(call: FetchCall): Dialect | undefined {
+  try {
+    return methodOf(call) === "POST" && isCopyable(call) ? dialectAt(urlOf(call).pathname) : undefined;
+  } catch {
+    // Fetch has its own words for a wrong address.
+    return undefined;
+  }
+}
+
+/** A Request keeps its body as a stream, which a retry or a rewrite needs as text. */
+export async function withReadBody(call: FetchCall): Promise<FetchCall> {
+  const request = requestIn(call.input);
+  if (!request?.body || request.bodyUsed || !/json|text\/plain/.test(request.headers.get("content-type") ?? ""))
+    return call;
+  try {
+    const copy = request.clone().body?.pipeThrough(new TransformStream(), { signal: signalOf(call) ?? undefined });
+    return { ...call, bytes: new Uint8Array(await new Response(copy).arrayBuffer()) };
+  } catch {
+    // Fetch has its own words for a body that can't be read, and for an abort.
+    return call;
+  }
+}
+
+/** A request as it went out, and what is known of it. */
+export interface SentRequest {
+  call: FetchCall;
+  model?: string;
+  leash: number;
+  policy: Policy;
+}
+
+/** Reads a call, and runs it through the passes. */
+export function requestFor(call: FetchCall, dialect: Dialect | undefined, guard: Guard): SentRequest {
+  const url = urlOf(call);
+  const text = textOf(call);
+  const body = parseBody(text);
+  const model = modelOf(call, body);
+  const policy = guard.policyFor({ url, model });
+  if (!dialect || !text || !body) return { call, model, leash: 1, policy };
+
+  const leash = leashFor(dialect.promptOf(body));
+  const rewritten = failOpen(guard, () => {
+    if (model === undefined || isSigned(call)) return undefined;
+    const conversation = conversationOf({ dialect, url, model, body }, text);
+    return runPasses(guard.passesFor(policy), conversation) ? withBody(call, body) : undefined;
+  });
+  return { call: rewritten ?? call, model, leash, policy };
 }

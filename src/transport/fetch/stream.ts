@@ -4,7 +4,6 @@ import type { Dialect } from "../../dialect/dialect.ts";
 import { Sniffer } from "../../dialect/sniffer.ts";
 import type { Json } from "../../json.ts";
 import { ABORT_REASON } from "../../reply/notice.ts";
-import type { Policy } from "../../reply/policy.ts";
 import type { Words } from "../../reply/reply.ts";
 import type { OnCall } from "../calls.ts";
 import type { Guard } from "../guard.ts";
@@ -15,20 +14,11 @@ import type { BodySource, GuardedBody } from "./body.ts";
 import { createBody } from "./body.ts";
 import type { Format } from "./frames.ts";
 import { writeFrame } from "./frames.ts";
-import type { Fetch, FetchCall } from "./request.ts";
+import type { Fetch, FetchCall, SentRequest } from "./request.ts";
 import { signalOf } from "./request.ts";
 import { formatOf, isByteStream } from "./response.ts";
-import { retryOf } from "./retry.ts";
 import type { Upstream } from "./upstream.ts";
-import { send } from "./upstream.ts";
-
-/** A request as it went out, and what is known of it. */
-export interface SentRequest {
-  call: FetchCall;
-  model?: string;
-  leash: number;
-  policy: Policy;
-}
+import { retryOf, send } from "./upstream.ts";
 
 interface StreamOptions {
   guard: Guard;
@@ -52,12 +42,8 @@ export class GuardedStream implements BodySource {
   private attempt: Attempt;
   private isCancelled = false;
 
-  constructor(
-    options: StreamOptions,
-    { call, model, leash, policy }: SentRequest,
-    response: Response,
-    abort?: Upstream["abort"],
-  ) {
+  constructor(options: StreamOptions, request: SentRequest, response: Response, abort?: Upstream["abort"]) {
+    const { call, model, leash, policy } = request;
     const { guard, format, expectsDialect, onCall } = options;
     const origin = () => ({ model, dialect: this.wire.sniffer.dialect?.name ?? "unknown" });
     const reply = guardReply(guard, { policy, leash, origin });

@@ -1,4 +1,6 @@
-import { type Fetch, type FetchCall, signalOf } from "./request.ts";
+import { randomUUID } from "node:crypto";
+import type { Dialect } from "../../dialect/dialect.ts";
+import { type Fetch, type FetchCall, isCopyable, isSigned, parseBody, signalOf, textOf, withBody } from "./request.ts";
 import { GUARDED } from "./response.ts";
 
 /** A request under way that the guard can abort, as can its caller. */
@@ -16,4 +18,14 @@ export function send(fetch: Fetch, call: FetchCall): Upstream {
   Object.defineProperty(signal, GUARDED, { value: callers });
   const init = { ...call.init, signal, [GUARDED]: true };
   return { response: new Promise((resolve) => resolve(fetch(call.input, init))), abort: (reason) => own.abort(reason) };
+}
+
+/** The call that asks again after a cut, if this one can be changed. */
+export function retryOf(call: FetchCall, dialect: Dialect): FetchCall | undefined {
+  const body = parseBody(textOf(call));
+  if (!body || !isCopyable(call) || isSigned(call) || !dialect.askAgain(body)) return undefined;
+  return withBody(call, body, (headers) => {
+    // Under the old key the provider would replay the loop, or refuse the new body.
+    for (const name of [...headers.keys()]) if (name.includes("idempotency")) headers.set(name, randomUUID());
+  });
 }

@@ -171,7 +171,7 @@ describe("Anthropic", () => {
   const answer = framesOf(DIALECT, { text: ANSWER });
 
   /** A reply that opens with these whole blocks. */
-  function after(blocks, last) {
+  function following(blocks, last) {
     const [start, ...rest] = framesOf(DIALECT, last);
     const opening = blocks.flatMap((content_block, index) => [
       named({ type: "content_block_start", index, content_block }),
@@ -181,10 +181,10 @@ describe("Anthropic", () => {
   }
 
   test("a tool's result is not the model's text", () =>
-    expectUnchanged(DIALECT, after([{ type: "mcp_tool_result", content: UNIT.repeat(300) }], { text: ANSWER })));
+    expectUnchanged(DIALECT, following([{ type: "mcp_tool_result", content: UNIT.repeat(300) }], { text: ANSWER })));
 
   test("a loop after a web search is asked again", async () => {
-    const { fetch } = serving(DIALECT, after([search, found], { text: SHORT_LOOP }), answer);
+    const { fetch } = serving(DIALECT, following([search, found], { text: SHORT_LOOP }), answer);
     const { text, content } = await CLIENTS[DIALECT](HERE, fetch);
     expect(text.endsWith(ANSWER)).toBe(true);
     const { messages } = await sentOn(DIALECT, { messages: [{ role: "assistant", content }] });
@@ -192,7 +192,7 @@ describe("Anthropic", () => {
   });
 
   test("a search that the cut left without its result doesn't go back", async () => {
-    const { fetch } = serving(DIALECT, after([search], { tool: "write", args: { content: SHORT_LOOP } }), answer);
+    const { fetch } = serving(DIALECT, following([search], { tool: "write", args: { content: SHORT_LOOP } }), answer);
     const { content } = await CLIENTS[DIALECT](HERE, fetch);
     const { messages } = await sentOn(DIALECT, { messages: [{ role: "assistant", content }] });
     expect(messages[0].content.map(({ type }) => type)).toEqual(["text", "text"]);

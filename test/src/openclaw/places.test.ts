@@ -2,9 +2,10 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { readCommandLine } from "../../../src/openclaw/command-line.ts";
 import { findWorkspace } from "../../../src/openclaw/config.ts";
-import { matches, namesOf } from "../../../src/openclaw/models.ts";
+import { namesOf } from "../../../src/openclaw/models.ts";
 import { findState } from "../../../src/openclaw/paths.ts";
-import { modeFromEnv } from "../../../src/settings/mode.ts";
+import { modeFromEnv } from "../../../src/settings/environment.ts";
+import { wildcard } from "../../../src/wildcard.ts";
 import { temporaryFolder } from "../../support/folders.ts";
 
 test.each([
@@ -62,5 +63,5 @@ test.each([
   ["gpt-4.1", "gpt-401", "http://127.0.0.1/", false],
 ])("the pattern %s and the model %s at %s", (pattern, model, url, expected) => {
   const config = { models: { providers: { lab: { baseUrl: "http://127.0.0.1:8000/v1/" } } } };
-  expect(namesOf(model, new URL(url), config).some((name) => matches(pattern, name))).toBe(expected);
+  expect(namesOf(model, new URL(url), config).some(wildcard(pattern))).toBe(expected);
 });

@@ -1,4 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { joinUntrusted } from "../../../src/openclaw/untrusted.ts";
 import { createRelay } from "../../../src/truncate/relay.ts";
 import { seq } from "../../support/commands.ts";
 
@@ -14,6 +15,7 @@ function command(foregroundMs = 0) {
   const relay = createRelay({
     ...limit,
     foregroundMs,
+    join: joinUntrusted,
     keep: () => ({ file: "/a" }),
     deliver,
     failOpen: (run) => run(),

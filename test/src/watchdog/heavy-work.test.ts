@@ -1,6 +1,7 @@
 import path from "node:path";
 import { expect, test } from "vitest";
-import { HEAVY_PROGRAMS, heavyWorkMatcher } from "../../../src/watchdog/heavy-work.ts";
+import { HEAVY_PROGRAMS } from "../../../src/settings/heavy-programs.ts";
+import { heavyWorkMatcher } from "../../../src/watchdog/heavy-work.ts";
 
 const match = (line, programs = HEAVY_PROGRAMS) => {
   const argv = line.split(" ");

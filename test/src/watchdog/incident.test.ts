@@ -10,7 +10,7 @@ const evidence = { readings: readings(60), seconds: 60, cpuPercent: 100, growthM
 
 function render(processes, excerpts = []) {
   const finding = { rule: "poison-pill", process: processes[0], evidence, seconds: 60 };
-  const account = runawayAccount(finding, processes, { signalled: processes, forced: 0, survivors: 0 });
+  const account = runawayAccount(finding, processes, { signalled: processes, forced: 0, survivors: [] });
   return renderIncident({ ...account, time: new Date(0), host: { volumes: [] } }, excerpts, {});
 }
 

@@ -1,20 +1,19 @@
 import { expect, test } from "vitest";
-import { createRunawayJudge } from "../../../src/watchdog/runaways.ts";
+import { decide } from "../../../src/watchdog/decide.ts";
+import { trackRunaways } from "../../../src/watchdog/runaways.ts";
 import { agent, RULES, readings } from "../../support/samples.ts";
 
 /** What a process is told over its readings, up to its kill, as "seconds rule reprieve". */
 function fate(history, { process = {}, memory = 50, rules = {} } = {}) {
-  const judge = createRunawayJudge();
+  const find = trackRunaways();
+  const situation = { host: { memory, volumes: [] }, rules: { ...RULES, ...rules }, mode: "on" };
   const told = [];
   for (const usage of history) {
     const one = agent(7, 1, typeof process === "function" ? process(usage.at / 1000) : process);
-    for (const { rule, reprieve } of judge(
-      [{ process: one, usage }],
-      { memory, volumes: [] },
-      { ...RULES, ...rules },
-    )) {
-      told.push(`${usage.at / 1000} ${rule} ${reprieve ?? "kill"}`);
-      if (!reprieve) return told;
+    for (const finding of find([{ process: one, usage }], situation.rules)) {
+      const what = `${finding.rule} ${decide(finding, situation)}`;
+      if (!told.some((earlier) => earlier.endsWith(what))) told.push(`${usage.at / 1000} ${what}`);
+      if (what.endsWith("kill")) return told;
     }
   }
   return told;

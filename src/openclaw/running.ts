@@ -2,14 +2,15 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { orNothing } from "../../src/errors.ts";
-import { tryParse } from "../../src/json.ts";
-import { readCommandLine } from "../../src/openclaw/command-line.ts";
-import { gatewayConfigFile } from "../../src/openclaw/config.ts";
-import { findState } from "../../src/openclaw/paths.ts";
-import { startOf } from "../../src/system/identity.ts";
-import { ENTRY_POINTS } from "../install/entries.ts";
-import { type RunningProcess, runningProcesses } from "../processes.ts";
+import { orNothing } from "../errors.ts";
+import { tryParse } from "../json.ts";
+import { startOf } from "../system/identity.ts";
+import type { RunningProcess } from "../system/table.ts";
+import { runningProcesses } from "../system/table.ts";
+import { readCommandLine } from "./command-line.ts";
+import { gatewayConfigFile } from "./config.ts";
+import { ENTRY_POINTS, namesEntry } from "./entry.ts";
+import { findState } from "./paths.ts";
 
 /** A gateway holds a lock that names its config: in STATE on current releases, else in the temporary folder. */
 function lockHolders(state: string): number[] {
@@ -32,16 +33,18 @@ function lockHolders(state: string): number[] {
 }
 
 /** One that is still starting has no lock yet, but still has its command line. */
-function isStarting({ pid, args }: RunningProcess, state: string, app: string): boolean {
-  const entries = ENTRY_POINTS.map((name) => path.join(app, name));
-  const at = args.findIndex((arg) => !arg.startsWith("-") && /(openclaw(\.mjs)?|index\.js)$/.test(arg));
-  const { runsGateway, profile } = readCommandLine(args.slice(at + 1));
-  if (at < 0 || !runsGateway || !/^(node|bun)/.test(path.basename(args[0] ?? ""))) return false;
+function isStarting({ pid, argv, environment }: RunningProcess, state: string, app: string): boolean {
+  const [program = "", ...words] = argv();
+  const cwd = /^(node|bun)/.test(path.basename(program)) && orNothing(() => fs.readlinkSync(`/proc/${pid}/cwd`));
+  const files = cwd ? words.map((word) => (word.startsWith("-") ? "" : path.resolve(cwd, word))) : [];
+  const at = files.findIndex(namesEntry);
+  const { runsGateway, profile } = readCommandLine(words.slice(at + 1));
+  if (at < 0 || !runsGateway) return false;
   const isOurs = orNothing(() => {
-    const program = fs.realpathSync(path.resolve(fs.readlinkSync(`/proc/${pid}/cwd`), args[at] ?? ""));
-    const pairs = fs.readFileSync(`/proc/${pid}/environ`, "utf8").split("\0");
-    const env = Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/s)));
-    return entries.includes(program) && findState(env, profile) === state;
+    const entry = fs.realpathSync(files[at] ?? "");
+    const pairs = environment()?.toString().split("\0");
+    const env = pairs && Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/s)));
+    return ENTRY_POINTS.some((name) => path.join(app, name) === entry) && findState(env, profile) === state;
   });
   return isOurs === true;
 }
@@ -51,6 +54,6 @@ export function unguardedGateways(state: string, app: string | undefined, guarde
   const starting = all.filter((each) => app && isStarting(each, state, app)).map(({ pid }) => pid);
   const gateways = new Set([...guarded, ...lockHolders(state), ...starting]);
   // A launcher that respawned itself has the gateway's command line.
-  const launchers = all.filter(({ pid }) => gateways.has(pid)).map(({ parent }) => parent);
+  const launchers = all.filter(({ pid }) => gateways.has(pid)).map(({ ppid }) => ppid);
   return [...gateways].filter((pid) => !guarded.includes(pid) && !launchers.includes(pid));
 }

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { codeOf } from "../errors.ts";
 import { type Json, tryParse } from "../json.ts";
+import { replaceFile } from "../system/atomic.ts";
 
 /** What no second try would mend. A file that root has left among a user's is the likely case. */
 const UNUSABLE = ["ENOENT", "ENOTDIR", "EISDIR", "ELOOP", "EACCES"];
@@ -15,3 +16,6 @@ export function readRecord(file: string): Json {
     throw error;
   }
 }
+
+export const writeRecord = (file: string, record: object): void =>
+  replaceFile(file, JSON.stringify({ version: 1, ...record }));

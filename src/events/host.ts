@@ -1,8 +1,25 @@
-// The audit log's entries about the host. They name a program, never its command line.
-import type { Redline } from "../watchdog/redline.ts";
-import type { RunawayRule } from "../watchdog/rules.ts";
-import type { Reprieve } from "../watchdog/runaways.ts";
-import type { Consumer } from "../watchdog/sample.ts";
+// The events of the host. They name a program, never its command line.
+
+export type RunawayRule = "poison-pill" | "memory-leak";
+export type IncidentRule = RunawayRule | "crash-loop";
+
+/** Why a process that breaks a rule is only reported. */
+export type Reprieve = "asked" | "gateway" | "heavy-work" | "setting" | "no-evidence" | "mistake" | "no-note";
+
+export interface Redline {
+  resource: "cpu" | "memory" | "disk";
+  percent: number;
+  /** For a disk: a folder on the volume. */
+  folder?: string;
+}
+
+/** A process of any owner, as the redline names it. */
+export interface Consumer {
+  pid: number;
+  name: string;
+  cpuPercent: number;
+  rssMb: number;
+}
 
 export interface RunawayEvent {
   event: "runaway";
@@ -37,16 +54,12 @@ export interface CrashLoopEvent {
   incident?: string;
 }
 
+export type Crash = "uncaught_exception" | "unhandled_rejection";
+
 export interface FatalEvent {
   event: "fatal";
-  reason:
-    | "uncaught_exception"
-    | "unhandled_rejection"
-    | "cli_failure"
-    | "gateway_failure"
-    | "gateway_killed"
-    | "crash_loop";
+  reason: Crash | "cli_failure" | "gateway_failure" | "gateway_killed" | "crash_loop";
   processId: number;
 }
 
-export type WatchEvent = RunawayEvent | RedlineEvent | CrashLoopEvent | FatalEvent;
+export type HostEvent = RunawayEvent | RedlineEvent | CrashLoopEvent | FatalEvent;

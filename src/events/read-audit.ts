@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { createInterface } from "node:readline";
-import { auditFiles } from "../../src/events/audit.ts";
-import type { AuditEntry } from "../../src/events/types.ts";
-import { tryParse } from "../../src/json.ts";
+import { tryParse } from "../json.ts";
+import { auditFiles } from "./audit.ts";
+import type { AuditEntry } from "./types.ts";
 
 export interface AuditReading {
   /** Lines that are torn, or from a newer format. */
@@ -16,10 +16,7 @@ export async function readAudit(state: string, onEntry: (entry: AuditEntry) => v
   const reading: AuditReading = { unreadableLines: 0 };
   const files = auditFiles(state);
   for (const file of files.filter((each) => fs.existsSync(each))) {
-    for await (const line of createInterface({
-      input: fs.createReadStream(file),
-      crlfDelay: Number.POSITIVE_INFINITY,
-    })) {
+    for await (const line of createInterface(fs.createReadStream(file))) {
       if (line.trim() === "") continue;
       const entry = tryParse(line.trim());
       if (entry?.version === 1 && !Number.isNaN(Date.parse(entry.time))) {

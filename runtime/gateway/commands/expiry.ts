@@ -1,0 +1,19 @@
+import { privateOutput } from "../../../src/store/output.ts";
+import { sweepOutput } from "../../../src/store/output-quota.ts";
+import type { Context } from "../../context/context.ts";
+import { outputStore } from "../../context/output-store.ts";
+import type { Runtime } from "../runtime.ts";
+
+const EXPIRE_EVERY_MS = 60 * 60_000;
+
+/** Every new log removes the expired ones. This does it for a gateway that writes none. */
+export function expireOutput(runtime: Runtime, context: Context): void {
+  const sweep = (): void => {
+    if (runtime.successor) return;
+    const store = outputStore(context);
+    // Cut streams stay in the private store when the logs are moved.
+    if (store.isByTool) sweepOutput(privateOutput(context.state, store));
+    sweepOutput(store);
+  };
+  setInterval(() => runtime.failOpen("the expiry of logs", sweep), EXPIRE_EVERY_MS).unref();
+}

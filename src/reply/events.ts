@@ -1,0 +1,25 @@
+import type { Channel } from "../detect/verdict.ts";
+
+export interface LoopEvent {
+  event: "loop";
+  /** Nothing was changed; the model was asked again; the reply was closed after a notice; or it ended in an error. */
+  outcome: "observed" | "retried" | "ended" | "failed";
+  model?: string;
+  dialect: string;
+  /** Counts from 1 within one stream. */
+  attempt: number;
+  channel: Channel;
+  signal: string;
+  /** Characters of the channel before the loop began, and when the verdict came. */
+  onset: number;
+  chars: number;
+  ratio: number;
+  /** Where the text is kept. */
+  file?: string;
+}
+
+/** The attempt after a cut ended well. */
+export interface RecoveryEvent {
+  event: "recovered";
+  model?: string;
+}

@@ -1,0 +1,46 @@
+// Readers of a file see the old content or the new. The usual libraries for this add signal listeners to the gateway.
+
+import fs from "node:fs";
+import path from "node:path";
+import { namesIn } from "./files.ts";
+import { startOf } from "./identity.ts";
+
+const STAGED = /^\..*\.(\d+)\.staged$/;
+
+interface Staging {
+  /** Where the content waits, if not beside the file. */
+  folder?: string;
+  /** It must outlast a power cut. That blocks for as long as the disk takes. */
+  flush?: boolean;
+  /** Gives the waiting file its owner and mode. Until then it is private. */
+  prepare?(staged: string): void;
+}
+
+/** Writes the new content aside, and returns the step that puts it in place. */
+export function stageFile(file: string, content: Uint8Array | string, staging: Staging = {}): () => void {
+  const { folder, flush, prepare } = staging;
+  const staged = path.join(folder ?? path.dirname(file), `.${path.basename(file)}.${process.pid}.staged`);
+  function orClear(step: () => void): void {
+    try {
+      step();
+    } catch (error) {
+      fs.rmSync(staged, { force: true });
+      throw error;
+    }
+  }
+  orClear(() => {
+    fs.writeFileSync(staged, content, { mode: 0o600, flush });
+    prepare?.(staged);
+  });
+  return () => orClear(() => fs.renameSync(staged, file));
+}
+
+export const replaceFile = (file: string, text: string): void => stageFile(file, text)();
+
+/** Removes what this process, or one that was killed, has left staged. */
+export function clearStaged(folder: string): void {
+  for (const name of namesIn(folder)) {
+    const pid = Number(STAGED.exec(name)?.[1]);
+    if (pid === process.pid || (pid && !startOf(pid))) fs.rmSync(path.join(folder, name), { force: true });
+  }
+}

@@ -1,0 +1,57 @@
+import { orNothing } from "../errors.ts";
+import type { ProcessIdentity } from "./identity.ts";
+import { isAlive, keyOf } from "./identity.ts";
+
+/** A child is best caught while its parent is still there to show whose it is. */
+const LOOK_EVERY_MS = 50;
+/** What outlives KILL this long is stuck in the kernel, or is another user's. */
+const GIVE_UP_MS = 2000;
+/** A process that hops from PID to PID can slip through one listing, so this many in a row must be empty. */
+const EMPTY_LOOKS = 3;
+
+export interface Kill<Victim> {
+  /** All that were sent a signal, the number that needed KILL, and those that outlived it. */
+  signalled: Victim[];
+  forced: number;
+  survivors: Victim[];
+}
+
+interface KillOptions {
+  /** Between TERM and KILL. */
+  graceMs: number;
+  /** What a handler of TERM starts, in order to clean up, is left alone until the grace is over. */
+  letsCleanUp?: boolean;
+}
+
+/** The PID may have passed to another process since it was listed. */
+const signal = (victim: ProcessIdentity, name: NodeJS.Signals): boolean =>
+  victim.pid > 1 && isAlive(victim) && orNothing(() => process.kill(victim.pid, name)) === true;
+
+/** Ends `atFirst`, and whatever `look` finds alive of the tree while it is dying. */
+export async function killTree<Victim extends ProcessIdentity>(
+  atFirst: Victim[],
+  look: () => Victim[],
+  { graceMs, letsCleanUp }: KillOptions,
+): Promise<Kill<Victim>> {
+  const signalled = new Map<string, Victim>();
+  const forced = new Set<string>();
+  const began = performance.now();
+  let alive = atFirst;
+  for (let round = 0, empty = 0; empty < EMPTY_LOOKS; round++) {
+    const overdueMs = round === 0 ? -1 : performance.now() - began - graceMs;
+    for (const victim of alive) {
+      const key = keyOf(victim);
+      const isDue = overdueMs >= 0 || (!signalled.has(key) && (round === 0 || !letsCleanUp));
+      if (!isDue || !signal(victim, overdueMs >= 0 ? "SIGKILL" : "SIGTERM")) continue;
+      signalled.set(key, victim);
+      if (overdueMs >= 0) forced.add(key);
+      // A stopped process must wake to hear it.
+      else signal(victim, "SIGCONT");
+    }
+    await new Promise((resolve) => setTimeout(resolve, LOOK_EVERY_MS));
+    alive = look();
+    empty = alive.length === 0 ? empty + 1 : 0;
+    if (overdueMs > GIVE_UP_MS) break;
+  }
+  return { signalled: [...signalled.values()], forced: forced.size, survivors: alive };
+}
