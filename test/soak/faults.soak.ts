@@ -159,9 +159,9 @@ const FAULTS = {
     says: /watchdog ended \(SIGKILL\)/,
   },
   "every patch throws": { before: inBundle("preload.cjs", "runtime/patches/"), cuts: false, says: /sabotage/ },
-  "the start-up throws": { before: inBundle("layers.cjs", "runtime/life/life.ts begin"), cuts: true, says: /sabotage/ },
+  "the start-up throws": { before: inBundle("layers.cjs", "runtime/gateway/life/life.ts begin"), cuts: true, says: /sabotage/ },
   "the settings' reader throws": { before: inBundle("layers.cjs", "src/settings/parse"), cuts: true, says: /sabotage/ },
-  "the exit hook throws": { before: inBundle("layers.cjs", "runtime/life/ending.ts"), cuts: true, kills: true },
+  "the exit hook throws": { before: inBundle("layers.cjs", "runtime/gateway/life/ending.ts"), cuts: true, kills: true },
   ...Object.fromEntries(
     [
       ["sampler", "runtime/watchdog/linux.ts look", false],

@@ -39,6 +39,7 @@ export function sabotage(bundle, target) {
     if (node.expression) edited.appendLeft(node.body.start, `(${call}, `).prependRight(node.body.end, ")");
     else edited.appendLeft(node.body.start + 1, `${call};`);
   }
+  if (target && !edited.toString().includes(`enter("${target.name}`)) throw new Error(`${target.name} is not there`);
   const made = `(${saboteur})(${JSON.stringify(target)})`;
   edited.prepend(`"use strict"; var __saboteur = (globalThis[Symbol.for("soak.saboteur")] ??= ${made});\n`);
   fs.writeFileSync(bundle, edited.toString());
