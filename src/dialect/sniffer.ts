@@ -14,19 +14,16 @@ export class Sniffer {
   codec: Codec | undefined;
   /** The stream is no model's, and needs no more reading. */
   hasGivenUp = false;
+  /** Whether closing frames might have to follow the last whole one. */
+  mayClose: boolean;
   private sniffed = 0;
   private readonly expectsDialect: boolean;
   private readonly readUnknown: ((event: Json) => void) | undefined;
 
   /** `hear` is missing where the request names no model. */
   constructor(expectsDialect: boolean, hear: Hear | undefined) {
-    this.expectsDialect = expectsDialect;
+    this.expectsDialect = this.mayClose = expectsDialect;
     this.readUnknown = hear && createUnknownReader(hear);
-  }
-
-  /** Whether closing frames might have to follow the last whole one. */
-  get mayClose(): boolean {
-    return this.dialect !== undefined || (this.expectsDialect && this.sniffed === 0);
   }
 
   sniff(event: Json, payload: string): void {
@@ -35,6 +32,7 @@ export class Sniffer {
     if (mayTurn) this.dialect = event && dialectOf(event);
     else this.hasGivenUp = !this.readUnknown;
     this.codec = this.dialect?.openReply();
+    this.mayClose = this.dialect !== undefined;
     if (!this.dialect) this.readUnknown?.(event ?? payload);
   }
 }

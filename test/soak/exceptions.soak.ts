@@ -26,7 +26,8 @@ const isNet = matcher({
 
 /** What only hands a stream's bytes on, with nothing to fall back to. That stream fails, and nothing else may. */
 const isPipe = matcher({
-  "src/transport/fetch/fetch.ts": "guardedFetch dialectFor askModel watch",
+  "src/transport/fetch/fetch.ts": "guardedFetch askModel watch",
+  "src/transport/fetch/request.ts": "dialectFor",
   "src/transport/fetch/stream.ts": "read openReader onChunk",
   "src/transport/fetch/attempt.ts": "push end take forward",
   "src/transport/fetch/frames.ts": "push append drain",

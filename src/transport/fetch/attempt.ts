@@ -77,10 +77,10 @@ export class Attempt {
     try {
       if (this.isAside) this.drain();
       else this.splitter.end();
+      if (this.wire.reply.breakOff() === "forward") this.hold.release();
     } catch (error) {
       this.onSplitFault(error);
     }
-    if (this.wire.reply.breakOff() === "forward") this.hold.release();
   }
 
   private take(frame: Frame): void {
