@@ -54,10 +54,12 @@ function bars(days: Deeds["days"], since: Date, now: Date): string[] {
   return ["", paint("bold", heading), ...rows];
 }
 
-function deedsPage({ loops, output, kills, crashLoops }: Deeds, isObserved: boolean, host: string[][] = []): string[] {
+function deedsPage(deeds: Deeds, isObserved: boolean, host: string[][] = []): string[] {
+  const { loops, output, kills, contained, crashLoops } = deeds;
   const bytes = Object.values(output).reduce((sum, row) => sum + row.keptOutBytes, 0);
   const estimate = `  Estimate: ${withCommas(Math.round(bytes / BYTES_PER_TOKEN))} tokens, at ${BYTES_PER_TOKEN} bytes each.`;
   const killed = counted(kills, (rule) => `${isObserved ? "would kill" : "killed"}: ${rule}`);
+  const slowed = counted(contained, (rule) => `${isObserved ? "would contain" : "contained"}: ${rule}`);
   const crashed = crashLoops > 0 ? [["crash loop", withCommas(crashLoops)]] : [];
   const columns = isObserved ? 2 : 3;
   return [
@@ -72,7 +74,7 @@ function deedsPage({ loops, output, kills, crashLoops }: Deeds, isObserved: bool
       largestFirst(output, (row) => row.keptOutBytes).map(([tool, row]) => [tool, size(row.keptOutBytes)]),
     ),
     ...(bytes > 0 ? [paint("dim", estimate)] : []),
-    ...block(["The host", "times"], [...killed, ...crashed, ...host]),
+    ...block(["The host", "times"], [...killed, ...slowed, ...crashed, ...host]),
   ];
 }
 

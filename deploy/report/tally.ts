@@ -18,6 +18,7 @@ export interface Deeds {
   loops: Table<{ cut: number; recovered: number }>;
   output: Table<{ keptOutBytes: number }>;
   kills: Table<number>;
+  contained: Table<number>;
   crashLoops: number;
   days: Table<Day>;
 }
@@ -35,7 +36,14 @@ export interface Tally {
   incidents: { time: string; rule: string; program?: string; file: string }[];
 }
 
-const noDeeds = (): Deeds => ({ loops: table(), output: table(), kills: table(), crashLoops: 0, days: table() });
+const noDeeds = (): Deeds => ({
+  loops: table(),
+  output: table(),
+  kills: table(),
+  contained: table(),
+  crashLoops: 0,
+  days: table(),
+});
 
 export const emptyTally = (): Tally => ({
   done: noDeeds(),
@@ -84,8 +92,12 @@ export function addEntry(tally: Tally, entry: AuditEntry): void {
         row.keptOutBytes += savingOf(entry);
       break;
     case "runaway":
-      countIn(entry.outcome === "reported" ? tally.spared : deeds.kills, entry.rule);
-      if (entry.outcome !== "reported") day().kills++;
+      if (entry.outcome === "reported") countIn(tally.spared, entry.rule);
+      else if (entry.outcome === "contained" || entry.action === "contain") countIn(deeds.contained, entry.rule);
+      else {
+        countIn(deeds.kills, entry.rule);
+        day().kills++;
+      }
       break;
     case "crash-loop":
       deeds.crashLoops++;

@@ -11,6 +11,7 @@ import { checkPlugin, checkSkill, examinePlugin } from "./additions.ts";
 import { checkErrorHandler } from "./error-handler.ts";
 import { checkGateway } from "./gateway.ts";
 import { checkInstall } from "./install.ts";
+import { checkLeftBehind } from "./left-behind.ts";
 import { checkRoutes } from "./routes.ts";
 import type { Check, Remark, Section } from "./section.ts";
 import { info, problem, warning } from "./section.ts";
@@ -18,7 +19,7 @@ import { checkSettings } from "./settings.ts";
 import { checkWatchdog } from "./watchdog.ts";
 
 const DEPLOYED: Check[] = [checkInstall, checkPlugin, checkSkill, checkSettings];
-const RUNNING: Check[] = [checkGateway, checkWatchdog, checkErrorHandler, checkRoutes];
+const RUNNING: Check[] = [checkGateway, checkWatchdog, checkLeftBehind, checkErrorHandler, checkRoutes];
 
 const LABELS = {
   ok: () => paint("green", "ok  "),

@@ -42,7 +42,9 @@ function begin(preload: Preload, report: Reporter, child: ChildProcess, options:
 function follow(child: ChildProcess, command: Command): void {
   const streams = [child.stdout, child.stderr].flatMap((stream) => stream ?? []);
   for (const stream of streams) intercept(stream, (event, chunk) => event === "data" && command.hold(chunk));
+  command.started(child.pid);
   intercept(child, (event) => {
+    if (event === "exit") command.exited(child.exitCode, child.signalCode);
     if (event === "close") command.end();
     return false;
   });

@@ -7,13 +7,18 @@ import { whenLoaded } from "./when-loaded.ts";
 type Subscribe<T> = (listener: (value: T) => void) => { dispose(): void };
 interface Terminal {
   onData: Subscribe<string>;
-  onExit: Subscribe<unknown>;
+  onExit: Subscribe<{ exitCode?: number; signal?: number } | undefined>;
+  pid?: number;
 }
 type PtySpawn = (file: string, args: string[] | string, options?: Partial<Pick<Spawn, "env" | "cwd">>) => Terminal;
 
 function follow(terminal: Terminal, command: Command, listeners: Set<(text: string) => void>): void {
   // The first to subscribe, so the rest of the output is delivered before the gateway hears of the exit.
-  terminal.onExit(command.end);
+  terminal.onExit((exit) => {
+    command.exited(exit?.exitCode, exit?.signal);
+    command.end();
+  });
+  command.started(terminal.pid);
   terminal.onData((text) => {
     if (!command.hold(text)) for (const listener of listeners) listener(text);
   });

@@ -15,7 +15,7 @@ interface SupervisorInput {
   onStdout?: Listener;
   onStderr?: Listener;
 }
-type SupervisorSpawn = (this: unknown, input: SupervisorInput) => Promise<{ wait(): Promise<unknown> }>;
+type SupervisorSpawn = (this: unknown, input: SupervisorInput) => Promise<{ pid?: number; wait(): Promise<Json> }>;
 
 function wrap(preload: Preload, report: Reporter, spawn: SupervisorSpawn): SupervisorSpawn {
   return disguise<SupervisorSpawn>(function (input) {
@@ -31,7 +31,12 @@ function wrap(preload: Preload, report: Reporter, spawn: SupervisorSpawn): Super
     const started = spawn.call(this, { ...input, env: command.env, onStdout, onStderr });
     // This reaction is the first on the promise, so the gateway gets the run with its `wait` replaced.
     const follow = (run: Awaited<typeof started>): void => {
-      const ended = run.wait().finally(command.end);
+      command.started(run.pid);
+      const exited = (exit: Json): Json => {
+        command.exited(exit?.exitCode, exit?.exitSignal || exit?.timedOut);
+        return exit;
+      };
+      const ended = run.wait().then(exited).finally(command.end);
       ended.catch(() => {});
       run.wait = () => ended;
     };

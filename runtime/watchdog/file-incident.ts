@@ -12,7 +12,7 @@ const PENDING = [{ source: "journalctl and dmesg", lines: [], lack: "the watchdo
 export function fileIncident(watchdog: Watchdog, account: Omit<Incident, "time">): string | undefined {
   const incident = { ...account, time: new Date() };
   const render = (excerpts: Excerpt[]): string => renderIncident(incident, excerpts, process.env);
-  const save = () => saveIncident(watchdog.workspace(), incident, render(PENDING), watchdog.rules().incidents);
+  const save = () => saveIncident(watchdog.workspaces()[0], incident, render(PENDING), watchdog.rules().incidents);
   const file = watchdog.failOpen("an incident", save);
   if (!file) return undefined;
   systemExcerpts()

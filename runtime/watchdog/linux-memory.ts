@@ -1,6 +1,7 @@
-import path from "node:path";
 import { figure, readText } from "../../src/system/proc.ts";
-import { percentOf } from "../../src/watchdog/sample.ts";
+import type { Gauge } from "../../src/watchdog/sample.ts";
+import { percentOf, sum } from "../../src/watchdog/sample.ts";
+import { findCgroups, limitIn } from "./linux-cgroups.ts";
 
 /** The files of the two cgroup versions, and the lines of memory.stat that count what the kernel can take back. */
 const V2 = { limit: "memory.max", used: "memory.current", cache: ["active_file", "inactive_file", "slab_reclaimable"] };
@@ -10,32 +11,41 @@ const V1 = {
   cache: ["total_active_file", "total_inactive_file"],
 };
 
-/** This process's memory cgroup and those above it. A container sees its own at the top, under the host's name or none. */
-function findGroups(root: string) {
-  const text = readText(`${root}/proc/self/cgroup`) ?? "";
-  const v1 = /^\d+:(?:[^:]*,)?memory(?:,[^:]*)?:(.*)$/m.exec(text)?.[1];
-  const names = (v1 ?? /^0::(.*)$/m.exec(text)?.[1] ?? "").split("/").filter(Boolean);
-  const top = `${root}/sys/fs/cgroup${v1 === undefined ? "" : "/memory"}`;
-  const folders = [top, ...names.map((_, i) => path.join(top, ...names.slice(0, i + 1)))];
-  const files = v1 === undefined ? V2 : V1;
-  return { files, folders: folders.filter((folder) => readText(`${folder}/${files.limit}`)) };
+export interface Memory extends Pick<Gauge, "free" | "total"> {
+  /** The highest share that is not available, of the host's memory or of a cgroup's. Swap is left out. */
+  percent: number;
 }
 
-/** Makes a function that gives the share of memory that is not available, under the tightest limit that applies. */
-export function createMemoryGauge(root: string): () => number | undefined {
-  const { files, folders } = findGroups(root);
+/** How much a cgroup may still put in swap. Version 1 limits the sum of memory and swap. */
+function swapRoom(folder: string, isV1: boolean, memoryRoom: number): number {
+  const [limit, used] = isV1 ? ["memsw.limit_in_bytes", "memsw.usage_in_bytes"] : ["swap.max", "swap.current"];
+  const room = limitIn(`${folder}/memory.${limit}`) - Number(readText(`${folder}/memory.${used}`) ?? 0);
+  return Math.max(0, isV1 ? room - memoryRoom : room);
+}
+
+/** Makes a function that gives the memory that can still be had, swap included, under the tightest limit that applies. */
+export function createMemoryGauge(root: string): () => Memory | undefined {
+  const { isV1, folders: all } = findCgroups(root, "memory");
+  const files = isV1 ? V1 : V2;
+  const folders = all.filter((folder) => readText(`${folder}/${files.limit}`));
   return () => {
     const info = readText(`${root}/proc/meminfo`);
-    const [totalKb, availableKb] = [figure(info, "MemTotal"), figure(info, "MemAvailable")];
-    if (totalKb === undefined || availableKb === undefined) return undefined;
-    const shares = folders.flatMap((folder) => {
-      const limit = Number(readText(`${folder}/${files.limit}`));
-      // "No limit" is `max`, or a huge number.
-      if (!(limit < totalKb * 1024)) return [];
-      const stat = readText(`${folder}/memory.stat`);
-      const cache = files.cache.reduce((sum, name) => sum + (figure(stat, name) ?? 0), 0);
-      return percentOf(Number(readText(`${folder}/${files.used}`) ?? 0) - cache, limit);
+    const [total, available, swap = 0] = ["MemTotal", "MemAvailable", "SwapFree"].map((name) => {
+      const kilobytes = figure(info, name);
+      return kilobytes && kilobytes * 1024;
     });
-    return Math.max(percentOf(totalKb - availableKb, totalKb), ...shares);
+    if (total === undefined || available === undefined) return undefined;
+    const memory = { total, free: available + swap, percent: percentOf(total - available, total) };
+    for (const folder of folders) {
+      const limit = limitIn(`${folder}/${files.limit}`);
+      if (!(limit < total)) continue;
+      const stat = readText(`${folder}/memory.stat`);
+      const charged = Number(readText(`${folder}/${files.used}`) ?? 0);
+      const used = charged - sum(files.cache, (name) => figure(stat, name) ?? 0);
+      const free = limit - used + (swap && Math.min(swap, swapRoom(folder, isV1, limit - charged)));
+      if (free < memory.free) Object.assign(memory, { total: limit, free });
+      memory.percent = Math.max(memory.percent, percentOf(used, limit));
+    }
+    return memory;
   };
 }

@@ -1,11 +1,6 @@
-import fs from "node:fs";
-import { orNothing } from "../../src/errors.ts";
 import { figure, listFolder, readText, type Stat } from "../../src/system/proc.ts";
 import type { Io, Usage } from "../../src/watchdog/sample.ts";
-
-/** A process with more open files is taken to hold sockets, without a look at each. */
-const MAX_DESCRIPTORS = 256;
-const GPU = /^\/dev\/(nvidia|dri\/|kfd|dxg|accel)/;
+import { readOpenFiles } from "./linux-files.ts";
 
 interface Thread {
   ranMs: number;
@@ -13,23 +8,16 @@ interface Thread {
   naps: number;
 }
 
-function readIo(folder: string): Io | undefined {
-  const text = readText(`${folder}/io`);
+function ioOf(text: string | undefined, folder: string): Io | undefined {
   const count = (name: string): number => figure(text, name) ?? 0;
   if (figure(text, "rchar") === undefined) return undefined;
-  // A command's standard streams are sockets too, but it uses `read` and `write` on those.
-  const descriptors = listFolder(`${folder}/fd`).filter((name) => Number(name) > 2);
-  const targets =
-    descriptors.length > MAX_DESCRIPTORS
-      ? [`socket:${descriptors.length}`]
-      : descriptors.map((name) => orNothing(() => fs.readlinkSync(`${folder}/fd/${name}`)) ?? "");
   return {
     readBytes: count("rchar"),
     writtenBytes: count("wchar"),
     writes: count("syscw"),
     diskBytes: count("read_bytes") + count("write_bytes"),
-    sockets: targets.filter((target) => target.startsWith("socket:")).join(),
-    holdsGpu: targets.some((target) => GPU.test(target)),
+    diskWrittenBytes: count("write_bytes"),
+    ...readOpenFiles(folder),
   };
 }
 
@@ -39,6 +27,7 @@ export function createMeter(folder: string, countsIo: boolean): (stat: Stat, at:
   /** The busiest thread of the last step, if it was then running or in the queue. */
   let runnable: string | undefined;
   let last: Usage | undefined;
+  let lastCounts: string | undefined;
 
   function stepOfThreads(elapsedMs: number): { wantedMs: number; naps: number } {
     const earlier = threads;
@@ -65,10 +54,14 @@ export function createMeter(folder: string, countsIo: boolean): (stat: Stat, at:
     return { wantedMs: wasRunnable && runnable && naps === 0 ? wantedMs - busiest.ms + elapsedMs : wantedMs, naps };
   }
 
-  return ({ ranMs, systemMs, state }, at) => {
-    if (last?.ranMs === ranMs && state !== "R") {
+  return (stat, at) => {
+    const { ranMs, systemMs, childMs, state } = stat;
+    // A process can fill a disk on less CPU time than shows between two samples.
+    const counts = countsIo ? readText(`${folder}/io`) : undefined;
+    const common = { at, ranMs, systemMs, childMs, threads: stat.threads, isRunnable: state === "R" };
+    if (last?.ranMs === ranMs && state !== "R" && counts === lastCounts) {
       runnable = undefined;
-      last = { ...last, at };
+      last = { ...last, ...common };
       return last;
     }
     const status = readText(`${folder}/status`);
@@ -78,7 +71,8 @@ export function createMeter(folder: string, countsIo: boolean): (stat: Stat, at:
     // A kernel without scheduler statistics tells only the time that a process got.
     const wantedMs = (last?.wantedMs ?? 0) + (threads.size > 0 ? step.wantedMs : ranMs - (last?.ranMs ?? 0));
     const naps = (last?.naps ?? 0) + step.naps;
-    last = { at, ranMs, systemMs, wantedMs, naps, rssBytes: rssKb * 1024, io: countsIo ? readIo(folder) : undefined };
+    last = { ...common, wantedMs, naps, rssBytes: rssKb * 1024, io: ioOf(counts, folder) };
+    lastCounts = counts;
     return last;
   };
 }

@@ -1,9 +1,12 @@
+import fs from "node:fs";
+import os from "node:os";
 import { MARK_VARIABLE, parseMark } from "../../src/store/mark.ts";
 import { isAlive } from "../../src/system/identity.ts";
 import * as procfs from "../../src/system/proc.ts";
 import { meansSpare } from "../../src/watchdog/lineage.ts";
 import { type Listed, SPARE_VARIABLE } from "../../src/watchdog/sample.ts";
 import { createMemoryGauge } from "./linux-memory.ts";
+import { createTaskGauge } from "./linux-tasks.ts";
 import { createMeter } from "./linux-usage.ts";
 import type { System } from "./system.ts";
 
@@ -28,6 +31,7 @@ export function createLinux(root = ""): System {
   const startToken = procfs.startTokens(proc);
   // This process has read its own program. A sandbox that says otherwise keeps no count, and its zeros prove nothing.
   const countsIo = Boolean(procfs.figure(procfs.readText(`${proc}/self/io`), "rchar"));
+  const bootedAt = Date.now() - os.uptime() * 1000;
   const entries = new Map<number, KnownProcess>();
   const all = new Map<number, Listed>();
   let round = 0;
@@ -42,11 +46,14 @@ export function createLinux(root = ""): System {
       const environment = procfs.readEnvironment(`${proc}/${pid}`);
       const mark = parseMark(procfs.variableIn(environment, MARK_VARIABLE));
       const asksSpare = meansSpare(procfs.variableIn(environment, SPARE_VARIABLE));
-      listed = { pid, ppid: stat.ppid, start: startToken(stat), name: stat.name, mark, asksSpare };
+      const startedAt = bootedAt + stat.startTicks * procfs.MS_PER_TICK;
+      listed = { pid, ppid: stat.ppid, start: startToken(stat), startedAt, name: stat.name, mark, asksSpare };
       // The PID may have changed hands between the two reads, and a mark must never stick to the wrong process.
       if (mark && procfs.readStat(`${proc}/${pid}`)?.startTicks !== stat.startTicks) return undefined;
     }
     listed.ppid = stat.ppid;
+    listed.session = stat.session;
+    listed.ignoresHangUp = stat.ignoresHangUp;
     return { listed, stat, statAt: performance.now(), looks: (known?.looks ?? 0) + 1, round, meter: known?.meter };
   }
 
@@ -103,7 +110,10 @@ export function createLinux(root = ""): System {
       const total = times.reduce((sum, time) => sum + time, 0);
       return { total, busy: total - (times[3] ?? 0) - (times[4] ?? 0) };
     },
-    memoryPercent: createMemoryGauge(root),
+    memory: createMemoryGauge(root),
+    tasks: createTaskGauge(root),
+    threadsOf: (pid) => procfs.listFolder(`${proc}/${pid}/task`).map(Number),
+    weighSession: (pid, nice) => fs.writeFileSync(`${proc}/${pid}/autogroup`, String(nice), { flag: "r+" }),
     census: () =>
       procfs.pidsIn(proc).flatMap((pid) => {
         const stat = procfs.readStat(`${proc}/${pid}`);

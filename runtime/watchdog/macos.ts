@@ -25,6 +25,7 @@ const rowsOf = (output: string): MacProcess[] =>
     return {
       ...figures,
       start: copy(start),
+      startedAt: Date.parse(`${start} UTC`),
       name: path.basename(argv[0] ?? "").slice(0, 32),
       argv,
       mark: parseMark(mark && copy(mark)),
@@ -52,7 +53,17 @@ export function createMacos(ps: (args: string[]) => string = runPs): System {
       const row = rows.get(pid);
       if (!row) return undefined;
       const { ranMs, rssBytes } = row;
-      return { at, ranMs, wantedMs: ranMs, systemMs: 0, naps: 0, rssBytes, countsMappedFiles: true };
+      return {
+        at,
+        ranMs,
+        wantedMs: ranMs,
+        systemMs: 0,
+        childMs: 0,
+        naps: 0,
+        threads: 1,
+        rssBytes,
+        countsMappedFiles: true,
+      };
     },
     cpuTimes() {
       const times = os.cpus().map((cpu) => cpu.times);
@@ -60,7 +71,11 @@ export function createMacos(ps: (args: string[]) => string = runPs): System {
       return { busy, total: times.reduce((sum, { idle }) => sum + idle, busy) };
     },
     // `os.freemem()` leaves out the cache here, so a healthy Mac would always be at the redline.
-    memoryPercent: () => undefined,
+    memory: () => undefined,
+    tasks: () => undefined,
+    threadsOf: (pid) => [pid],
+    // Those of Apple's own programs, which the shells are.
+    hidesMarks: true,
     census: () => rowsOf(ps(["-ax"])),
   };
 }

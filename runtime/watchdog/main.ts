@@ -1,9 +1,10 @@
-// The watchdog's process: `watchdog.cjs STATE [--starter PID | --once | --call NAME [--linger]]`.
+// The watchdog's process: `watchdog.cjs STATE [--starter PID | --once | --left-behind | --call NAME [--linger]]`.
 // Only a gateway, the command and the watchdog itself start it.
 import { parseArgs } from "node:util";
 import { messageOf } from "../../src/errors.ts";
 import { startOf } from "../../src/system/identity.ts";
 import { warn } from "../context/faults.ts";
+import { leftBehindIn } from "./left-behind.ts";
 import { createLinux } from "./linux.ts";
 import { createMacos } from "./macos.ts";
 import { runRounds } from "./rounds.ts";
@@ -13,12 +14,13 @@ import { createWatchdog } from "./watchdog.ts";
 
 async function main(): Promise<void> {
   const [flag, text] = [{ type: "boolean" }, { type: "string" }] as const;
-  const options = { once: flag, starter: text, call: text, linger: flag };
+  const options = { once: flag, "left-behind": flag, starter: text, call: text, linger: flag };
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   if (!positionals[0]) throw new Error("run it with `llm-stream-guard watchdog`");
   const system = process.platform === "darwin" ? createMacos() : createLinux();
   const watchdog = createWatchdog(positionals[0], __filename, system, !values.starter);
   if (values.once) return console.log((await survey(watchdog)).join("\n"));
+  if (values["left-behind"]) return console.log(JSON.stringify(leftBehindIn(watchdog, watchdog.sampler.sample())));
   if (values.call) return runHandler(watchdog.context, values.call, values.linger === true);
   const stop = new AbortController();
   // A kill that has begun is finished first.

@@ -4,37 +4,59 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isOpen } from "../../src/store/runs.ts";
 import { beat, claimWatch, needsWatchdog, releaseWatch } from "../../src/store/watchdog-record.ts";
 import { ownIdentity, type ProcessIdentity } from "../../src/system/identity.ts";
+import { trackRunaways } from "../../src/watchdog/runaways.ts";
+import { createActions } from "./actions.ts";
 import { watchCrashes } from "./crashes.ts";
+import { watchDangers } from "./dangers.ts";
+import { watchLeftBehind } from "./left-behind.ts";
 import { watchRedlines } from "./redlines.ts";
-import { watchRunaways } from "./runaways.ts";
 import type { Sample } from "./sampler.ts";
 import type { Watchdog } from "./watchdog.ts";
 
 /** Left to itself, V8 lets several megabytes of garbage gather. A collection takes a few milliseconds. */
-const COLLECT_EVERY_ROUNDS = 300;
+const COLLECT_EVERY_ROUNDS = 30;
 
-/** Makes the function that takes one sample and acts on it. */
-export function createRound(watchdog: Watchdog): () => Promise<Sample | undefined> {
-  const parts = Object.entries({
+export interface Rounds {
+  /** Takes one sample and acts on it. */
+  round(): Sample | undefined;
+  /** Waits until the next is due, with an eye on the host's margins. */
+  rest(stop: AbortSignal): Promise<void>;
+}
+
+export function createRounds(watchdog: Watchdog): Rounds {
+  const actions = createActions(watchdog);
+  const dangers = watchDangers(watchdog, actions);
+  const findRunaways = trackRunaways();
+  // None is waited for, so a kill or a census goes on beside the next samples.
+  const parts = Object.entries<(sample: Sample) => unknown>({
     "the crash rules": watchCrashes(watchdog),
-    "the runaway rules": watchRunaways(watchdog),
+    "the danger rules": dangers.note,
+    "the runaway rules": (sample) => actions.take(findRunaways(sample.commands, watchdog.rules()), sample),
     "the redline": watchRedlines(watchdog),
+    "the list of what is left behind": watchLeftBehind(watchdog),
   });
   let rounds = 0;
-  return async () => {
-    if (++rounds % COLLECT_EVERY_ROUNDS === 0) globalThis.gc?.();
-    const sample = watchdog.failOpen("a sample", watchdog.sampler.sample);
-    if (!sample) return undefined;
-    for (const [part, act] of parts) {
-      try {
-        await act(sample);
-      } catch (error) {
-        watchdog.fault(part, error);
+  return {
+    round() {
+      if (++rounds % COLLECT_EVERY_ROUNDS === 0) globalThis.gc?.();
+      const sample = watchdog.failOpen("a sample", watchdog.sampler.sample);
+      for (const [part, act] of sample ? parts : []) {
+        const work = watchdog.failOpen(part, () => act(sample as Sample));
+        if (work instanceof Promise) work.catch((error) => watchdog.fault(part, error));
       }
-    }
-    return sample;
+      return sample;
+    },
+    async rest(stop) {
+      const dueAt = performance.now() + watchdog.rules().sampleSeconds * 1000;
+      for (let leftMs = dueAt - performance.now(); leftMs >= 1 && !stop.aborted; leftMs = dueAt - performance.now()) {
+        const waitMs = isOff(watchdog) ? undefined : watchdog.failOpen("the danger rules", dangers.glance);
+        await sleep(Math.min(leftMs, waitMs ?? leftMs), undefined, { signal: stop }).catch(() => {});
+      }
+    },
   };
 }
+
+const isOff = (watchdog: Watchdog): boolean => watchdog.context.mode(watchdog.rules().mode) === "off";
 
 /** After a crash the watchdog stays for as long as the agent has left processes behind. */
 function isWanted(watchdog: Watchdog, starter: ProcessIdentity, sample: Sample | undefined): boolean {
@@ -71,12 +93,11 @@ export async function runRounds(watchdog: Watchdog, stop: AbortSignal, starter?:
   if (starter && !watchdog.sampler.isRunning(starter) && watchdog.runs().every(({ stage }) => stage === "stopped"))
     return;
   const holdsWatch = holdWatch(watchdog, starter);
-  const round = createRound(watchdog);
+  const { round, rest } = createRounds(watchdog);
   while (!stop.aborted && fs.existsSync(watchdog.bundle) && holdsWatch()) {
-    const isOff = watchdog.context.mode(watchdog.rules().mode) === "off";
-    const sample = isOff ? undefined : await round();
-    if (starter && (isOff || !isWanted(watchdog, starter, sample))) break;
-    await sleep(watchdog.rules().sampleSeconds * 1000, undefined, { signal: stop }).catch(() => {});
+    const sample = isOff(watchdog) ? undefined : round();
+    if (starter && (isOff(watchdog) || !isWanted(watchdog, starter, sample))) break;
+    await rest(stop);
   }
   releaseWatch(watchdog.state, process.pid);
 }

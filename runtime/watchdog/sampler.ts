@@ -4,28 +4,46 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { orNothing } from "../../src/errors.ts";
 import type { Consumer } from "../../src/events/host.ts";
 import type { Rules } from "../../src/settings/watchdog.ts";
+import { readCommand, recordedCommands } from "../../src/store/commands.ts";
+import { rememberedLeftBehind } from "../../src/store/left-behind.ts";
 import { stateIdOf } from "../../src/store/mark.ts";
 import { isOpen, type Run } from "../../src/store/runs.ts";
 import { isAlive, type ProcessIdentity } from "../../src/system/identity.ts";
+import type { Snapshot } from "../../src/watchdog/cause.ts";
 import { heavyWorkMatcher } from "../../src/watchdog/heavy-work.ts";
 import { createLineage } from "../../src/watchdog/lineage.ts";
-import type { Measured } from "../../src/watchdog/runaways.ts";
-import type { AgentProcess, HostLoad, Volume } from "../../src/watchdog/sample.ts";
+import { withoutInheritedSockets } from "../../src/watchdog/progress.ts";
+import type {
+  AgentProcess,
+  Gauge,
+  HostLoad,
+  Listed,
+  Measured,
+  MeasuredCommand,
+  Volume,
+} from "../../src/watchdog/sample.ts";
 import { MB, percentOf } from "../../src/watchdog/sample.ts";
+import type { Memory } from "./linux-memory.ts";
 import type { System } from "./system.ts";
 
 /** Long enough for a busy process to gather some of the kernel's 10 ms ticks. */
 const CENSUS_MS = 300;
 const HEAVIEST = 5;
+/** `ps` gives a start in whole seconds, and the gateway notes it a moment after. */
+const START_SLACK_MS = 3000;
 
-export interface Sample {
-  at: number;
+export interface Sample extends Snapshot {
   host: HostLoad;
+  /** The members of all the commands. */
   measured: Measured[];
 }
 
 export interface Sampler {
   sample(): Sample;
+  /** Cheap: it looks at no process. */
+  gauges(): Gauge[];
+  /** Every process of the host, as at the last look. */
+  listed(): Listed[];
   /** The agent's processes alone. With `afresh`, their environments and command lines are read again. */
   processes(afresh?: boolean): AgentProcess[];
   isRunning(process: ProcessIdentity): boolean;
@@ -34,27 +52,37 @@ export interface Sampler {
 
 export interface Scope {
   state: string;
-  workspace(): string;
+  /** The default agent's comes first. */
+  workspaces(): [string, ...string[]];
   rules(): Rules;
   /** The gateways' runs, oldest first. */
   runs(): Run[];
 }
 
 /** As `df` counts: what is reserved for root is neither used nor free. */
-function volumesOf(folders: string[]): Volume[] {
-  const byDevice = new Map<number, Volume>();
-  for (const folder of folders) {
+function disksOf(folders: string[]): Gauge[] {
+  const byDevice = new Map<number, Gauge>();
+  for (const folder of new Set(folders)) {
     orNothing(() => {
       let existing = folder;
       while (!fs.existsSync(existing)) existing = path.dirname(existing);
-      const { dev } = fs.statSync(existing);
-      if (byDevice.has(dev)) return;
-      const { blocks, bfree, bavail } = fs.statfsSync(existing);
-      byDevice.set(dev, { folder, percent: percentOf(blocks - bfree, blocks - bfree + bavail) });
+      const { dev: device } = fs.statSync(existing);
+      if (byDevice.has(device)) return;
+      const { blocks, bfree, bavail, bsize } = fs.statfsSync(existing);
+      byDevice.set(device, {
+        rule: "disk-full",
+        folder,
+        device,
+        free: bavail * bsize,
+        total: (blocks - bfree + bavail) * bsize,
+      });
     });
   }
   return [...byDevice.values()];
 }
+
+const volumeOf = ({ folder, free, total }: Gauge): Volume[] =>
+  folder ? [{ folder, percent: percentOf(total - free, total) }] : [];
 
 export function createSampler(system: System, scope: Scope): Sampler {
   const lineage = createLineage(stateIdOf(scope.state));
@@ -62,11 +90,38 @@ export function createSampler(system: System, scope: Scope): Sampler {
   let cpu: ReturnType<System["cpuTimes"]> | undefined;
   let heavy: { list: Rules["heavyWork"]; entryOf: ReturnType<typeof heavyWorkMatcher> } | undefined;
 
+  let all: ReadonlyMap<number, Listed> = new Map();
+  /** The lineage knows these from its first look on. */
+  let remembered = orNothing(() => rememberedLeftBehind(scope.state)) ?? [];
+
+  function recorded(): Map<number, string> {
+    const known = new Map(
+      remembered.flatMap(({ pid, start, commandId }) => (all.get(pid)?.start === start ? [[pid, commandId]] : [])),
+    );
+    remembered = [];
+    for (const id of system.hidesMarks ? recordedCommands(scope.state) : []) {
+      const { pid = 0, startedAt = 0 } = readCommand(scope.state, id) ?? {};
+      if (Math.abs((all.get(pid)?.startedAt ?? Number.NaN) - startedAt) < START_SLACK_MS) known.set(pid, id);
+    }
+    return known;
+  }
+
+  function gaugesWith(memory: Memory | undefined): Gauge[] {
+    const tasks = system.tasks();
+    return [
+      ...(memory ? [{ rule: "out-of-memory", free: memory.free, total: memory.total } as const] : []),
+      ...(tasks ? [{ rule: "process-limit", ...tasks } as const] : []),
+      ...disksOf([scope.state, ...scope.workspaces()]),
+    ];
+  }
+
   function processes(afresh = false): AgentProcess[] {
     const list = scope.rules().heavyWork;
     if (heavy?.list !== list) heavy = { list, entryOf: heavyWorkMatcher([...list.programs, ...list.morePrograms]) };
     const gateways = scope.runs().filter(isOpen);
-    const found = lineage(system.list(watched, afresh), {
+    all = system.list(watched, afresh);
+    const found = lineage(all, {
+      recorded: recorded(),
       argvOf: system.argvOf,
       heavyEntryOf: heavy.entryOf,
       protectedPids: new Set([process.pid, ...gateways.map(({ pid }) => pid)]),
@@ -78,20 +133,28 @@ export function createSampler(system: System, scope: Scope): Sampler {
 
   return {
     processes,
+    listed: () => [...all.values()],
+    gauges: () => gaugesWith(system.memory()),
     isRunning: (process) => system.isRunning(process) || isAlive(process),
     sample() {
       const measured = processes().flatMap((process) => {
         const usage = system.usageOf(process.pid);
         return usage ? { process, usage } : [];
       });
+      const commands = new Map<string, MeasuredCommand>();
+      for (const member of measured) {
+        const id = member.process.commandId;
+        if (!commands.has(id)) commands.set(id, { id, members: [], record: readCommand(scope.state, id) });
+        commands.get(id)?.members.push(member);
+      }
+      for (const command of commands.values()) command.members = withoutInheritedSockets(command.members);
       const before = cpu;
       cpu = system.cpuTimes();
-      const host = {
-        cpu: before && percentOf(cpu.busy - before.busy, cpu.total - before.total),
-        memory: system.memoryPercent(),
-        volumes: volumesOf([scope.state, scope.workspace()]),
-      };
-      return { at: performance.now(), host, measured };
+      const memory = system.memory();
+      const gauges = gaugesWith(memory);
+      const busy = before && percentOf(cpu.busy - before.busy, cpu.total - before.total);
+      const host = { cpu: busy, memory: memory?.percent, volumes: gauges.flatMap(volumeOf) };
+      return { at: performance.now(), host, gauges, measured, commands: [...commands.values()] };
     },
     async heaviest(by) {
       const began = performance.now();

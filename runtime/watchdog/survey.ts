@@ -4,8 +4,10 @@ import { printable } from "../../src/printable.ts";
 import { liveRuns } from "../../src/store/runs.ts";
 import { liveWatchdog } from "../../src/store/watchdog-record.ts";
 import { platformLimits } from "../../src/watchdog/launch.ts";
-import type { Measured } from "../../src/watchdog/runaways.ts";
+import { leftBehindText } from "../../src/watchdog/left-behind.ts";
+import type { Measured } from "../../src/watchdog/sample.ts";
 import { MB, percentOf, type Usage } from "../../src/watchdog/sample.ts";
+import { leftBehindIn } from "./left-behind.ts";
 import type { Watchdog } from "./watchdog.ts";
 
 /** A share of the CPU takes two samples. */
@@ -33,7 +35,9 @@ function table(rows: string[][]): string[] {
 export async function survey(watchdog: Watchdog): Promise<string[]> {
   const before = new Map(watchdog.sampler.sample().measured.map(({ process, usage }) => [process.pid, usage]));
   await sleep(BETWEEN_MS);
-  const { host, measured } = watchdog.sampler.sample();
+  const sample = watchdog.sampler.sample();
+  const { host, measured } = sample;
+  const left = leftBehindIn(watchdog, sample).map((tree) => `  ${leftBehindText(tree)}`);
   const { redline } = watchdog.rules();
   const share = (percent: number | undefined, line: number): string =>
     percent === undefined ? "unknown" : `${Math.round(percent)}%${percent >= line ? " (at the redline)" : ""}`;
@@ -52,6 +56,9 @@ export async function survey(watchdog: Watchdog): Promise<string[]> {
     "",
     rows.length > 0 ? "The agent's processes, over the last second:" : "The agent has no processes running.",
     ...(rows.length > 0 ? table([["PID", "CPU", "Memory", "I/O", "Program"], ...rows]) : []),
+    ...(left.length > 0
+      ? ["", "Left behind by commands that have ended, and not killed for being idle:", ...left]
+      : []),
     ...[platformLimits(process.platform) ?? []].flat(),
   ];
 }

@@ -1,5 +1,6 @@
 import type { ProcessIdentity } from "../../src/system/identity.ts";
-import type { Listed, Usage } from "../../src/watchdog/sample.ts";
+import type { Gauge, Listed, Usage } from "../../src/watchdog/sample.ts";
+import type { Memory } from "./linux-memory.ts";
 
 export interface Consumption {
   pid: number;
@@ -22,7 +23,15 @@ export interface System {
   usageOf(pid: number): Usage | undefined;
   /** Running totals over all cores, in any unit. */
   cpuTimes(): { busy: number; total: number };
-  memoryPercent(): number | undefined;
+  /** These two are read many times a second when little is left. */
+  memory(): Memory | undefined;
+  tasks(): Pick<Gauge, "free" | "total"> | undefined;
+  /** The ids that each have a priority of their own. */
+  threadsOf(pid: number): number[];
+  /** Sets the priority of a process's session against other sessions, where the scheduler has such a thing. */
+  weighSession?(pid: number, nice: number): void;
+  /** It doesn't show the environment of every process, so a command's shell may show no mark. */
+  hidesMarks?: boolean;
   /** What every process has used. Costly, so only for a redline. */
   census(): Consumption[];
 }

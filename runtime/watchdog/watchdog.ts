@@ -1,6 +1,6 @@
 import type { Mode } from "../../src/mode.ts";
 import { gentlest } from "../../src/mode.ts";
-import { findWorkspace } from "../../src/openclaw/config.ts";
+import { findWorkspaces } from "../../src/openclaw/config.ts";
 import { isOpen, type Run, readRuns, runsStamp } from "../../src/store/runs.ts";
 import { type Context, createContext } from "../context/context.ts";
 import { createFaults, type Faults, warn } from "../context/faults.ts";
@@ -15,7 +15,10 @@ export interface Watchdog extends Scope, Faults {
   /** The file that this process runs. */
   bundle: string;
   context: Context;
+  system: System;
   sampler: Sampler;
+  /** Its stderr goes to the gateway that started it, and not to a person. */
+  hasGateway: boolean;
   mode(): Mode;
 }
 
@@ -26,7 +29,7 @@ export function createWatchdog(state: string, bundle: string, system: System, ha
     context.audit({ event: "fault", part, cause });
   });
   const context = createContext(state, faults, (problems) => hasOwnReader && problems.forEach(warn));
-  let workspace: { folder: string; at: number } | undefined;
+  let workspaces: { folders: [string, ...string[]]; at: number } | undefined;
   let known = { stamp: "", runs: [] as Run[] };
   const scope: Scope = {
     state,
@@ -36,16 +39,16 @@ export function createWatchdog(state: string, bundle: string, system: System, ha
       if (stamp !== known.stamp) known = { stamp, runs: readRuns(state) };
       return known.runs;
     },
-    workspace() {
-      if (!workspace || performance.now() - workspace.at > WORKSPACE_RECHECK_MS) {
-        workspace = { folder: findWorkspace(state, process.env), at: performance.now() };
+    workspaces() {
+      if (!workspaces || performance.now() - workspaces.at > WORKSPACE_RECHECK_MS) {
+        workspaces = { folders: findWorkspaces(state, process.env), at: performance.now() };
       }
-      return workspace.folder;
+      return workspaces.folders;
     },
   };
   const sampler = createSampler(system, scope);
   // In the foreground it lacks the gateway's environment, which may ask for less.
   const gatewayModes = (): Mode[] => scope.runs().flatMap((run) => (isOpen(run) ? run.mode : []));
   const mode = (): Mode => gentlest(context.mode(scope.rules().mode), ...gatewayModes());
-  return { ...scope, bundle, context, sampler, mode, ...faults };
+  return { ...scope, bundle, context, system, sampler, hasGateway: !hasOwnReader, mode, ...faults };
 }

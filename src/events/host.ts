@@ -1,10 +1,12 @@
 // The events of the host. They name a program, never its command line.
 
-export type RunawayRule = "poison-pill" | "memory-leak";
+/** The host is about to run out of something. */
+export type DangerRule = "out-of-memory" | "disk-full" | "process-limit";
+export type RunawayRule = "poison-pill" | "memory-leak" | DangerRule;
 export type IncidentRule = RunawayRule | "crash-loop";
 
 /** Why a process that breaks a rule is only reported. */
-export type Reprieve = "asked" | "gateway" | "heavy-work" | "setting" | "no-evidence" | "mistake" | "no-note";
+export type Reprieve = "asked" | "gateway" | "heavy-work" | "setting" | "no-evidence" | "mistake";
 
 export interface Redline {
   resource: "cpu" | "memory" | "disk";
@@ -25,15 +27,21 @@ export interface RunawayEvent {
   event: "runaway";
   rule: RunawayRule;
   /** `observed`: it would have been killed. `reported`: it has a `reprieve`. `survived`: some of its tree outlived KILL. */
-  outcome: "killed" | "survived" | "observed" | "reported";
+  outcome: "contained" | "killed" | "survived" | "observed" | "reported";
+  /** With `observed`, where it would only have been contained. */
+  action?: "contain";
   reprieve?: Reprieve;
   program: string;
   processId: number;
   /** How long it had broken the rule. */
   seconds: number;
+  /** The share of one core that it got, and that it wanted. */
   cpuPercent: number;
+  cpuWantedPercent?: number;
   rssMb: number;
   growthMb: number;
+  /** For a danger: what the host had left, in MB or in processes. */
+  free?: number;
   /** How many were signalled. */
   processes?: number;
   /** The file. Missing past the limit for the hour. */

@@ -17,3 +17,9 @@ export const STOCK_COMMAND_BYTES = 64_000;
 
 /** The gateway's "\n\n(Command exited with code 3)", and the CR that a terminal gives each line. */
 export const ADDED_ON_THE_WAY: Limit = { bytes: 48 + COMMAND_LIMIT.lines, lines: 3 };
+
+/** Current releases quote a command, after lines that restore the user's shell. */
+const IN_EVAL = /\neval '(.*)'$/s;
+
+/** The model's own command in the script that the shell was given. */
+export const commandIn = (script: string): string => IN_EVAL.exec(script)?.[1]?.replaceAll("'\\''", "'") ?? script;

@@ -5,7 +5,8 @@ import { replaceFile } from "../system/atomic.ts";
 
 const HOUR_MS = 3_600_000;
 /** The folder is the user's too, and only files with such a name are ever counted or removed. */
-const NAME = /^(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d\.\d{3}Z)-(poison-pill|memory-leak|crash-loop)\.md$/;
+const NAME =
+  /^(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d\.\d{3}Z)-(poison-pill|memory-leak|crash-loop|out-of-memory|disk-full|process-limit)\.md$/;
 
 export const incidentsFolder = (workspace: string): string => path.join(workspace, "memory", "core", "incidents");
 

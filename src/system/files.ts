@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import path from "node:path";
 import { orNothing, unlessMissing } from "../errors.ts";
 
 /** Follows links. */
@@ -8,3 +9,12 @@ export const isFile = (file: string): boolean => orNothing(() => fs.statSync(fil
 export const namesIn = (folder: string): string[] => unlessMissing(() => fs.readdirSync(folder)) ?? [];
 
 export const readIfThere = (file: string): Buffer | undefined => unlessMissing(() => fs.readFileSync(file));
+
+/** Removes all but the `count` entries of a folder that were changed last. */
+export function keepNewest(folder: string, count: number): void {
+  const files = namesIn(folder).map((name) => path.join(folder, name));
+  if (files.length <= count) return;
+  const dated = files.map((file) => ({ file, time: fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0 }));
+  for (const { file } of dated.sort((a, b) => b.time - a.time).slice(count))
+    fs.rmSync(file, { force: true, recursive: true });
+}

@@ -4,7 +4,9 @@ import path from "node:path";
 import { orNothing } from "../errors.ts";
 
 /** /proc counts CPU time in hundredths of a second, whatever the kernel's own tick. */
-const MS_PER_TICK = 10;
+export const MS_PER_TICK = 10;
+/** In a mask of signals. */
+const HUP_OR_QUIT = 0b101;
 /** The kernel's own limit. */
 const MAX_NAME_CHARS = 15;
 
@@ -22,6 +24,12 @@ export interface Stat {
   name: string;
   state: string;
   ppid: number;
+  session: number;
+  threads: number;
+  /** It ignores HUP or QUIT, as `nohup` and a shell's `&` make it. */
+  ignoresHangUp: boolean;
+  /** CPU time of the children that it has waited for. */
+  childMs: number;
   ranMs: number;
   systemMs: number;
   startTicks: number;
@@ -47,6 +55,10 @@ export function readStat(folder: string): Stat | undefined {
     name,
     state,
     ppid: field(4),
+    session: field(6),
+    threads: field(20),
+    ignoresHangUp: (field(33) & HUP_OR_QUIT) !== 0,
+    childMs: (field(16) + field(17)) * MS_PER_TICK,
     ranMs: (field(14) + field(15)) * MS_PER_TICK,
     systemMs: field(15) * MS_PER_TICK,
     startTicks: field(22),

@@ -6,7 +6,7 @@ import { isOpen, type Run } from "../store/runs.ts";
 import type { Kill } from "../system/kill.ts";
 import type { CrashLoop } from "./crash-loop.ts";
 import { redact } from "./redact.ts";
-import type { Finding } from "./runaways.ts";
+import type { Finding } from "./rules.ts";
 import { type AgentProcess, type HostLoad, MB, percentOf, SPARE_VARIABLE, type Usage } from "./sample.ts";
 import { ancestry } from "./victims.ts";
 import { evidenceOf } from "./wording.ts";
@@ -77,7 +77,9 @@ export function runawayAccount(finding: Finding, command: AgentProcess[], kill: 
     tree: treeLines([...ancestry(finding.process, command), ...signalled], signalled),
     done:
       `Processes signalled: ${signalled.length}. Needed KILL after TERM: ${forced}. Still running: ${survivors.length}. ` +
-      `If the work was healthy, run it again with \`${SPARE_VARIABLE}=1\` in its environment.`,
+      (finding.danger
+        ? "Nothing was deleted."
+        : `If the work was healthy, run it again with \`${SPARE_VARIABLE}=1\` in its environment.`),
   };
 }
 

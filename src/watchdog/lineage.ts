@@ -13,6 +13,8 @@ export interface Surroundings {
   protectedPids: ReadonlySet<number>;
   /** The agent's commands that have started one of those gateways. */
   protectedCommands: ReadonlySet<string>;
+  /** By PID, the commands of processes that are known to be the agent's, though they show no mark. */
+  recorded?: ReadonlyMap<number, string>;
 }
 
 interface Member {
@@ -50,13 +52,14 @@ export function createLineage(stateId: string): Lineage {
 
     function place(listed: Listed | undefined): Member | undefined {
       if (!listed) return undefined;
-      const { pid, ppid, start, name, mark } = listed;
+      const { pid, ppid, start, startedAt, name, session, ignoresHangUp, mark } = listed;
       if (visited.has(pid)) return members.get(pid);
       visited.add(pid);
       if (mark && mark.stateId !== stateId) return undefined;
       const parent = place(all.get(ppid));
       const known = earlier.get(pid)?.listed.start === start ? earlier.get(pid) : undefined;
-      const commandId = mark?.commandId ?? known?.process.commandId ?? parent?.process.commandId;
+      const commandId =
+        mark?.commandId ?? known?.process.commandId ?? around.recorded?.get(pid) ?? parent?.process.commandId;
       if (!commandId) return undefined;
       // A new mark begins a new command, which owes nothing to the gateway above it. Until its `exec`, that
       // command was a fork of the gateway.
@@ -64,9 +67,10 @@ export function createLineage(stateId: string): Lineage {
       const { argv, heavy, asksInCommand, isGateway } = describe(listed, before, around);
       // A process that has lost its mark, to `env -i` or by setting its title, has lost the other variable with it.
       const hidesWish = !mark && (above?.asksInCommand || before?.asksInCommand);
+      const own = { pid, ppid, start, startedAt, name, session, ignoresHangUp };
       const member: Member = {
         listed,
-        process: { pid, ppid, start, name, argv, commandId, heavy: heavy ?? above?.process.heavy },
+        process: { ...own, argv, commandId, heavy: heavy ?? above?.process.heavy },
         matcher: around.heavyEntryOf,
         asksSpare: Boolean(listed.asksSpare || above?.asksSpare || before?.asksSpare || hidesWish),
         asksInCommand,
@@ -78,7 +82,7 @@ export function createLineage(stateId: string): Lineage {
     }
 
     // Nearly all are strangers, so the search starts from the marked and the known, and spreads to their children.
-    for (const pid of earlier.keys()) place(all.get(pid));
+    for (const pid of [...earlier.keys(), ...(around.recorded?.keys() ?? [])]) place(all.get(pid));
     for (let found = -1; found < members.size; ) {
       found = members.size;
       all.forEach((listed) => void ((listed.mark || members.has(listed.ppid)) && place(listed)));

@@ -1,7 +1,7 @@
 import type { Rules } from "../settings/watchdog.ts";
 import type { Evidence } from "./rules.ts";
-import { lastSpan } from "./rules.ts";
-import { MB, percentOf, type Usage } from "./sample.ts";
+import { evidenceIn, lastSpan } from "./rules.ts";
+import { MB, type Usage } from "./sample.ts";
 
 /** Growth must show in each of this many parts of the window: 10 s each by default, longer than a collector's cycle. */
 const PARTS = 6;
@@ -24,14 +24,13 @@ function climbsSteadily(sizes: number[], stepBytes: number): boolean {
 export function memoryLeak(history: Usage[], rule: Rules["memoryLeak"]): Evidence | undefined {
   const span = lastSpan(history, rule.seconds);
   if (!span || span.readings.length < PARTS) return undefined;
-  const { readings, first, last, ms } = span;
-  const cpuPercent = percentOf(last.wantedMs - first.wantedMs, ms);
-  const growthMb = (last.rssBytes - first.rssBytes) / MB;
-  if (cpuPercent <= rule.cpuPercent || growthMb <= rule.growthMb) return undefined;
+  const { readings, last } = span;
+  const evidence = evidenceIn(span);
+  if (evidence.wantedPercent <= rule.cpuPercent || evidence.growthMb <= rule.growthMb) return undefined;
   const sizes = readings.map(({ rssBytes }) => rssBytes);
   const stepBytes = (LEAST_SHARE * rule.growthMb * MB) / PARTS;
   // The last part has no later one to show that it ended in a plateau.
   const isStillGrowing = last.rssBytes - (sizes.at(-1 - Math.floor(sizes.length / PARTS)) ?? 0) >= stepBytes;
   if (!isStillGrowing || !climbsSteadily(sizes, stepBytes)) return undefined;
-  return { readings, seconds: ms / 1000, cpuPercent, growthMb, isPartial: last.countsMappedFiles };
+  return { ...evidence, isPartial: last.countsMappedFiles };
 }

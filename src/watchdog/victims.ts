@@ -1,12 +1,12 @@
 // Which processes a kill takes: the culprit, its descendants, and what they start while they are dying.
 
 import { keyOf } from "../system/identity.ts";
-import type { AgentProcess } from "./sample.ts";
+import type { AgentProcess, Listed } from "./sample.ts";
 
 const isSameProgram = (a: AgentProcess, b: AgentProcess): boolean => a.argv.join("\0") === b.argv.join("\0");
 
 /** The process and its ancestors among `processes`, innermost first. */
-export function ancestry(process: AgentProcess, processes: AgentProcess[]): AgentProcess[] {
+export function ancestry<T extends Pick<Listed, "pid" | "ppid">>(process: T, processes: T[]): T[] {
   const byPid = new Map(processes.map((one) => [one.pid, one]));
   const line = new Set([process]);
   for (const { ppid } of line) {
@@ -14,6 +14,15 @@ export function ancestry(process: AgentProcess, processes: AgentProcess[]): Agen
     if (parent) line.add(parent);
   }
   return [...line];
+}
+
+/** The processes that are roots or descend from one, but for the spared. */
+export function treesOf(isRoot: (process: AgentProcess) => boolean, processes: AgentProcess[]): AgentProcess[] {
+  const children = new Map<number, AgentProcess[]>(processes.map(({ pid }) => [pid, []]));
+  for (const process of processes) children.get(process.ppid)?.push(process);
+  const found = new Set(processes.filter(isRoot));
+  for (const { pid } of found) for (const child of children.get(pid) ?? []) found.add(child);
+  return [...found].filter(({ spared }) => !spared);
 }
 
 /** Makes a function that picks the victims who are still alive out of each new look at the agent's processes. */
@@ -35,19 +44,15 @@ export function trackVictims(culprit: AgentProcess, atFirst: AgentProcess[]): (n
     const command = now.filter(({ commandId }) => commandId === culprit.commandId);
     const pids = new Set(command.map(({ pid }) => pid));
     const isCulpritAlive = command.some((process) => keyOf(process) === keyOf(culprit));
-    const children = new Map<number, AgentProcess[]>([...pids].map((pid) => [pid, []]));
-    const doomed = new Set<AgentProcess>();
-    for (const process of command) {
-      children.get(process.ppid)?.push(process);
-      const isNewOrphan = !seen.has(keyOf(process)) && !pids.has(process.ppid);
-      if (isVictim(process) || (isNewOrphan && cameFromVictim(process, isCulpritAlive))) doomed.add(process);
-    }
-    for (const { pid } of doomed) for (const child of children.get(pid) ?? []) doomed.add(child);
+    const isNewOrphan = (process: AgentProcess): boolean => !seen.has(keyOf(process)) && !pids.has(process.ppid);
+    const isRoot = (process: AgentProcess): boolean =>
+      isVictim(process) || (isNewOrphan(process) && cameFromVictim(process, isCulpritAlive));
+    const doomed = new Set(treesOf(isRoot, command));
     for (const process of command) {
       seen.add(keyOf(process));
-      if (doomed.has(process) && !process.spared) victims.add(keyOf(process));
+      if (doomed.has(process)) victims.add(keyOf(process));
       else bystanders.set(keyOf(process), process);
     }
-    return [...doomed].filter(({ spared }) => !spared);
+    return [...doomed];
   };
 }

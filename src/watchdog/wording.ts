@@ -1,43 +1,87 @@
 // What the model and the operator are told. A command line may hold secrets, so these name only the program.
 
-import type { Consumer, Redline, Reprieve } from "../events/host.ts";
-import { printable } from "../printable.ts";
+import type { Consumer, Redline, Reprieve, RunawayRule } from "../events/host.ts";
+import { printable, withCommas } from "../printable.ts";
 import type { Rules } from "../settings/watchdog.ts";
-import type { Finding } from "./runaways.ts";
-import { SPARE_VARIABLE } from "./sample.ts";
+import type { Danger, Finding } from "./rules.ts";
+import { MB, SPARE_VARIABLE } from "./sample.ts";
 
 /** Keeps a note within its 1 KB, however many processes of a command are killed at once. */
 const MAX_NAMED = 3;
+/** A process that got less than this share of what it wanted was held back by others. */
+const STARVED_SHARE = 0.9;
 
 export const nameOf = ({ name, pid }: { name: string; pid: number }): string => `${printable(name)} (PID ${pid})`;
 
-export function evidenceOf({ rule, evidence, seconds }: Finding): string {
-  const cpu = `${Math.round(evidence.cpuPercent)}% CPU`;
-  if (rule === "poison-pill") return `${cpu}${evidence.isPartial ? "" : " with no I/O"} for ${Math.round(seconds)} s`;
-  return `memory grew steadily by ${Math.round(evidence.growthMb)} MB in ${Math.round(evidence.seconds)} s, at ${cpu}`;
+const megabytes = (bytes: number): string => `${withCommas(Math.round(bytes / MB))} MB`;
+
+function dangerText({ gauge: { rule, free }, taken }: Danger, seconds: number): string {
+  const within = `in ${seconds.toFixed(1)} s`;
+  if (rule === "process-limit")
+    return `its command started ${taken} processes or threads ${within}, with ${free} left before the limit`;
+  return rule === "disk-full"
+    ? `its command wrote ${megabytes(taken)} ${within}, with ${megabytes(free)} left on the disk`
+    : `its command took ${megabytes(taken)} ${within}, with ${megabytes(free)} of memory left`;
 }
 
-/** For the command's result. The findings are of one command and one rule. */
-export function killNote(findings: [Finding, ...Finding[]]): string {
-  const named = findings.slice(0, MAX_NAMED).map((finding) => `${nameOf(finding.process)}: ${evidenceOf(finding)}`);
-  const more = findings.length > MAX_NAMED ? `; and ${findings.length - MAX_NAMED} more` : "";
-  const { rule } = findings[0];
+export function evidenceOf({ rule, evidence, seconds, danger }: Finding): string {
+  if (danger) return dangerText(danger, seconds);
+  const { cpuPercent, wantedPercent, growthMb, isPartial, isOfCommand } = evidence;
+  const cpu = `${Math.round(cpuPercent)}% CPU${cpuPercent < STARVED_SHARE * wantedPercent ? " (all that it could get)" : ""}`;
+  if (rule === "memory-leak")
+    return `memory grew steadily by ${Math.round(growthMb)} MB in ${Math.round(evidence.seconds)} s, at ${cpu}`;
+  const time = `for ${Math.round(seconds)} s`;
+  return isOfCommand
+    ? `its command used ${cpu} with no progress ${time}`
+    : `${cpu}${isPartial ? "" : " with no I/O"} ${time}`;
+}
+
+const CAUSES: Record<RunawayRule, string> = {
+  "poison-pill": "an endless loop",
+  "memory-leak": "a leak",
+  "out-of-memory": "what needs so much memory",
+  "disk-full": "what writes so much, and free some space (nothing was deleted)",
+  "process-limit": "what keeps starting processes",
+};
+
+const SPARE = `put \`export ${SPARE_VARIABLE}=1;\` before the command`;
+
+function listOfFindings(findings: Finding[]): string {
+  const named = findings
+    .slice(0, MAX_NAMED)
+    .map((each) => `${nameOf(each.process)}: ${evidenceOf(each)} (rule ${each.rule})`);
+  return `${named.join("; ")}${findings.length > MAX_NAMED ? `; and ${findings.length - MAX_NAMED} more` : ""}`;
+}
+
+/** For the command's result. The findings are of one command. */
+export function killNote(findings: Finding[]): string {
+  const causes = [...new Set(findings.slice(0, MAX_NAMED).map(({ rule }) => CAUSES[rule]))].join(" and ");
+  const went = findings.some(({ danger }) => danger?.takesCommand) ? "The whole command" : "Its child processes";
+  // Sparing what endangers the host would only take the host down.
+  const spare = findings.some(({ danger }) => danger) ? "" : ` If the work is healthy, run it spared: ${SPARE}.`;
+  return `[LLM Stream Guard killed ${listOfFindings(findings)}. ${went} went with it. Look for ${causes} before you run it again.${spare}]`;
+}
+
+export function containedNote(findings: Finding[], { poisonPill }: Rules): string {
+  const mayDie = findings.some(({ rule, evidence }) => rule === "poison-pill" && !evidence.isPartial);
+  const limit = mayDie ? `, to be killed only after ${poisonPill.killAfterSeconds} s of CPU with no progress` : "";
+  const pids = [...new Set(findings.slice(0, MAX_NAMED).map(({ process }) => process.pid))].join(" ");
   return (
-    `[LLM Stream Guard killed ${named.join("; ")}${more} (rule ${rule}). Its child processes went with it. ` +
-    `Look for ${rule === "poison-pill" ? "an endless loop" : "a leak"} before you run it again. ` +
-    `If the work is healthy, run it spared: put \`export ${SPARE_VARIABLE}=1;\` before the command.]`
+    `[LLM Stream Guard contained ${listOfFindings(findings)}. It was left to run at low priority${limit}. ` +
+    `While it runs, \`kill ${pids}\` stops it. To run it spared, ${SPARE}.]`
   );
 }
 
-export function reprieveText(reprieve: Reprieve, { heavyWork }: Rules): string {
+export function reprieveText({ danger }: Finding, reprieve: Reprieve, { heavyWork }: Rules): string {
   return {
     asked: `it has ${SPARE_VARIABLE} set`,
     gateway: "its command runs a gateway or a watchdog",
-    "heavy-work": `it is on the heavy-work list, and has ${heavyWork.seconds} s unless memory runs short`,
+    "heavy-work": danger
+      ? "it looks like a wide build"
+      : `it is on the heavy-work list, and has ${heavyWork.seconds} s unless memory runs short`,
     setting: "the rule is set to report",
     "no-evidence": "this system doesn't show enough for a kill",
     mistake: "the settings file has a mistake, which may hide a wish to leave it (run llm-stream-guard status)",
-    "no-note": "the state folder can't be written, so the model could not be told of a kill",
   }[reprieve];
 }
 

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import v8 from "node:v8";
 import { build } from "tsup";
 import { createLinux } from "../../runtime/watchdog/linux.ts";
-import { createRound } from "../../runtime/watchdog/rounds.ts";
+import { createRounds } from "../../runtime/watchdog/rounds.ts";
 import { createWatchdog } from "../../runtime/watchdog/watchdog.ts";
 import { formatMark, MARK_VARIABLE, newMark, stateIdOf } from "../../src/store/mark.ts";
 import { beginRun } from "../../src/store/runs.ts";
@@ -26,7 +26,7 @@ if (process.platform !== "linux") {
 }
 
 // As in the watchdog's process.
-v8.setFlagsFromString("--no-opt");
+v8.setFlagsFromString("--no-opt --no-sparkplug");
 const state = fs.mkdtempSync(path.join(os.tmpdir(), "guard-bench-"));
 const redline = { cpuSeconds: 3600, memoryPercent: 100, diskPercent: 100 };
 const settings = { watchdog: { mode: "observe", sampleSeconds: 0.1, redline } };
@@ -46,11 +46,11 @@ try {
   beginRun(state, { ...ownIdentity(), startedAt: Date.now(), stage: "running", mode: "on" });
   claimWatch(state, ownIdentity());
 
-  const round = createRound(createWatchdog(state, "", createLinux()));
+  const { round } = createRounds(createWatchdog(state, "", createLinux()));
   const readEveryStat = () => {
     for (const name of fs.readdirSync("/proc")) if (/^\d/.test(name)) readText(`/proc/${name}/stat`);
   };
-  const jobs = { rounds: 101, baseline: readEveryStat, subject: () => beat(state) && round() };
+  const jobs = { rounds: 101, baseline: readEveryStat, subject: () => beat(state) && (round() ?? process.exit(1)) };
   const third = { target: 1 / 3 };
   console.log(
     `  with ${OTHERS} other processes and 5 of the agent's, one of them busy, against reading every stat once`,
@@ -59,6 +59,12 @@ try {
   const afterFork = (job) => execFileSync("true") && cpuMs(job);
   printRatio("a sample when something has forked since the last", await compare({ ...jobs, clock: afterFork }));
   busy.kill();
+
+  const { sampler } = createWatchdog(state, "", createLinux());
+  printRatio(
+    "a look at the margins between samples",
+    await compare({ ...jobs, subject: sampler.gauges, clock: cpuMs }),
+  );
 
   const idle = start(process.execPath, ["-e", "setTimeout(() => {}, 6e5)"]);
   const watchdog = start(process.execPath, [...WATCHDOG_NODE_FLAGS, "dist/runtime/watchdog.cjs", state]);

@@ -23,6 +23,7 @@ test("the demo shows each layer at work, touches no real state, and cleans up", 
   expect(exitCode).toBe(0);
   expect(stdout).toMatch(/table +arrives whole +arrives whole\n.*\n +the answer +never comes +"The backup/);
   expect(stdout).toMatch(/the full log +none +200,000 lines/);
-  if (process.platform === "linux") expect(stdout).toMatch(/finishes +finishes\n.*is never stopped +killed after/);
+  if (process.platform === "linux")
+    expect(stdout).toMatch(/finishes +finishes, at low priority\n.*is never stopped +killed after/);
   expect([fs.readdirSync(install.state), fs.readdirSync(TMPDIR)]).toEqual([[], []]);
 });

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { lastHandlerResult } from "../../src/store/handler-calls.ts";
 import { liveWatchdog } from "../../src/store/watchdog-record.ts";
 import { CLI } from "../support/install.ts";
@@ -57,3 +57,29 @@ test("`uninstall --purge` stops the watchdog, and the running gateway brings bac
   await gateway.run("new Promise((resolve) => setTimeout(resolve, 1500))");
   expect(fs.existsSync(path.join(install.state, "llm-stream-guard"))).toBe(false);
 });
+
+test.runIf(process.platform === "linux")(
+  "what a finished command left is listed, also once a title has hidden its mark",
+  async () => {
+    const install = watchedInstall();
+    const gateway = await install.start();
+    gateway.exec("echo $$ >running; exec cat");
+    await install.pidIn("running");
+    await install.watchdog();
+    await gateway.exec("env -i sh -c 'echo $$ >left; sleep 30; true' >/dev/null 2>&1 & sleep 1");
+    const pid = await install.pidIn("left");
+    onTestFinished(() => void process.kill(pid));
+    await install.samples(3);
+    expect((await install.status()).leftBehind).toEqual([
+      {
+        pid,
+        program: "sh",
+        processes: 2,
+        ageSeconds: expect.toSatisfy((age) => age >= 1 && age < 30),
+        rssMb: expect.any(Number),
+      },
+    ]);
+    const line = new RegExp(`sh \\(PID ${pid}\\) and 1 more: \\d+ s old, \\d+ MB`);
+    for (const args of [["status"], ["watchdog", "--once"]]) expect((await guard(install, args)).stdout).toMatch(line);
+  },
+);

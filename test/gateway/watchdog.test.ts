@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { liveWatchdog } from "../../src/store/watchdog-record.ts";
 import { temporaryFolder } from "../support/folders.ts";
 import { isRunning, spin, until } from "../support/watched.ts";
-import { resultOfExec } from "./exec.ts";
+import { expectContained, resultOfExec } from "./exec.ts";
 import { APP, NODE, useGateway } from "./gateway.ts";
 
 const gateway = useGateway({
@@ -24,13 +24,18 @@ test.each([
   expect(await resultOfExec(gateway, { command: `${advice} ${command}`, ...args })).toContain("SURVIVED");
 });
 
+test.each([
+  ["a plain command", {}],
+  ["a command on a terminal", { pty: true }],
+])("%s that computes in silence is contained with its session, and finishes", (_, args) =>
+  expectContained(gateway, args),
+);
+
 test("a kill leaves an incident in the workspace and a warning in the log", async () => {
   const folder = path.join(gateway.workspace, "memory/core/incidents");
-  expect(
-    await resultOfExec(gateway, { command: "node -e 'for (const end = Date.now() + 3e4; Date.now() < end; );'" }),
-  ).toContain("poison-pill");
-  await until(() => gateway.log().match(/poison-pill: node.*It was killed/));
-  expect(fs.readFileSync(path.join(folder, fs.readdirSync(folder).at(-1)), "utf8")).toContain("(killed) node -e");
+  expect(await resultOfExec(gateway, { command: "timeout 30 yes >/dev/null" })).toContain("poison-pill");
+  await until(() => gateway.log().match(/poison-pill: yes.*It was killed/));
+  expect(fs.readFileSync(path.join(folder, fs.readdirSync(folder).at(-1)), "utf8")).toContain("(killed) yes");
 });
 
 test("a failing command calls the handler once, through the real launcher, and a good one doesn't", async () => {

@@ -7,7 +7,7 @@ import { guardFetch } from "../../src/index.ts";
 import { parseSettings } from "../../src/settings/parse.ts";
 import { lastHandlerResult, takeCall, waitingCalls } from "../../src/store/handler-calls.ts";
 import { incidentFiles } from "../../src/store/incidents.ts";
-import { takeKillNote } from "../../src/store/kill-notes.ts";
+import { takeNote } from "../../src/store/notes.ts";
 import { crashLoopToldAt, readRuns } from "../../src/store/runs.ts";
 import { ownIdentity } from "../../src/system/identity.ts";
 import { inGateway } from "../support/commands.ts";
@@ -67,7 +67,7 @@ describe.each(RELEASES)("what %s wrote", (release) => {
     expect(waitingCalls(state).map((name) => takeCall(state, name).argument)).toEqual([
       expect.stringContaining("cli_"),
     ]);
-    expect(takeKillNote(state, path.basename(named(/kill-notes/)[0][0], ".json"))).toContain("Guard killed bash");
+    expect(takeNote(state, path.basename(named(/kill-notes/)[0][0], ".json"))).toContain("Guard killed bash");
     expect(createAlertLimit(state)("loop", 2, recordAt(/alerts\/loop/).times[0])).toBe(false);
     expect(incidentFiles(path.join(state, "workspace"))).toHaveLength(3);
   });

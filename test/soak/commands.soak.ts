@@ -21,7 +21,12 @@ const LOGS = { maxFileBytes: 1_000_000, maxTotalBytes: 8_000_000 };
 const INCIDENTS = 2;
 const SETTINGS = {
   caps: { logs: LOGS },
-  watchdog: { sampleSeconds: 0.2, poisonPill: { seconds: 2 }, incidents: { keep: INCIDENTS }, redline: CALM },
+  watchdog: {
+    sampleSeconds: 0.2,
+    poisonPill: { seconds: 2, killAfterSeconds: 6 },
+    incidents: { keep: INCIDENTS },
+    redline: CALM,
+  },
 };
 /** Long enough to be killed twice over. */
 const BUSY = `${spin(6)}; echo lived`;
@@ -75,12 +80,16 @@ async function strangerSpins() {
 
 const lives = (script, how) => async (exec) => {
   const result = await exec({ script, ...how });
-  return flawOfExact({ ...result, output: result.output.replace(/^\.+/, "") }, "lived\n");
+  return flawOfExact(
+    { ...result, output: result.output.replace(/^\.+|\n\n\[LLM Stream Guard contained .*\n/g, "") },
+    "lived\n",
+  );
 };
 
 const LOOKALIKES = {
   "busy, with a dot of progress": lives(`while ((SECONDS < 6)); do ((++i % 2000)) || printf .; done; echo lived`),
   "quiet and idle": lives("sleep 6; echo lived"),
+  "a silent computation": lives(`node -e 'for (const end = Date.now() + 5e3; Date.now() < end; );'; echo lived`),
   "on the heavy-work list": lives(`exec -a rustc bash -c '${BUSY}'`),
   spared: lives(`export LLM_STREAM_GUARD_SPARE=1; ${BUSY}`),
   "spared, in a child without the variable": lives(`export LLM_STREAM_GUARD_SPARE=1; env -i bash spin.sh; exit`),
@@ -124,7 +133,7 @@ export default async function soak(seed) {
   async function one(index) {
     const dice = diceFor(seed, index);
     const name = dice.pick(WEIGHTS);
-    const job = rare[index / (COMMANDS / 10)] ?? { kind: "ordinary", name, run: ORDINARY[name] };
+    const job = rare[index / (COMMANDS / 20)] ?? { kind: "ordinary", name, run: ORDINARY[name] };
     const exec = (how) => gateway.order("exec", { viaSupervisor: dice.upTo(2) === 1, ...how });
     const flaw = await job.run(exec, dice);
     const sizes = sizesIn(privateOutput(standIn.state).folder);
@@ -142,7 +151,7 @@ export default async function soak(seed) {
   results.push(...(await inFlight(AT_ONCE, range(COMMANDS / 2, COMMANDS), one)));
   const last = await settledVitals(gateway, idle);
   const of = (kind) => results.filter((result) => result.kind === kind);
-  const kills = () => standIn.events("runaway").filter(({ outcome }) => outcome !== "reported");
+  const kills = () => standIn.events("runaway").filter(({ outcome }) => !["reported", "contained"].includes(outcome));
   await eventually(() => kills().length >= of("spinner").length);
 
   checkEach("commands give their output and status, floods cut and kept", of("ordinary"));

@@ -78,18 +78,18 @@ const removeRuntime = ({ runtime }) => fs.rmSync(runtime, { recursive: true });
  */
 const FAULTS = {
   "nothing is wrong": { cuts: true, kills: true, isSilent: true },
-  "the state folder can't be written": { before: unwritable, cuts: true, kills: false, says: /EACCES/ },
+  "the state folder can't be written": { before: unwritable, cuts: true, kills: true, says: /EACCES/ },
   "the state folder is full from the start": {
     before: (standIn) => onSmallDisk(standIn, FILL),
     cuts: true,
-    kills: false,
+    kills: true,
     says: /redline: the disk/,
   },
   "the state folder fills up": {
     before: (standIn) => onSmallDisk(standIn),
     during: (_, gateway) => gateway.order("exec", { script: `sleep 1; ${FILL}`, isOwn: true }),
     cuts: true,
-    kills: false,
+    kills: true,
     says: /ENOSPC/,
   },
   "the store is a file": {
@@ -98,7 +98,7 @@ const FAULTS = {
       fs.writeFileSync(storePath(state), "");
     },
     cuts: true,
-    kills: false,
+    kills: true,
     says: /EEXIST|ENOTDIR/,
   },
   "the settings are random bytes": {
@@ -159,7 +159,11 @@ const FAULTS = {
     says: /watchdog ended \(SIGKILL\)/,
   },
   "every patch throws": { before: inBundle("preload.cjs", "runtime/patches/"), cuts: false, says: /sabotage/ },
-  "the start-up throws": { before: inBundle("layers.cjs", "runtime/gateway/life/life.ts begin"), cuts: true, says: /sabotage/ },
+  "the start-up throws": {
+    before: inBundle("layers.cjs", "runtime/gateway/life/life.ts begin"),
+    cuts: true,
+    says: /sabotage/,
+  },
   "the settings' reader throws": { before: inBundle("layers.cjs", "src/settings/parse"), cuts: true, says: /sabotage/ },
   "the exit hook throws": { before: inBundle("layers.cjs", "runtime/gateway/life/ending.ts"), cuts: true, kills: true },
   ...Object.fromEntries(

@@ -87,8 +87,9 @@ export function newInstall({ files = {}, stateFiles = {}, release = "2026.3.28",
     }
   });
 
-  function launch(args, env = {}) {
-    children.push(spawn(process.execPath, args, { cwd: app, env: { ...baseEnv, ORDERS: "1", ...env } }));
+  function launch(args, env = {}, wrapper = []) {
+    const [program, ...words] = [...wrapper, process.execPath, ...args];
+    children.push(spawn(program, words, { cwd: app, env: { ...baseEnv, ORDERS: "1", ...env } }));
     return takingOrders(children.at(-1));
   }
 
@@ -105,8 +106,8 @@ export function newInstall({ files = {}, stateFiles = {}, release = "2026.3.28",
     read: (name) => fs.readFileSync(path.resolve(app, name), "utf8"),
     run: (entry, options) => node([path.join(app, entry)], options),
     status: async (options) => JSON.parse((await guard(["status", "--json"], options)).stdout),
-    async start(args = ["gateway"], env = {}) {
-      const started = launch([path.join(app, "openclaw.mjs"), ...args], env);
+    async start(args = ["gateway"], env = {}, wrapper = []) {
+      const started = launch([path.join(app, "openclaw.mjs"), ...args], env, wrapper);
       return Object.assign(started, { servingPid: await started.run("process.pid") });
     },
     /** The audit log's entries: all, or those of some kinds. */

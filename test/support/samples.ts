@@ -2,14 +2,24 @@ import { defaultSettings } from "../../src/settings/schema.ts";
 import { MB } from "../../src/watchdog/sample.ts";
 
 export const RULES = defaultSettings().watchdog;
-const NO_IO = { readBytes: 0, writtenBytes: 0, writes: 0, diskBytes: 0, sockets: "", holdsGpu: false };
+const COUNTS = { readBytes: 0, writtenBytes: 0, writes: 0, diskBytes: 0, diskWrittenBytes: 0 };
+export const NO_IO = { ...COUNTS, sockets: [], readsFrom: [], writesTo: [], reading: "", writing: [] };
 
 /** A reading every 2 s of a silent spinner, but for what `change(seconds)` returns. */
 export function readings(seconds, change = () => ({})) {
   return Array.from({ length: seconds / 2 + 1 }, (_, i) => {
     const { cpu = 1, got = cpu, mb = 10, io = {}, ...rest } = change(2 * i);
     const at = 2000 * i;
-    const usage = { at, wantedMs: at * cpu, ranMs: at * got, systemMs: 0, naps: 0, rssBytes: mb * MB };
+    const usage = {
+      at,
+      wantedMs: at * cpu,
+      ranMs: at * got,
+      systemMs: 0,
+      childMs: 0,
+      naps: 0,
+      threads: 1,
+      rssBytes: mb * MB,
+    };
     return { ...usage, io: io === null ? undefined : { ...NO_IO, ...io }, ...rest };
   });
 }

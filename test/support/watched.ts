@@ -16,6 +16,8 @@ export const QUICK = {
 
 /** Each of these ends by itself, so that a failed test leaves nothing behind. */
 export const spin = (seconds = 40) => `while [ $SECONDS -lt ${seconds} ]; do :; done`;
+export const compute = (seconds) =>
+  `'${process.execPath}' -e 'for (const end = Date.now() + ${seconds}e3; Date.now() < end; );'`;
 export const until = (probe) => vi.waitUntil(probe, { timeout: 40_000, interval: 25 });
 export const isRunning = (pid) => startOf(pid) !== undefined;
 

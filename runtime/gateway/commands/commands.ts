@@ -2,14 +2,15 @@
 
 import type { Json } from "../../../src/json.ts";
 import { mayRunPrograms } from "../../../src/openclaw/config.ts";
-import { createDirectCalls, type DirectCall } from "../../../src/openclaw/direct-calls.ts";
+import { createDirectCalls, DEFAULT_YIELD_MS, type DirectCall } from "../../../src/openclaw/direct-calls.ts";
 import { hasExecSign } from "../../../src/openclaw/exec.ts";
 import { printsSkill } from "../../../src/openclaw/skills.ts";
-import { takeKillNote } from "../../../src/store/kill-notes.ts";
 import { formatMark, MARK_VARIABLE, newMark, stateIdOf } from "../../../src/store/mark.ts";
 import type { Context } from "../../context/context.ts";
 import type { Runtime } from "../runtime.ts";
 import { cappedOutput, copiedOutput, type Deliver, type Output } from "./output.ts";
+import type { CommandWatch } from "./watch.ts";
+import { watchCommand } from "./watch.ts";
 
 export interface Spawn {
   env: NodeJS.ProcessEnv;
@@ -21,12 +22,12 @@ export interface Spawn {
 }
 
 /** Its methods never throw. */
-export interface Command {
+export interface Command extends Pick<CommandWatch, "started" | "exited"> {
   /** What to start it with. */
   env: NodeJS.ProcessEnv;
   /** Returns false for a chunk that is to go on at once, as it came. */
   hold(chunk: Buffer | string): boolean;
-  /** Delivers the rest, and the watchdog's note. To be called before the gateway learns of the end. */
+  /** Delivers the rest, and the watchdog's notes. To be called before the gateway learns of the end. */
   end(): void;
 }
 
@@ -43,12 +44,15 @@ export function createCommands(runtime: Runtime, context: Context): Commands {
   const running = new Set<string | undefined>();
   let stateId: string | undefined;
 
-  function outputOf({ argv, cwd, isTerminal, deliver }: Spawn, call: DirectCall | undefined): Output | undefined {
+  function outputOf(
+    { argv, cwd, isTerminal, deliver }: Spawn,
+    call: DirectCall | undefined,
+    isForModel: boolean,
+  ): Output | undefined {
     const { caps } = context.settings();
     const mode = caps.exempt.includes("exec") ? "off" : context.mode(caps.mode);
     if (mode === "off") return undefined;
     if (printsSkill(argv.at(-1) ?? "", cwd)) return undefined;
-    const isForModel = call !== undefined || !mayRunPrograms(runtime.app, context.state);
     if (mode === "on")
       return isForModel ? cappedOutput(runtime, context, { call, isTerminal, deliver }) : copiedOutput(context);
     // Where the call was seen, the request tier will see the result, and one record of it is enough.
@@ -63,8 +67,21 @@ export function createCommands(runtime: Runtime, context: Context): Commands {
     stateId ??= stateIdOf(context.state);
     const mark = newMark(stateId);
     const markText = formatMark(mark);
-    const env = { ...spawn.env, [MARK_VARIABLE]: markText };
-    let output = runtime.failOpen("the output cap", () => outputOf(spawn, call));
+    // Python holds back what it prints to a pipe, so its progress would go unseen, and be lost in a kill.
+    const unbuffered = context.mode(context.settings().watchdog.mode) === "on" && { PYTHONUNBUFFERED: "1" };
+    const env = { ...unbuffered, ...spawn.env, [MARK_VARIABLE]: markText };
+    const isForModel =
+      call !== undefined ||
+      runtime.failOpen("the output cap", () => mayRunPrograms(runtime.app, context.state)) === false;
+    let output = runtime.failOpen("the output cap", () => outputOf(spawn, call, isForModel));
+    const readAfterMs = isForModel ? (call?.yieldMs ?? DEFAULT_YIELD_MS) : undefined;
+    const script = spawn.argv.at(-1) ?? "";
+    const watch = watchCommand(runtime, context, {
+      commandId: mark.commandId,
+      script,
+      readAfterMs,
+      deliver: spawn.deliver,
+    });
     running.add(markText);
 
     function endOutput(): void {
@@ -75,7 +92,10 @@ export function createCommands(runtime: Runtime, context: Context): Commands {
 
     return {
       env,
+      started: watch.started,
+      exited: watch.exited,
       hold(chunk) {
+        watch.printed();
         const bytes = (): Buffer => (typeof chunk === "string" ? Buffer.from(chunk) : chunk);
         const isHeld = runtime.failOpen("the output cap", () => output?.hold(bytes()) ?? false);
         if (isHeld === undefined) endOutput();
@@ -84,11 +104,7 @@ export function createCommands(runtime: Runtime, context: Context): Commands {
       end() {
         if (!running.delete(markText)) return;
         endOutput();
-        runtime.failOpen("the watchdog's note", () => {
-          const note = takeKillNote(context.state, mark.commandId);
-          // Of a long output that the guard did not cut, the gateway keeps the end only if that speaks of an error.
-          if (note) spawn.deliver(Buffer.from(`\n\nerror: ${note.trim()}\n`));
-        });
+        watch.end();
       },
     };
   }

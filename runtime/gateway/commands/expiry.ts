@@ -1,3 +1,4 @@
+import { pruneCommands } from "../../../src/store/commands.ts";
 import { privateOutput } from "../../../src/store/output.ts";
 import { sweepOutput } from "../../../src/store/output-quota.ts";
 import type { Context } from "../../context/context.ts";
@@ -6,10 +7,11 @@ import type { Runtime } from "../runtime.ts";
 
 const EXPIRE_EVERY_MS = 60 * 60_000;
 
-/** Every new log removes the expired ones. This does it for a gateway that writes none. */
+/** Every new log removes the expired ones. This does it for a gateway that writes none, and for the records that crashes leave. */
 export function expireOutput(runtime: Runtime, context: Context): void {
   const sweep = (): void => {
     if (runtime.successor) return;
+    pruneCommands(context.state);
     const store = outputStore(context);
     // Cut streams stay in the private store when the logs are moved.
     if (store.isByTool) sweepOutput(privateOutput(context.state, store));

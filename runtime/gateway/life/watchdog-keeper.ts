@@ -4,10 +4,12 @@ import type { Socket } from "node:net";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { withoutMarks } from "../../../src/store/mark.ts";
+import { NOTE_LINE } from "../../../src/store/notes.ts";
 import { liveWatchdog, needsWatchdog } from "../../../src/store/watchdog-record.ts";
 import { canWatch, platformLimits, WATCHDOG_BUNDLE, WATCHDOG_NODE_FLAGS } from "../../../src/watchdog/launch.ts";
 import type { Context } from "../../context/context.ts";
 import { warn } from "../../context/faults.ts";
+import { receiveNote } from "../commands/watch.ts";
 import type { Runtime } from "../runtime.ts";
 
 const PART = "the watchdog";
@@ -29,6 +31,7 @@ function spawnWatchdog(bundle: string, state: string): ChildProcess {
     createInterface({ input: child.stderr })
       // Anything else is Node's stack trace for a torn bundle, which would read as the gateway's own.
       .on("line", (line) => line.startsWith("[LLM Stream Guard]") && console.error(line))
+      .on("line", (line) => line.startsWith(NOTE_LINE) && receiveNote(line.slice(NOTE_LINE.length)))
       .on("error", () => {});
     (child.stderr as Socket).unref();
   }

@@ -23,7 +23,7 @@ function fileWord(name: string): string {
   return `$'${file.replace(/[^\w ./-]/gu, escaped)}'`;
 }
 
-export const readCommand = (self: string, name: string, range: Range, { numbered }: ReadRequest): string =>
+export const commandToRead = (self: string, name: string, range: Range, { numbered }: ReadRequest): string =>
   [self, ...rangeOptions(range), ...(numbered ? [] : ["--no-numbers"]), fileWord(name)].join(" ");
 
 /** The notice about the `left` files that follow the first `done`. */

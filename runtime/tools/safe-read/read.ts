@@ -2,7 +2,7 @@ import { getSystemErrorMap } from "node:util";
 import { messageOf } from "../../../src/errors.ts";
 import { count, printable } from "../../../src/printable.ts";
 import { less } from "../../../src/truncate/ends.ts";
-import { moreFiles, readCommand } from "./advice.ts";
+import { commandToRead, moreFiles } from "./advice.ts";
 import { type PageLayout, renderPage } from "./page.ts";
 import type { Range } from "./range.ts";
 import type { ReadRequest } from "./request.ts";
@@ -32,7 +32,7 @@ function sectionFor(target: Target, titled: boolean, request: ReadRequest, self:
     const slice = withSource(name, (source) => takeSlice(source, range, request.budget.bytes));
     if (typeof slice === "string") return { render: () => `[LLM Stream Guard: ${label} ${slice}]\n` };
     const title = titled ? `==> ${label} <==\n` : "";
-    const commandFor = (next: Range): string => readCommand(self, name, next, request);
+    const commandFor = (next: Range): string => commandToRead(self, name, next, request);
     const layout: PageLayout = { numbered: request.numbered, offersMore: !titled, commandFor };
     return { render: (budget) => title + renderPage(slice, range.limit, less(budget, costOf(title)), layout) };
   } catch (error) {

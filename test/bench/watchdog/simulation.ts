@@ -1,8 +1,10 @@
 // The watchdog's own rounds over a made-up host of 500 processes, where the agent's come and go, spin and leak.
 // It prints its RSS in bytes after every 10,000 samples.
-import { createRound } from "../../../runtime/watchdog/rounds.ts";
+
+import { createRounds } from "../../../runtime/watchdog/rounds.ts";
 import { createWatchdog } from "../../../runtime/watchdog/watchdog.ts";
 import { stateIdOf } from "../../../src/store/mark.ts";
+import { NO_IO } from "../../support/samples.ts";
 
 const [state, samples] = process.argv.slice(2);
 const stateId = stateIdOf(state);
@@ -30,26 +32,30 @@ const system = {
   usageOf(pid) {
     const age = sample - born.get(pid);
     const wantedMs = age * (pid % 500 === 0 ? 2000 : 800);
-    const io = { readBytes: 0, writtenBytes: 0, writes: 0, diskBytes: 0, sockets: "", holdsGpu: false };
+    const io = { ...NO_IO };
     return {
       at: sample * 2000,
       ranMs: wantedMs,
       wantedMs,
       systemMs: 0,
+      childMs: 0,
       naps: 0,
+      threads: 1,
       rssBytes: pid % 505 ? 0 : age * 1e7,
       io,
     };
   },
   cpuTimes: () => ({ busy: sample, total: 2 * sample }),
-  memoryPercent: () => 50,
+  memory: () => ({ percent: 50, free: 8e9, total: 16e9 }),
+  tasks: () => ({ free: 9000, total: 10_000 }),
+  threadsOf: () => [],
   census: () => [],
 };
 
 (async () => {
-  const round = createRound(createWatchdog(state, "", system));
+  const { round } = createRounds(createWatchdog(state, "", system));
   while (sample < Number(samples)) {
-    await round();
+    round();
     await new Promise(setImmediate);
     if (sample % 10_000 === 0) console.log(process.memoryUsage.rss());
   }

@@ -4,7 +4,7 @@ import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { readRuns } from "../../../src/store/runs.ts";
 import { writeFiles } from "../../support/folders.ts";
-import { isRunning, QUICK, spin, until, watchedInstall } from "../../support/watched.ts";
+import { compute, isRunning, QUICK, spin, until, watchedInstall } from "../../support/watched.ts";
 
 describe.runIf(process.platform === "linux")("the watchdog, with real processes", () => {
   test("kills a spinner, tells the model why, and writes an incident without the command's secret", async () => {
@@ -86,13 +86,15 @@ describe.runIf(process.platform === "linux")("the watchdog, with real processes"
   });
 
   test("kills a Node spinner despite its event loop's own reads and writes", async () => {
-    const gateway = await watchedInstall().start();
+    const gateway = await watchedInstall({ watchdog: { poisonPill: { seconds: 1, action: "kill" } } }).start();
     const script = "const end = Date.now() + 40e3; (function again() { if (Date.now() < end) setImmediate(again) })()";
-    expect(await gateway.exec(`'${process.execPath}' -e '${script}'`)).toContain("poison-pill");
+    expect(await gateway.exec(`'${process.execPath}' -e '${script}'`)).toMatch(/killed node.*poison-pill/);
   });
 
   test("kills a leak, though it writes", async () => {
-    const install = watchedInstall({ watchdog: { memoryLeak: { seconds: 2, growthMb: 10, cpuPercent: 20 } } });
+    const install = watchedInstall({
+      watchdog: { memoryLeak: { action: "kill", seconds: 2, growthMb: 10, cpuPercent: 20 } },
+    });
     const gateway = await install.start();
     const script = `const kept = [], began = Date.now();
       while (Date.now() < began + 20e3) if (kept.length < (Date.now() - began) / 50) {
@@ -102,12 +104,13 @@ describe.runIf(process.platform === "linux")("the watchdog, with real processes"
     expect(await gateway.exec(`'${process.execPath}' -e '${script}'`)).toMatch(/grew steadily by \d+ MB.*memory-leak/);
   });
 
-  test("reports heavy work first, and kills it only after its longer time", async () => {
+  test("contains heavy work first, and kills it only after its longer time", async () => {
     const install = watchedInstall({ watchdog: { heavyWork: { morePrograms: ["crunch"], seconds: 2.5 } } });
     const gateway = await install.start();
-    await gateway.exec(`exec -a crunch bash -c '${spin()}'`);
+    writeFiles(install.app, { crunch: `#!/bin/bash\n${spin()}` });
+    await gateway.exec("chmod +x crunch; ./crunch");
     await until(() => install.events("runaway").some(({ outcome }) => outcome === "killed"));
-    expect(install.events("runaway")).toMatchObject([{ reprieve: "heavy-work" }, { outcome: "killed" }]);
+    expect(install.events("runaway")).toMatchObject([{ outcome: "contained" }, { outcome: "killed" }]);
   });
 
   test.each([
@@ -145,26 +148,48 @@ describe.runIf(process.platform === "linux")("the watchdog, with real processes"
     expect(install.events("fault")).toMatchObject([{ part: "an incident" }]);
   });
 
-  test.each([
-    [
-      "the settings have a mistake",
-      "mistake",
-      "llm-stream-guard.json",
-      JSON.stringify({ watchdog: QUICK, mdoe: "off" }),
-    ],
-    ["its note can't be left", "no-note", "llm-stream-guard/kill-notes", ""],
-  ])("holds a kill back for as long as %s", async (_, reprieve, name, text) => {
-    const install = watchedInstall();
-    writeFiles(install.state, { [name]: text });
+  test("holds a kill back for as long as the settings have a mistake", async () => {
+    const install = watchedInstall({ settings: { mdoe: "off" } });
     const gateway = await install.start();
     const output = gateway.exec(spin());
     await until(() => install.events("runaway").length > 0);
     await install.samples(3);
-    expect(install.events("runaway")).toMatchObject([{ outcome: "reported", reprieve }]);
-    fs.rmSync(path.join(install.state, "llm-stream-guard/kill-notes"), { force: true });
+    expect(install.events("runaway")).toMatchObject([{ outcome: "reported", reprieve: "mistake" }]);
     writeFiles(install.state, { "llm-stream-guard.json": JSON.stringify({ watchdog: QUICK }) });
     expect(await output).toContain("LLM Stream Guard killed");
     expect(install.events("fault")).toHaveLength(1);
+  });
+
+  test("kills, and tells the model, though nothing can be stored", async () => {
+    const install = watchedInstall();
+    writeFiles(install.state, { "llm-stream-guard": "" });
+    expect(await (await install.start()).exec(spin())).toContain("LLM Stream Guard killed");
+  });
+
+  test.each([
+    "yes >/dev/null",
+    "cat /dev/zero >/dev/null",
+    "yes | cat >/dev/null",
+    "while :; do echo a >/dev/null; done",
+  ])("kills `%s` as waste", async (command) => {
+    const gateway = await watchedInstall().start();
+    expect(await gateway.exec(`timeout 30 bash -c '${command}'`)).toContain("LLM Stream Guard killed");
+  });
+
+  test.each([
+    ["", "killed"],
+    [" & wait", "contained"],
+  ])("the spinner of `job%s`, whose command was killed, is %s", async (rest, outcome) => {
+    const install = watchedInstall();
+    const gateway = await install.start();
+    gateway.exec(`echo $$ >shell; ${compute(8)} >/dev/null 2>&1${rest}; true`);
+    const shell = await install.pidIn("shell");
+    await install.samples(2);
+    process.kill(shell, "SIGKILL");
+    await until(() => install.events("runaway").length > 0);
+    await install.samples(4);
+    expect(install.events("runaway").at(-1)).toMatchObject({ outcome, program: "node" });
+    if (outcome === "contained") process.kill(install.events("runaway")[0].processId);
   });
 
   test("warns once of a redline, with the heaviest processes", async () => {

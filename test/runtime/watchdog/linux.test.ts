@@ -95,5 +95,54 @@ test.each([
     50,
   ],
 ])("memory goes by %s", (_, files, percent) => {
-  expect(createLinux(temporaryFolder({ ...MEMINFO, ...files })).memoryPercent()).toBe(percent);
+  expect(createLinux(temporaryFolder({ ...MEMINFO, ...files })).memory().percent).toBe(percent);
+});
+
+test.each([
+  [
+    "free swap counts",
+    { "proc/meminfo": `${MEMINFO["proc/meminfo"]}SwapFree: 1048576 kB\n` },
+    { free: 13 * GB, total: 16 * GB },
+  ],
+  [
+    "a cgroup has only the swap that it is allowed",
+    {
+      "proc/meminfo": `${MEMINFO["proc/meminfo"]}SwapFree: 8388608 kB\n`,
+      "proc/self/cgroup": "0::/\n",
+      "sys/fs/cgroup/memory.max": `${4 * GB}\n`,
+      "sys/fs/cgroup/memory.current": `${3 * GB}\n`,
+      "sys/fs/cgroup/memory.swap.max": "0\n",
+    },
+    { free: GB, total: 4 * GB },
+  ],
+])("of the memory that can still be had, %s", (_, files, room) => {
+  expect(createLinux(temporaryFolder(files)).memory()).toMatchObject(room);
+});
+
+const asUser = (uid) => ({
+  "proc/self/limits": "Max processes             100                  100                  processes\n",
+  "proc/self/status": `Uid:\t${uid}\t${uid}\n`,
+  "proc/7/status": "Uid:\t1000\t1000\nThreads:\t90\n",
+  "proc/8/status": "Uid:\t33\t33\nThreads:\t400\n",
+});
+
+test.each([
+  ["the user's limit, against that user's threads", asUser(1000), { free: 10, total: 100 }],
+  ["the kernel's for root", asUser(0), { free: 32_268, total: 32_768 }],
+  [
+    "a cgroup's",
+    {
+      "proc/self/cgroup": "0::/unit\n",
+      "sys/fs/cgroup/unit/pids.max": "50\n",
+      "sys/fs/cgroup/unit/pids.current": "45\n",
+    },
+    { free: 5, total: 50 },
+  ],
+])("the room for processes goes by %s", (_, files, room) => {
+  const host = {
+    "proc/loadavg": "0.1 0.1 0.1 1/500 9\n",
+    "proc/sys/kernel/pid_max": "32768\n",
+    "proc/stat": "processes 9\n",
+  };
+  expect(createLinux(temporaryFolder({ ...host, ...files })).tasks()).toEqual(room);
 });

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { createMacos } from "../../../runtime/watchdog/macos.ts";
 import { createSampler } from "../../../runtime/watchdog/sampler.ts";
+import { writeCommand } from "../../../src/store/commands.ts";
 import { stateIdOf } from "../../../src/store/mark.ts";
+import { temporaryFolder } from "../../support/folders.ts";
 import { RULES } from "../../support/samples.ts";
 
 const MARK = `LLM_STREAM_GUARD_MARK=${stateIdOf("/state")}:c1`;
@@ -16,11 +18,11 @@ const ROWS = [
   [`  960     1 R      1024   0:09.00 Thu Jan 15 09:30:02 2026     grep -r ${MARK} .`, " HOME=/Users/me"],
 ];
 
-function onMac() {
+function onMac(state = "/state") {
   const calls = [];
   const ps = (args) =>
     calls.push(args) && ROWS.map(([row, env]) => `${row}${args.includes("-E") ? env : ""}\n`).join("");
-  const scope = { state: "/state", workspace: () => "/", rules: () => RULES, runs: () => [] };
+  const scope = { state, workspaces: () => ["/"], rules: () => RULES, runs: () => [] };
   return { calls, sampler: createSampler(createMacos(ps), scope) };
 }
 
@@ -46,4 +48,12 @@ test("the look before a kill spares a stranger that has a mark among its argumen
     .sampler.processes(true)
     .filter(({ spared }) => !spared);
   expect(killable.map(({ pid }) => pid)).toEqual([950, 951]);
+});
+
+test("a shell whose mark `ps` hides is known by the gateway's record, unless its PID has a new owner", () => {
+  const state = temporaryFolder();
+  const { sampler } = onMac(state);
+  writeCommand(state, "new", { pid: 951, startedAt: Date.parse("2026-01-15T09:30:01.800Z") });
+  writeCommand(state, "old", { pid: 900, startedAt: Date.parse("2026-01-04T08:01:00Z") });
+  expect(sampler.processes()).toMatchObject([{ pid: 951, commandId: "new" }]);
 });

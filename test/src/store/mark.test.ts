@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { storePath } from "../../../src/store/folder.ts";
-import { leaveKillNote, MAX_NOTE_BYTES, takeKillNote } from "../../../src/store/kill-notes.ts";
 import { formatMark, newMark, parseMark, stateIdOf } from "../../../src/store/mark.ts";
+import { leaveNote, MAX_NOTE_BYTES, takeNote } from "../../../src/store/notes.ts";
 import { temporaryFolder } from "../../support/folders.ts";
 
 test("a state folder has one id, however it is spelled and whether or not it exists yet", () => {
@@ -25,10 +25,10 @@ test("a mark reads back, and nothing else reads as one", () => {
 
 test("a kill note is taken once, and its size and number are bounded", () => {
   const state = temporaryFolder();
-  leaveKillNote(state, "a", "é".repeat(5000));
-  expect(takeKillNote(state, "a")).toBe("é".repeat(MAX_NOTE_BYTES / 2));
-  expect(takeKillNote(state, "a")).toBeUndefined();
-  expect(() => leaveKillNote(state, "../a", "")).toThrow("not a command's id");
-  for (let index = 0; index < 210; index++) leaveKillNote(state, `c${index}`, "why");
+  leaveNote(state, "a", "é".repeat(5000));
+  expect(takeNote(state, "a")).toBe("é".repeat(MAX_NOTE_BYTES / 2));
+  expect(takeNote(state, "a")).toBeUndefined();
+  expect(() => leaveNote(state, "../a", "")).toThrow("not a command's id");
+  for (let index = 0; index < 210; index++) leaveNote(state, `c${index}`, "why");
   expect(fs.readdirSync(storePath(state, "kill-notes"))).toHaveLength(200);
 });

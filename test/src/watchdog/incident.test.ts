@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { MAX_NOTE_BYTES } from "../../../src/store/kill-notes.ts";
+import { MAX_NOTE_BYTES } from "../../../src/store/notes.ts";
 import { renderIncident, runawayAccount } from "../../../src/watchdog/incident.ts";
 import { redact } from "../../../src/watchdog/redact.ts";
-import { killNote } from "../../../src/watchdog/wording.ts";
-import { agent, readings } from "../../support/samples.ts";
+import { containedNote, killNote } from "../../../src/watchdog/wording.ts";
+import { agent, RULES, readings } from "../../support/samples.ts";
 
-const evidence = { readings: readings(60), seconds: 60, cpuPercent: 100, growthMb: 12_345 };
+const evidence = { readings: readings(60), seconds: 60, cpuPercent: 100, wantedPercent: 100, growthMb: 12_345 };
 
 function render(processes, excerpts = []) {
   const finding = { rule: "poison-pill", process: processes[0], evidence, seconds: 60 };
@@ -59,6 +59,27 @@ test("an incident stays short, and says why an excerpt is missing", () => {
 
 test("a note fits its limit however many processes it is for", () => {
   const process = agent(4_000_000, 1, { name: "\u0001".repeat(15) });
-  const note = killNote(Array(100).fill({ rule: "memory-leak", process, evidence, seconds: 600 }));
-  expect(Buffer.byteLength(note)).toBeLessThanOrEqual(MAX_NOTE_BYTES);
+  const findings = Array(100).fill({
+    rule: "memory-leak",
+    process,
+    evidence: { ...evidence, cpuPercent: 15 },
+    seconds: 600,
+  });
+  for (const note of [killNote(findings), containedNote(findings, RULES)]) {
+    expect(Buffer.byteLength(note)).toBeLessThanOrEqual(MAX_NOTE_BYTES);
+  }
+});
+
+test("a note gives each process its own rule, and the CPU that it got", () => {
+  const starved = { ...evidence, cpuPercent: 15 };
+  const findings = ["poison-pill", "memory-leak"].map((rule, i) => ({
+    rule,
+    process: agent(2 + i),
+    evidence: starved,
+    seconds: 16,
+  }));
+  expect(killNote(findings)).toMatch(
+    /PID 2\): 15% CPU .*rule poison-pill.*PID 3\): memory grew.*rule memory-leak.*loop and a leak/,
+  );
+  expect(killNote(findings)).not.toContain("100%");
 });

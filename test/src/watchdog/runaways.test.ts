@@ -1,23 +1,37 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { decide } from "../../../src/watchdog/decide.ts";
 import { trackRunaways } from "../../../src/watchdog/runaways.ts";
 import { agent, RULES, readings } from "../../support/samples.ts";
 
-/** What a process is told over its readings, up to its kill, as "seconds rule reprieve". */
-function fate(history, { process = {}, memory = 50, rules = {} } = {}) {
+const withAction = (action) => ({
+  poisonPill: { ...RULES.poisonPill, action },
+  memoryLeak: { ...RULES.memoryLeak, action },
+});
+
+/** What a command's processes are given, up to the first kill, as "seconds rule decision". Each is [process, history]. */
+function fates(members, { memory = 50, rules = {}, record = () => ({ pid: 7, printedAt: 1 }), ...more } = {}) {
   const find = trackRunaways();
-  const situation = { host: { memory, volumes: [] }, rules: { ...RULES, ...rules }, mode: "on" };
+  const situation = { host: { memory, volumes: [] }, rules: { ...RULES, ...rules }, mode: "on", ...more };
   const told = [];
-  for (const usage of history) {
-    const one = agent(7, 1, typeof process === "function" ? process(usage.at / 1000) : process);
-    for (const finding of find([{ process: one, usage }], situation.rules)) {
-      const what = `${finding.rule} ${decide(finding, situation)}`;
-      if (!told.some((earlier) => earlier.endsWith(what))) told.push(`${usage.at / 1000} ${what}`);
-      if (what.endsWith("kill")) return told;
+  for (const [i, { at }] of members[0][1].entries()) {
+    const now = members.map(([own, history], n) => ({
+      process: agent(7 + n, 1, typeof own === "function" ? own(at / 1000) : own),
+      usage: history[i],
+    }));
+    for (const finding of find([{ id: "c", members: now, record: record(at / 1000) }], situation.rules)) {
+      const what = `${finding.rule} ${decide(finding, situation)}${members.length > 1 ? ` ${finding.process.pid}` : ""}`;
+      if (!told.some((earlier) => earlier.endsWith(what))) told.push(`${at / 1000} ${what}`);
     }
+    if (told.some((what) => what.includes(" kill"))) break;
   }
   return told;
 }
+
+/** One process, where the settings say to kill. */
+const fate = (history, { process = {}, rules, ...more } = {}) =>
+  fates([[process, history]], { rules: { ...withAction("kill"), ...rules }, ...more });
+
+const byDefault = (history, { process = {}, ...more } = {}) => fates([[process, history]], more);
 
 const writing = (s) => ({ writtenBytes: s, writes: s });
 
@@ -26,9 +40,9 @@ test.each([
   ["one that gets a ninth of a core", () => ({ got: 0.11 })],
   [
     "one whose event loop wakes itself",
-    (s) => ({ io: { readBytes: 2400 * s, writtenBytes: 2400 * s, writes: 300 * s } }),
+    (s) => ({ io: { readBytes: 2400 * s, writtenBytes: 2400 * s, writes: 300 * s, holdsWaker: true } }),
   ],
-  ["one that holds an idle socket", () => ({ io: { sockets: "socket:[1]" } })],
+  ["one that holds an idle socket", () => ({ io: { sockets: [1] } })],
   ["one that spins in the kernel", (s) => ({ systemMs: 900 * s })],
   ["one whose collector naps while it has a whole core", (s) => ({ naps: 50 * s })],
 ])("%s is killed at the first sample past 15 s", (_, change) => {
@@ -39,12 +53,17 @@ test.each([
   ["at 95%", () => ({ cpu: 0.95 })],
   ["that prints a dot every 12 s", (s) => ({ io: writing(Math.floor(s / 12)) })],
   ["whose lines are as long as a wake-up", (s) => ({ io: { writtenBytes: 4 * s, writes: s / 2 } })],
+  [
+    "that prints one line of 8 bytes every 10 s",
+    (s) => ({ io: { writtenBytes: 8 * Math.floor(s / 10), writes: Math.floor(s / 10) } }),
+  ],
+  ["that walks a tree of folders", (s) => ({ io: { reading: `/usr/${s} 0` } })],
   ["that reads", (s) => ({ io: { readBytes: 4096 * s } })],
   ["that copies", (s) => ({ io: { readBytes: 4096 * s, writtenBytes: 4096 * s, writes: s } })],
   ["that pages a mapped file in", (s) => ({ io: { diskBytes: 4096 * s } })],
   ["that is half idle on a crowded host", (s) => ({ cpu: 0.98, got: 0.05, naps: 8 * s })],
-  ["that serves one connection after another", (s) => ({ io: { sockets: `socket:[${s}]` } })],
-  ["that keeps a socket busy", (s) => ({ systemMs: 50 * s, io: { sockets: "socket:[1]" } })],
+  ["that serves one connection after another", (s) => ({ io: { sockets: [s] } })],
+  ["that keeps a socket busy", (s) => ({ systemMs: 50 * s, io: { sockets: [1] } })],
   ["that waits for a GPU", () => ({ io: { holdsGpu: true } })],
 ])("a busy process %s is no spinner", (_, change) => {
   expect(fate(readings(120, change))).toEqual([]);
@@ -98,4 +117,142 @@ test("the time that a machine was paused is no evidence, and doesn't use up heav
   const paused = (from) => readings(1100).filter(({ at }) => at <= 1000 * from || at >= 1_000_000);
   expect(fate(paused(4))).toEqual(["1016 poison-pill kill"]);
   expect(fate(paused(30), { process: { heavy: "xz" } })).toEqual(["16 poison-pill heavy-work"]);
+});
+
+test("a Node job's line of 8 bytes is no wake-up, once its command is seen to have printed", () => {
+  const lines = (s) => Math.floor(s / 10);
+  const history = readings(120, (s) => ({ io: { writtenBytes: 8 * lines(s), writes: lines(s), holdsWaker: true } }));
+  expect(fate(history, { record: (s) => ({ pid: 7, printedAt: lines(s) }) })).toEqual([]);
+});
+
+test("a load that levelled off while the watchdog was paused is no leak", () => {
+  const history = readings(400, (s) => ({ mb: 10 * Math.min(s, 100), io: writing(s) }));
+  expect(fate(history.filter(({ at }) => at <= 56_000 || at >= 300_000))).toEqual([]);
+});
+
+describe("by default", () => {
+  const killedCommand = (more) => () => ({ pid: 6, printedAt: 1, wasKilled: true, ...more });
+  const ceaseless = (s) => ({ writtenBytes: 1e6 * s, writes: 1e5 * s });
+
+  test.each([
+    ["a whole core", () => ({}), 600],
+    ["a quarter of a core", () => ({ got: 0.25 }), 2400],
+    ["sixteen cores, of which two count", () => ({ cpu: 16 }), 300],
+  ])("a spinner that gets %s is contained, and killed after 600 s of CPU", (_, change, seconds) => {
+    expect(byDefault(readings(3000, change))).toEqual(["16 poison-pill contain", `${seconds} poison-pill kill`]);
+  });
+
+  test("progress starts the 600 s again", () => {
+    const history = readings(1200, (s) => ({ io: writing(Number(s >= 500)) }));
+    expect(byDefault(history).at(-1)).toBe("1100 poison-pill kill");
+  });
+
+  test("a leak is contained, and never killed", () => {
+    expect(byDefault(readings(1500, (s) => ({ mb: 5 * s, io: writing(s) })))).toEqual(["60 memory-leak contain"]);
+  });
+
+  test("what the system shows too little of is contained, and never killed", () => {
+    expect(
+      byDefault(
+        readings(900, () => ({ io: null })),
+        { process: { argv: ["bash"] } },
+      ),
+    ).toEqual(["16 poison-pill contain"]);
+  });
+
+  test.each([
+    ["a shell that spins", { argv: ["/bin/bash", "-c", "x"] }, () => ({})],
+    ["a shell that echoes into /dev/null", { argv: ["sh"] }, (s) => ({ io: ceaseless(s) })],
+    ["yes into /dev/null", { argv: ["yes"] }, (s) => ({ io: { ...ceaseless(s), discards: true } })],
+    [
+      "/dev/zero into /dev/null",
+      { argv: ["dd"] },
+      (s) => ({ io: { ...ceaseless(s), readBytes: 1e6 * s, discards: true, holdsEndless: true } }),
+    ],
+    ["the spinner of a command that was killed", {}, () => ({}), killedCommand()],
+  ])("%s is waste, and is killed at the threshold", (_, process, change, record) => {
+    expect(byDefault(readings(60, change), { process, record })).toEqual(["16 poison-pill kill"]);
+  });
+
+  test.each([
+    ["whose command ended by itself", {}, () => undefined],
+    ["that its command line put in the background", {}, killedCommand({ hasBackgroundJob: true })],
+    ["that a script started with & or nohup", { ignoresHangUp: true }, killedCommand()],
+    ["in a session of its own", { session: 7 }, killedCommand()],
+    ["that is heavy work", { heavy: "cc1*" }, killedCommand()],
+  ])("an orphan %s is only contained", (_, process, record) => {
+    expect(byDefault(readings(60), { process, record })).toEqual(["16 poison-pill contain"]);
+  });
+
+  test("a file that is copied into /dev/null is no waste", () => {
+    const history = readings(60, (s) => ({
+      io: { ...ceaseless(s), readBytes: 1e6 * s, discards: true, reading: `/big ${s}` },
+    }));
+    expect(byDefault(history, { process: { argv: ["cat"] } })).toEqual([]);
+  });
+
+  test.each([
+    [{ mode: "observe" }, "would-contain"],
+    [{ hasMistake: true }, "mistake"],
+  ])("with %j nothing is done", (situation, decision) => {
+    expect(byDefault(readings(60), situation)).toEqual([`16 poison-pill ${decision}`]);
+  });
+});
+
+describe("a command as a whole", () => {
+  const shell = { argv: ["bash"] };
+  const relay = (got, io = () => ({})) =>
+    readings(1500, (s) => ({
+      cpu: 0.02,
+      childMs: 1000 * got * s,
+      isRunnable: true,
+      io: { readBytes: 9e4 * s, ...writing(s), ...io(s) },
+    }));
+  const discarding = readings(700, (s) => ({ io: { ...writing(s), discards: true } }));
+  const chatting = (socket, cpu) =>
+    readings(700, (s) => ({
+      cpu,
+      systemMs: 100 * s * cpu,
+      io: { ...writing(s), sockets: [socket], readsFrom: [socket], writesTo: [socket] },
+    }));
+
+  test("that burns a core through short-lived children is contained, and killed by the CPU that they got", () => {
+    expect(fates([[shell, relay(0.48)]])).toEqual(["16 poison-pill contain", "1200 poison-pill kill"]);
+  });
+
+  test.each([
+    ["prints", relay(0.98), (s) => ({ pid: 7, printedAt: Math.floor(s / 10) })],
+    ["adds to a file", relay(0.98, (s) => ({ writing: [{ modifiedAt: 2 + Math.floor(s / 10) }] }))],
+    ["reads the disk", relay(0.98, (s) => ({ diskBytes: Math.floor(s / 10) }))],
+    [
+      "may be printing, since the gateway could not record it",
+      relay(0.98, () => ({ printsToPipe: true })),
+      () => undefined,
+    ],
+  ])("is left alone if it %s", (_, history, record) => {
+    expect(fates([[shell, history]], { record })).toEqual([]);
+  });
+
+  test("makes no progress by writing to /dev/null, and is contained even where the settings say to kill", () => {
+    expect(byDefault(discarding)).toEqual(["16 poison-pill contain", "600 poison-pill kill"]);
+    expect(fate(discarding)).toEqual(byDefault(discarding));
+  });
+
+  test("makes none by a runner's chatter with its worker, and only the worker is hit", () => {
+    const [runner, worker] = [
+      [{}, chatting(100, 0.01)],
+      [{}, chatting(101, 1)],
+    ];
+    expect(fates([runner, worker])).toEqual(["16 poison-pill contain 8", "596 poison-pill kill 8"]);
+    expect(fates([runner, [{}, chatting(555, 1)]])).toEqual([]);
+  });
+
+  test("is not charged with what its spared member burns", () => {
+    expect(
+      fates([
+        [{ spared: "asked" }, discarding],
+        [{}, readings(700, () => ({ cpu: 0.3 }))],
+      ]),
+    ).toEqual([]);
+  });
 });

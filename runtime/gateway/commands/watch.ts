@@ -1,0 +1,103 @@
+// What passes between the gateway and the watchdog about one command.
+
+import { LRUCache } from "lru-cache";
+import { listOf, tryParse } from "../../../src/json.ts";
+import { commandIn } from "../../../src/openclaw/exec.ts";
+import type { CommandRecord } from "../../../src/store/commands.ts";
+import { notePrinted, pruneCommands, removeCommand, writeCommand } from "../../../src/store/commands.ts";
+import { containedNoteId, MAX_NOTE_BYTES, takeNote } from "../../../src/store/notes.ts";
+import { firstBytes } from "../../../src/truncate/bytes.ts";
+import { hasBackgroundJob } from "../../../src/watchdog/programs.ts";
+import type { Context } from "../../context/context.ts";
+import type { Runtime } from "../runtime.ts";
+import type { Deliver } from "./output.ts";
+
+const PART = "the record of a command";
+/** Output is noted at most this often. */
+const PRINTED_EVERY_MS = 250;
+const NOTE_EVERY_MS = 1000;
+/** `timeout`'s status, and a shell's for HUP, INT, KILL and TERM. */
+const KILLED_CODES = [124, 129, 130, 137, 143];
+const MAX_PIPED_NOTES = 200;
+
+/** Its methods never throw. */
+export interface CommandWatch {
+  /** These two may never be called, where the gateway doesn't tell. */
+  started(pid: number | undefined): void;
+  exited(code: unknown, signal: unknown): void;
+  printed(): void;
+  /** Delivers the watchdog's notes. */
+  end(): void;
+}
+
+interface WatchOptions {
+  commandId: string;
+  script: string;
+  /** When the model may first read its output. Missing where a program may be reading, which a line would confuse. */
+  readAfterMs?: number;
+  deliver: Deliver;
+}
+
+/** Notes that the watchdog could not store, and sent through its stderr. */
+const piped = new LRUCache<string, string>({ max: MAX_PIPED_NOTES });
+
+export function receiveNote(json: string): void {
+  const [id, text] = listOf(tryParse(json));
+  if (typeof text === "string") piped.set(id, firstBytes(text, MAX_NOTE_BYTES));
+}
+
+export function watchCommand(runtime: Runtime, context: Context, options: WatchOptions): CommandWatch {
+  const { commandId, script, readAfterMs, deliver } = options;
+  const { state } = context;
+  const isWatched = context.mode(context.settings().watchdog.mode) !== "off";
+  let record: CommandRecord | undefined;
+  let printedAt = Number.NEGATIVE_INFINITY;
+  let timer: NodeJS.Timeout | undefined;
+
+  function deliverNote(id: string, prefix = ""): void {
+    runtime.failOpen("the watchdog's note", () => {
+      const note = piped.get(id) ?? takeNote(state, id);
+      piped.delete(id);
+      if (note) deliver(Buffer.from(`\n\n${prefix}${note.trim()}\n`));
+    });
+  }
+
+  function checkIn(ms: number): void {
+    timer = setTimeout(() => {
+      deliverNote(containedNoteId(commandId));
+      checkIn(NOTE_EVERY_MS);
+    }, ms).unref();
+  }
+  if (isWatched && readAfterMs !== undefined) checkIn(readAfterMs);
+
+  return {
+    started(pid) {
+      if (!isWatched || !pid) return;
+      runtime.failOpen(PART, () => {
+        const begun = { pid, startedAt: Date.now(), hasBackgroundJob: hasBackgroundJob(commandIn(script)) };
+        writeCommand(state, commandId, begun);
+        record = begun;
+      });
+    },
+    exited(code, signal) {
+      if (!record || !(signal || KILLED_CODES.includes(Number(code)))) return;
+      record.wasKilled = true;
+      runtime.failOpen(PART, () => {
+        writeCommand(state, commandId, record as CommandRecord);
+        pruneCommands(state);
+      });
+    },
+    printed() {
+      if (!record || performance.now() - printedAt < PRINTED_EVERY_MS) return;
+      printedAt = performance.now();
+      runtime.failOpen(PART, () => notePrinted(state, commandId));
+    },
+    end() {
+      clearTimeout(timer);
+      if (record && !record.wasKilled) runtime.failOpen(PART, () => removeCommand(state, commandId));
+      if (readAfterMs !== undefined) deliverNote(containedNoteId(commandId));
+      // Of a long output that the guard did not cut, the gateway keeps the end only if that speaks of an error.
+      deliverNote(commandId, "error: ");
+    },
+  };
+}

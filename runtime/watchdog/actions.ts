@@ -1,0 +1,100 @@
+// Carries out what is decided for each finding.
+
+import { loadSettings } from "../../src/settings/file.ts";
+import { containedNoteId } from "../../src/store/notes.ts";
+import { keyOf } from "../../src/system/identity.ts";
+import type { Decision, Situation } from "../../src/watchdog/decide.ts";
+import { decide } from "../../src/watchdog/decide.ts";
+import type { Finding } from "../../src/watchdog/rules.ts";
+import type { AgentProcess } from "../../src/watchdog/sample.ts";
+import { containedNote, reprieveText } from "../../src/watchdog/wording.ts";
+import { createContainment } from "./contain.ts";
+import { createKiller } from "./kills.ts";
+import type { Sample } from "./sampler.ts";
+import { tell, tellModel } from "./tell.ts";
+import type { Watchdog } from "./watchdog.ts";
+
+export interface Actions {
+  /** Takes each sample, with or without findings. Gives those that were killed, once that is over, and never rejects. */
+  take(findings: Finding[], sample: Sample): Promise<Finding[]>;
+}
+
+const byCommand = (findings: Finding[]): Finding[][] =>
+  [...new Set(findings.map(({ process }) => process.commandId))].map((id) =>
+    findings.filter(({ process }) => process.commandId === id),
+  );
+
+export function createActions(watchdog: Watchdog): Actions {
+  const kill = createKiller(watchdog);
+  const containment = createContainment(watchdog);
+  /** What each living process has been given. Each is told once, and a kill is tried once. */
+  let given = new Map<string, Set<string>>();
+
+  function isNews({ process, rule, danger }: Finding, decision: Decision): boolean {
+    const had = given.get(keyOf(process));
+    // A danger can't wait for the grace that another kill has given.
+    return had !== undefined && !had.has(`${rule} ${decision}`) && (danger !== undefined || !had.has("dying"));
+  }
+
+  function report(finding: Finding, decision: Exclude<Decision, "kill">, { rules }: Situation): void {
+    if (decision === "contain") tell(watchdog, finding, "It goes on at low priority.", { outcome: "contained" });
+    else if (decision === "would-kill")
+      tell(watchdog, finding, "It would have been killed (observe mode).", { outcome: "observed" });
+    else if (decision === "would-contain") {
+      tell(watchdog, finding, "It would have been contained (observe mode).", {
+        outcome: "observed",
+        action: "contain",
+      });
+    } else {
+      const what = `It was left running: ${reprieveText(finding, decision, rules)}.`;
+      tell(watchdog, finding, what, { outcome: "reported", reprieve: decision });
+    }
+  }
+
+  /** Before anything is done, whose the process is and whether it is spared are read again from the start. */
+  function confirm(findings: Finding[], processes: AgentProcess[]): Finding[] {
+    const now = new Map(processes.map((process) => [keyOf(process), process]));
+    return findings.flatMap((finding) => {
+      const process = now.get(keyOf(finding.process));
+      // The member that was named for a whole command may be one of many that come and go.
+      return process ? { ...finding, process } : finding.danger?.takesCommand ? finding : [];
+    });
+  }
+
+  async function take(findings: Finding[], { measured, host }: Sample): Promise<Finding[]> {
+    const situation: Situation = { host, rules: watchdog.rules(), mode: watchdog.mode() };
+    given = new Map(measured.map(({ process }) => [keyOf(process), given.get(keyOf(process)) ?? new Set()]));
+    const news = findings.filter((finding) => isNews(finding, decide(finding, situation)));
+    const isActing = news.some((finding) => ["kill", "contain"].includes(decide(finding, situation)));
+    const processes = isActing ? watchdog.sampler.processes(true) : measured.map(({ process }) => process);
+    situation.hasMistake = isActing && loadSettings(watchdog.state).problems.length > 0;
+
+    const decided = confirm(news, processes).map((finding) => ({ finding, decision: decide(finding, situation) }));
+    const [doomed, contained]: [Finding[], Finding[]] = [[], []];
+    for (const { finding, decision } of decided.sort(
+      (a, b) => Number(b.decision === "kill") - Number(a.decision === "kill"),
+    )) {
+      if (!isNews(finding, decision)) continue;
+      const had = given.get(keyOf(finding.process))?.add(`${finding.rule} ${decision}`);
+      if (decision === "kill" && had?.add("dying")) doomed.push(finding);
+      else if (decision !== "kill") report(finding, decision, situation);
+      if (decision === "contain") contained.push(finding);
+    }
+    const kills = byCommand(doomed).map((group) => kill(group, processes, situation));
+    for (const group of byCommand(contained)) {
+      for (const { process } of group) containment.add(process);
+      tellModel(watchdog, containedNoteId(group[0]?.process.commandId ?? ""), containedNote(group, situation.rules));
+    }
+    watchdog.failOpen("containing", () => containment.update(processes));
+    await Promise.all(kills);
+    return doomed;
+  }
+
+  return {
+    take: (findings, sample) =>
+      take(findings, sample).catch((error) => {
+        watchdog.fault("acting on a finding", error);
+        return [];
+      }),
+  };
+}

@@ -1,0 +1,55 @@
+import { takeNote } from "../../src/store/notes.ts";
+import { killTree } from "../../src/system/kill.ts";
+import type { Situation } from "../../src/watchdog/decide.ts";
+import { runawayAccount } from "../../src/watchdog/incident.ts";
+import type { Finding } from "../../src/watchdog/rules.ts";
+import type { AgentProcess } from "../../src/watchdog/sample.ts";
+import { trackVictims } from "../../src/watchdog/victims.ts";
+import { killNote } from "../../src/watchdog/wording.ts";
+import { fileIncident } from "./file-incident.ts";
+import { tell, tellModel } from "./tell.ts";
+import type { Watchdog } from "./watchdog.ts";
+
+/** Kills that run side by side share a look at the processes that is no older than this. */
+const SHARED_LOOK_MS = 25;
+
+/** Makes the function that kills for some findings of one command. `atFirst` is the agent's processes a moment ago. */
+export function createKiller(
+  watchdog: Watchdog,
+): (findings: Finding[], atFirst: AgentProcess[], situation: Situation) => Promise<void> {
+  let lastLook = { at: 0, processes: [] as AgentProcess[] };
+
+  function look(maxAgeMs: number): AgentProcess[] {
+    if (performance.now() - lastLook.at > maxAgeMs)
+      lastLook = { processes: watchdog.sampler.processes(), at: performance.now() };
+    return lastLook.processes;
+  }
+
+  async function kill(finding: Finding, atFirst: AgentProcess[], { host, rules }: Situation): Promise<boolean> {
+    const { process, danger } = finding;
+    const inCommand = (now: AgentProcess[]): AgentProcess[] =>
+      now.filter(({ commandId, spared }) => commandId === process.commandId && !spared);
+    const victimsAmong = danger?.takesCommand ? inCommand : trackVictims(process, atFirst);
+    const options = { graceMs: rules.graceSeconds * 1000, isUrgent: Boolean(danger) };
+    const result = await killTree(
+      victimsAmong(atFirst),
+      () => victimsAmong(look(danger ? 0 : SHARED_LOOK_MS)),
+      options,
+    );
+    const [processes, survivors] = [result.signalled.length, result.survivors.length];
+    if (processes + survivors === 0) return false;
+    const incident =
+      processes > 0 ? fileIncident(watchdog, { ...runawayAccount(finding, atFirst, result), host }) : undefined;
+    const what = survivors > 0 ? `${survivors} of its processes could not be killed.` : "It was killed.";
+    const outcome = survivors > 0 ? "survived" : "killed";
+    tell(watchdog, finding, incident ? `${what} See ${incident}` : what, { outcome, processes, incident });
+    return processes > 0;
+  }
+
+  return async (findings, atFirst, situation) => {
+    const commandId = findings[0]?.process.commandId ?? "";
+    tellModel(watchdog, commandId, killNote(findings));
+    const killed = await Promise.all(findings.map((finding) => kill(finding, atFirst, situation)));
+    if (!killed.includes(true)) takeNote(watchdog.state, commandId);
+  };
+}

@@ -1,0 +1,31 @@
+import { orNothing } from "../../src/errors.ts";
+import { rememberLeftBehind } from "../../src/store/left-behind.ts";
+import { isOpen } from "../../src/store/runs.ts";
+import type { LeftBehind } from "../../src/watchdog/left-behind.ts";
+import { leftBehind, orphansIn } from "../../src/watchdog/left-behind.ts";
+import type { AgentProcess } from "../../src/watchdog/sample.ts";
+import type { Sample } from "./sampler.ts";
+import type { Watchdog } from "./watchdog.ts";
+
+const orphansOf = ({ runs }: Watchdog, { commands }: Sample): AgentProcess[] =>
+  orphansIn(
+    commands,
+    runs()
+      .filter(isOpen)
+      .map(({ pid }) => pid),
+  );
+
+export const leftBehindIn = (watchdog: Watchdog, sample: Sample): LeftBehind[] =>
+  leftBehind(orphansOf(watchdog, sample), sample.measured, Date.now());
+
+/** Makes the function that records, whenever they change, which processes finished commands have left. */
+export function watchLeftBehind(watchdog: Watchdog): (sample: Sample) => void {
+  let recorded: string | undefined;
+  return (sample) => {
+    const orphans = orphansOf(watchdog, sample).map(({ pid, start, commandId }) => ({ pid, start, commandId }));
+    if (JSON.stringify(orphans) === recorded) return;
+    recorded = JSON.stringify(orphans);
+    // It only helps a listing, and a store that can't be written is told of elsewhere.
+    orNothing(() => rememberLeftBehind(watchdog.state, orphans));
+  };
+}

@@ -1,0 +1,39 @@
+// Tells what became of a finding: to the audit log and the operator, and to the model.
+import type { RunawayEvent } from "../../src/events/host.ts";
+import { leaveNote, NOTE_LINE } from "../../src/store/notes.ts";
+import type { Finding } from "../../src/watchdog/rules.ts";
+import { MB } from "../../src/watchdog/sample.ts";
+import { evidenceOf, nameOf } from "../../src/watchdog/wording.ts";
+import { warn } from "../context/faults.ts";
+import type { Watchdog } from "./watchdog.ts";
+
+type Outcome = Partial<RunawayEvent> & Pick<RunawayEvent, "outcome">;
+
+export function tell({ context }: Watchdog, finding: Finding, what: string, outcome: Outcome): void {
+  const { rule, process, evidence, seconds, danger } = finding;
+  context.audit({
+    event: "runaway",
+    rule,
+    ...outcome,
+    program: process.name,
+    processId: process.pid,
+    seconds: Math.round(seconds),
+    cpuPercent: Math.round(evidence.cpuPercent),
+    cpuWantedPercent: Math.round(evidence.wantedPercent),
+    rssMb: Math.round((evidence.readings.at(-1)?.rssBytes ?? 0) / MB),
+    growthMb: Math.round(evidence.growthMb),
+    free: danger && Math.round(danger.gauge.free / (rule === "process-limit" ? 1 : MB)),
+  });
+  // That it was spared is no news, unless the host is in danger.
+  if (outcome.reprieve !== "asked" || danger) warn(`${rule}: ${nameOf(process)}: ${evidenceOf(finding)}. ${what}`);
+}
+
+/** A full disk must not keep a kill from happening, nor the model from hearing of it. */
+export function tellModel(watchdog: Watchdog, id: string, text: string): void {
+  try {
+    leaveNote(watchdog.state, id, text);
+  } catch (error) {
+    if (watchdog.hasGateway) console.error(NOTE_LINE + JSON.stringify([id, text]));
+    else watchdog.fault("a note to the model", error);
+  }
+}

@@ -1,0 +1,55 @@
+// What finished commands have left running, such as a headless browser. Being idle breaks no rule, so it is only listed.
+import type { AgentProcess, Measured, MeasuredCommand } from "./sample.ts";
+import { MB, sum } from "./sample.ts";
+import { treesOf } from "./victims.ts";
+import { nameOf } from "./wording.ts";
+
+/** One tree of processes, named by its topmost. */
+export interface LeftBehind {
+  pid: number;
+  program: string;
+  processes: number;
+  ageSeconds: number;
+  rssMb: number;
+}
+
+/** The topmost processes of the commands that have ended. A gateway's own child belongs to one that hasn't. */
+export const orphansIn = (commands: MeasuredCommand[], gateways: number[]): AgentProcess[] =>
+  commands.flatMap(({ members, record }) => {
+    const pids = new Set(members.map(({ process }) => process.pid));
+    if (record && pids.has(record.pid)) return [];
+    const tops = members.filter(({ process: { ppid } }) => !pids.has(ppid));
+    return tops.some(({ process }) => gateways.includes(process.ppid) && record)
+      ? []
+      : tops.map(({ process }) => process);
+  });
+
+export function leftBehind(orphans: AgentProcess[], measured: Measured[], now: number): LeftBehind[] {
+  const all = measured.map(({ process }) => ({ ...process, spared: undefined }));
+  const rss = new Map(measured.map(({ process, usage }) => [process.pid, usage.rssBytes]));
+  return orphans.map(({ pid, name, startedAt }) => {
+    const tree = treesOf((process) => process.pid === pid, all);
+    const rssMb = Math.round(sum(tree, (process) => rss.get(process.pid) ?? 0) / MB);
+    return {
+      pid,
+      program: name,
+      processes: tree.length,
+      ageSeconds: Math.max(0, Math.round((now - startedAt) / 1000)),
+      rssMb,
+    };
+  });
+}
+
+function ageOf(seconds: number): string {
+  const [unit, size] = (
+    [
+      ["d", 86_400],
+      ["h", 3600],
+      ["min", 60],
+    ] as const
+  ).find(([, each]) => seconds >= 2 * each) ?? ["s", 1];
+  return `${Math.floor(seconds / size)} ${unit}`;
+}
+
+export const leftBehindText = ({ pid, program, processes, ageSeconds, rssMb }: LeftBehind): string =>
+  `${nameOf({ name: program, pid })}${processes > 1 ? ` and ${processes - 1} more` : ""}: ${ageOf(ageSeconds)} old, ${rssMb} MB`;
