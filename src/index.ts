@@ -1,3 +1,4 @@
+export { type CappedResult, type CapToolOptions, capToolResult, type UncutResult } from "./cap-tool-result.ts";
 export { createLoopDetector, type DetectorOptions } from "./detect/detector.ts";
 export type { Preset } from "./detect/presets.ts";
 export type { Channel, LoopDetector, Verdict } from "./detect/verdict.ts";

@@ -3,10 +3,11 @@
 import { gentlest } from "../../src/mode.ts";
 import { readGatewayConfig } from "../../src/openclaw/config.ts";
 import { namesOf } from "../../src/openclaw/models.ts";
-import { keepText, privateOutput } from "../../src/store/output.ts";
+import { keepText } from "../../src/store/output.ts";
 import type { Guard } from "../../src/transport/guard.ts";
 import { wildcard } from "../../src/wildcard.ts";
 import type { Context } from "../context/context.ts";
+import { privateStore } from "../context/output-store.ts";
 import type { Runtime } from "./runtime.ts";
 
 export function createBreaker({ state, settings, mode, audit }: Context, runtime: Runtime): Omit<Guard, "passesFor"> {
@@ -18,7 +19,7 @@ export function createBreaker({ state, settings, mode, audit }: Context, runtime
       const lowered = mode(gentlest(own, exception?.mode ?? "on"));
       return { mode: lowered, preset: exception?.preset ?? preset, ratio, retries };
     },
-    keep: (channel, text) => keepText(privateOutput(state, settings().caps.logs), `cut-${channel}`, text).file,
+    keep: (channel, text) => keepText(privateStore({ state, settings }), `cut-${channel}`, text).file,
     onEvent: audit,
     onFault: (error) => runtime.fault("the stream breaker", error),
   };

@@ -17,14 +17,14 @@ import type { Runtime } from "./runtime.ts";
 
 /** The arguments, in characters, of calls whose results may come in a request without them. */
 const REMEMBERED_CALL_CHARS = 1_000_000;
-const CALL_OVERHEAD_CHARS = 200;
+const REMEMBERED_CALLS = 1000;
 
 export interface Caps extends Pick<Guard, "callListener"> {
   passes(): Pass[];
 }
 
 export function createCaps(context: Context, runtime: Runtime, commands: Commands): Caps {
-  const calls = new LRUCache<string, ToolCall>({ maxSize: REMEMBERED_CALL_CHARS });
+  const calls = new LRUCache<string, ToolCall>({ max: REMEMBERED_CALLS, maxSize: REMEMBERED_CALL_CHARS });
   let current: { settings: CapSettings; isObserving: boolean; cap: Pass } | undefined;
 
   function capFor(settings: CapSettings, isObserving: boolean): Pass {
@@ -36,6 +36,7 @@ export function createCaps(context: Context, runtime: Runtime, commands: Command
       keep: (tool, whole) => (isObserving ? { file: store.folder } : keepText(store, tool, whole)),
       isKept: (file) => isObserving || fs.existsSync(file),
       recall: (id) => calls.get(id),
+      onFault: (error) => runtime.fault("the cap on results", error),
       onSaving: (saving) =>
         context.audit({ event: "cap", outcome: isObserving ? "observed" : "cut", tier: "request", ...saving }),
     });
@@ -44,7 +45,7 @@ export function createCaps(context: Context, runtime: Runtime, commands: Command
   }
 
   function onCall(call: ToolCall): void {
-    if (call.id) calls.set(call.id, call, { size: call.args.length + CALL_OVERHEAD_CHARS });
+    if (call.id) calls.set(call.id, call, { size: call.args.length + 1 });
     // Most streams don't say whose arguments these are, but only a command matches a spawn.
     const args = call.args.includes('"command"') && tryParse(call.args);
     if (args) commands.expect({ ...args, ...args.args });
@@ -56,10 +57,7 @@ export function createCaps(context: Context, runtime: Runtime, commands: Command
       const mode = context.mode(caps.mode);
       if (mode === "off") return [];
       const cap: Pass = (conversation) => capFor(caps, mode === "observe")(conversation);
-      const passes = mode === "on" && caps.offerArguments ? [cap, createOfferPass(caps)] : [cap];
-      return passes.map(
-        (pass) => (conversation) => runtime.failOpen("the cap on results", () => pass(conversation)) ?? false,
-      );
+      return mode === "on" && caps.offerArguments ? [cap, createOfferPass(caps)] : [cap];
     },
     // A gateway that an agent started knows its commands only by their calls, and the watchdog needs them marked.
     callListener: () =>

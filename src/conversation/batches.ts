@@ -7,7 +7,7 @@ import { answerOf } from "../openclaw/calls.ts";
 /** The results of the calls of one reply. */
 export interface Batch {
   results: Answered[];
-  /** Replies since: all of them, and those that ended a turn. */
+  /** Replies since: all of them, and those that ended a turn. Turns stop counting at the first signed reply. */
   laterReplies: number;
   laterTurns: number;
 }
@@ -24,10 +24,12 @@ export function batchesOf(steps: Step[], recall: (id: string) => ToolCall | unde
   const replies: { open: ToolCall[]; endsTurn: boolean; results: Answered[] }[] = [
     { open: [], endsTurn: false, results: [] },
   ];
+  let unsigned = Number.POSITIVE_INFINITY;
   steps.forEach((step, index) => {
     // One reply may be several steps: its text, and then each call.
     if (step.calls && !steps[index - 1]?.calls) replies.push({ open: [], endsTurn: true, results: [] });
     const reply = replies.at(-1) as (typeof replies)[number];
+    if (step.isSigned) unsigned = Math.min(unsigned, replies.length - 1);
     reply.open.push(...(step.calls ?? []));
     if (step.calls?.length) reply.endsTurn = false;
     for (const result of step.results ?? []) {
@@ -35,6 +37,7 @@ export function batchesOf(steps: Step[], recall: (id: string) => ToolCall | unde
       reply.results.push(answerOf(call, result));
     }
   });
+  for (const reply of replies.slice(unsigned)) reply.endsTurn = false;
   let laterTurns = replies.filter(({ endsTurn }) => endsTurn).length;
   return replies.flatMap(({ endsTurn, results }, index) => {
     if (endsTurn) laterTurns--;

@@ -6,12 +6,16 @@ import type { ToolCall } from "../dialect/tools.ts";
 import type { Answered } from "../openclaw/calls.ts";
 import { trackInstructions } from "../openclaw/instructions.ts";
 import { FREE_ENDING_BYTES } from "../openclaw/results/command.ts";
-import { type Rule, ruleFor } from "../openclaw/results/rules.ts";
+import { plainRule, type Rule, ruleFor } from "../openclaw/results/rules.ts";
 import { MIN_BYTES } from "../openclaw/results/shape.ts";
+import { capOf, forInstructions } from "../settings/cap-limits.ts";
 import type { CapSettings } from "../settings/caps.ts";
+import { isExempt } from "../settings/caps.ts";
+import { mostWhole } from "../truncate/ends.ts";
 import { NOTICE_BYTES } from "../truncate/notice.ts";
+import type { Work } from "../work.ts";
 import { batchesOf } from "./batches.ts";
-import type { Pass } from "./conversation.ts";
+import type { Conversation } from "./conversation.ts";
 import { createCuts, type Keeper } from "./cuts.ts";
 
 /** A request is sent again within minutes or not at all. */
@@ -31,12 +35,15 @@ export interface CapOptions extends Keeper {
   recall(id: string): ToolCall | undefined;
   /** Called once for each cut, when it is first sent. */
   onSaving(saving: Saving): void;
+  /** A result that its own rule failed on is cut as plain text. */
+  onFault(error: unknown): void;
 }
 
 interface Item {
   answered: Answered;
   rule: Rule;
   text: string;
+  isInstruction?: boolean;
 }
 
 /** The most that each may have of `total`, when those that need less leave the rest to the others. */
@@ -50,24 +57,32 @@ function fairShare(sizes: number[], total: number): number {
   return Number.POSITIVE_INFINITY;
 }
 
+const ANY = Number.POSITIVE_INFINITY;
+
 /** A command's status line comes on top of its limit, as a notice does. */
 const OVERHEAD_BYTES = NOTICE_BYTES + FREE_ENDING_BYTES;
 
-export function createCapPass(options: CapOptions): Pass {
+export function createCapPass(
+  options: CapOptions,
+): (conversation: Pick<Conversation, "steps" | "offered">) => Work<boolean> {
   const { settings, isObserving } = options;
   const cut = createCuts(settings, options);
-  const exempt = new Set(settings.exempt.map((tool) => tool.toLowerCase()));
+  const batch = capOf("batch", settings);
   const told = new LRUCache<string, true>({ max: REMEMBERED_SAVINGS });
 
-  function tell({ tool, result }: Answered, batch: number, before: string, after: string): void {
+  function tell({ tool, result }: Answered, place: number, before: string, after: string): void {
     if (before === after) return;
-    const key = JSON.stringify([batch, result.id, before.length, after.length, after.slice(0, 64), after.slice(-64)]);
+    const key = JSON.stringify([place, result.id, before.length, after.length, after.slice(0, 64), after.slice(-64)]);
     const keptOutBytes = Buffer.byteLength(before) - Buffer.byteLength(after);
     if (!told.get(key) && keptOutBytes > 0) options.onSaving({ tool, bytes: Buffer.byteLength(before), keptOutBytes });
     told.set(key, true);
   }
 
-  return (conversation) => {
+  /** Under `balanced`, what is read as the gateway pages it takes no part in a batch's limit. */
+  const isShared = ({ rule }: Item): boolean =>
+    batch.slack.bytes === 0 || !(rule.isSource || (rule.bytes === ANY && rule.chars === ANY));
+
+  return function* (conversation) {
     const hasCursor = conversation
       .offered()
       .some(({ definition, schema }) => /^read$/i.test(definition.name) && schema?.properties?.cursor);
@@ -76,24 +91,42 @@ export function createCapPass(options: CapOptions): Pass {
     const isTurnsStart = batches.at(-1)?.laterTurns !== 0;
     const edits: Item[] = [];
 
+    function itemOf(answered: Answered): Item {
+      try {
+        const isSpared = isInstruction(answered.tool, answered.args);
+        const rule = isSpared ? forInstructions(ruleFor(answered, settings)) : ruleFor(answered, settings);
+        const text = cut(answered, rule, hasCursor);
+        return { answered, rule, text, isInstruction: isSpared && text === answered.result.text };
+      } catch (error) {
+        options.onFault(error);
+        const [plain, rule] = [{ ...answered, args: {} }, plainRule(settings)];
+        return { answered: plain, rule, text: cut(plain, rule, hasCursor) };
+      }
+    }
+
     function tighten(item: Item, limit: Partial<Rule>): void {
-      item.rule = { ...item.rule, ...limit };
+      item.rule = { ...item.rule, ...limit, slack: { ...item.rule.slack, bytes: 0 } };
       item.text = cut(item.answered, item.rule, hasCursor);
     }
 
-    for (const [place, { results, laterReplies, laterTurns }] of batches.entries()) {
-      const items = results
-        .filter(({ tool, args }) => !isInstruction(tool, args) && !exempt.has(tool))
-        .map((answered) => {
-          const rule = ruleFor(answered, settings);
-          return { answered, rule, text: cut(answered, rule, hasCursor) };
-        });
+    function* shareOut(items: Item[]): Work<void> {
       const sizes = items.length > 1 ? items.map(({ text }) => Buffer.byteLength(text)) : [];
-      const share = fairShare(sizes, settings.batchBytes);
-      items.forEach((item, index) => {
+      if (sizes.reduce((total, size) => total + size, 0) <= mostWhole(batch).bytes) return;
+      const share = fairShare(sizes, batch.bytes);
+      for (const item of items.filter((_, index) => (sizes[index] ?? 0) > share))
+        yield tighten(item, { bytes: Math.min(item.rule.bytes, Math.max(MIN_BYTES, share - OVERHEAD_BYTES)) });
+    }
+
+    for (const [place, { results, laterReplies, laterTurns }] of batches.entries()) {
+      const items: Item[] = [];
+      for (const answered of results.filter(({ tool }) => !isExempt(settings, tool))) {
+        const item = itemOf(answered);
+        if (!item.isInstruction) items.push(item);
+        yield;
+      }
+      yield* shareOut(items.filter(isShared));
+      for (const item of items) {
         const { answered, rule } = item;
-        if ((sizes[index] ?? 0) > share)
-          tighten(item, { bytes: Math.min(rule.bytes, Math.max(MIN_BYTES, share - OVERHEAD_BYTES)) });
         if (laterReplies === 0) tell(answered, place, answered.result.text, item.text);
         const { afterTurns, chars } = settings.aged;
         const fresh = item.text;
@@ -103,7 +136,7 @@ export function createCapPass(options: CapOptions): Pass {
           if (laterTurns === afterTurns + 1 && isTurnsStart) tell(answered, place, fresh, item.text);
         }
         if (item.text !== answered.result.text) edits.push(item);
-      });
+      }
     }
 
     if (isObserving) return false;

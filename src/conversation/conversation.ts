@@ -2,6 +2,7 @@
 import type { Dialect } from "../dialect/dialect.ts";
 import type { OfferedTool, Step } from "../dialect/tools.ts";
 import type { Json } from "../json.ts";
+import type { Work } from "../work.ts";
 
 export interface ModelRequest {
   dialect: Dialect;
@@ -21,7 +22,7 @@ export interface Conversation {
 }
 
 /** Edits a conversation, and returns whether it did. */
-export type Pass = (conversation: Conversation) => boolean;
+export type Pass = (conversation: Conversation) => boolean | Work<boolean>;
 
 export function conversationOf(request: ModelRequest, text: string): Conversation {
   const { dialect, body } = request;
@@ -29,5 +30,20 @@ export function conversationOf(request: ModelRequest, text: string): Conversatio
   return { request, mentions, steps: () => dialect.tools.steps(body), offered: () => dialect.tools.offered(body) };
 }
 
-export const runPasses = (passes: Pass[], conversation: Conversation): boolean =>
-  passes.filter((pass) => pass(conversation)).length > 0;
+/** A pass that fails leaves the others' edits. */
+export function* runPasses(
+  passes: Pass[],
+  conversation: Conversation,
+  onFault: (error: unknown) => void,
+): Work<boolean> {
+  let isEdited = false;
+  for (const pass of passes) {
+    try {
+      const outcome = pass(conversation);
+      if (typeof outcome === "boolean" ? outcome : yield* outcome) isEdited = true;
+    } catch (error) {
+      onFault(error);
+    }
+  }
+  return isEdited;
+}

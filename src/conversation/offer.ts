@@ -2,16 +2,19 @@
 import type { OfferedTool } from "../dialect/tools.ts";
 import { isObject, type Json, listOf } from "../json.ts";
 import { TAKES_EXCLUDE, TAKES_SAFE_LIMIT } from "../openclaw/results/rules.ts";
+import { usualEntries } from "../settings/cap-limits.ts";
 import type { CapSettings } from "../settings/caps.ts";
+import { isExempt } from "../settings/caps.ts";
 import type { Pass } from "./conversation.ts";
 
 /** One type and no bounds: the part of JSON Schema that every provider's strict mode takes. */
-function argumentFor(tool: string, { previewBytes, sessions }: CapSettings): [name: string, schema: Json] | undefined {
+function argumentFor(tool: string, caps: CapSettings): [name: string, schema: Json] | undefined {
+  const { previewBytes, sessions } = caps;
   if (TAKES_EXCLUDE.includes(tool)) {
     const description = `Normally false. If true, a result over ${previewBytes} bytes goes to a file, and you get its path and a preview.`;
     return ["excludeFromContext", { type: "boolean", description }];
   }
-  const description = `How many of the newest entries to show: normally ${sessions.entries}, at most ${sessions.maxEntries}.`;
+  const description = `How many of the newest entries to show: normally ${usualEntries(caps)}, at most ${sessions.maxEntries}.`;
   return TAKES_SAFE_LIMIT.includes(tool) ? ["safeLimit", { type: "integer", description }] : undefined;
 }
 
@@ -39,7 +42,7 @@ export const createOfferPass =
     const changed = conversation.offered().filter((tool) => {
       const name = String(tool.definition.name).toLowerCase();
       if (name === "tool_call") return mentionArguments(tool, caps);
-      const added = caps.exempt.some((exempt) => exempt.toLowerCase() === name) ? undefined : argumentFor(name, caps);
+      const added = isExempt(caps, name) ? undefined : argumentFor(name, caps);
       return added && addArgument(tool, added);
     });
     return changed.length > 0;

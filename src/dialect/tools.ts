@@ -20,6 +20,8 @@ export interface ToolResult {
 export interface Step {
   calls?: ToolCall[];
   results?: ToolResult[];
+  /** It has thinking that any change to the steps before it would void. */
+  isSigned?: boolean;
 }
 
 /** A tool that the model may call. Both parts are the request's own objects. */

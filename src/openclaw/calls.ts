@@ -14,13 +14,11 @@ export interface Answered {
 }
 
 /** Only these tools' arguments bear on a cut, and others', such as those of `write`, may be large. */
-const ARGUMENTS_MATTER = /^(?:exec|read|web_fetch|gateway|sessions_|tool_)/;
+const ARGUMENTS_MATTER = /^(?:exec|read|web_fetch|browser|process|gateway|sessions_|tool_)/;
 
 /** Anthropic's sign-in wants `Read`, and Tool Search's ids are `openclaw:core:read`. Another server's `read` is not it. */
 const plainName = (name: unknown): string =>
-  String(name ?? "")
-    .toLowerCase()
-    .replace(/^openclaw:[^:]*:/, "");
+  (typeof name === "string" ? name : "").toLowerCase().replace(/^openclaw:[^:]*:/, "");
 
 export function answerOf({ name, args: given }: Partial<ToolCall>, result: ToolResult): Answered {
   const tool = plainName(name);

@@ -1,6 +1,5 @@
 import * as v from "valibot";
 import { TAIL_SHARE } from "../truncate/cutter.ts";
-import { COMMAND_LIMIT } from "../truncate/ends.ts";
 import { choice, flag, integer, mode, number, section, unset, words } from "./fields.ts";
 import { OUTPUT_LIMITS } from "./output-limits.ts";
 
@@ -8,25 +7,34 @@ import { OUTPUT_LIMITS } from "./output-limits.ts";
 const SIZE = { min: 256, max: 16 * 1024 * 1024 };
 const COUNT = { min: 1 };
 
-const limit = (bytes: number, lines: number, of: string) =>
-  section({ bytes: integer(bytes, `Bytes of ${of}.`, SIZE), lines: integer(lines, `Lines of ${of}.`, COUNT) });
+/** Left out, it is the preset's. */
+const limit = (meaning: string, { min, max = 1e15 }: { min: number; max?: number }) =>
+  unset(v.pipe(v.number(), v.integer(), v.minValue(min), v.maxValue(max)), meaning);
+
+const bytesAndLines = (of: string) =>
+  section({ bytes: limit(`Most bytes of ${of}.`, SIZE), lines: limit(`Most lines of ${of}.`, COUNT) });
 
 export const caps = section({
   mode: mode("Capping of tool output. Commands are marked for the watchdog in every mode."),
+  preset: choice(
+    ["balanced", "strict"],
+    "balanced",
+    "Gives the limits that you don't set, as [listed](output.md#limits). `balanced` cuts only floods, and `strict` is for small context windows.",
+  ),
   keep: choice(["head-and-tail", "head", "tail"], "head-and-tail", "What stays of a cut output."),
   tailShare: number(TAIL_SHARE, "The tail's part of a limit, with `head-and-tail`.", { max: 1 }),
-  exec: limit(COMMAND_LIMIT.bytes, COMMAND_LIMIT.lines, "a command's output"),
-  read: limit(12_288, 400, "a page from `read`"),
-  other: limit(12_288, 400, "any other tool's result"),
-  webFetchBytes: integer(5120, "Bytes of a `web_fetch` result.", SIZE),
-  nodesChars: integer(16_000, "Characters of a `nodes` result.", SIZE),
-  configSchemaBytes: integer(20_480, "Bytes of a `config.schema` result from `gateway`.", SIZE),
-  configGetBytes: integer(12_288, "Bytes past which a `config.get` result becomes a summary.", SIZE),
+  exec: bytesAndLines("a command's output"),
+  read: bytesAndLines("a page from `read`"),
+  other: bytesAndLines("any other tool's result"),
+  webFetchBytes: limit("Most bytes of a `web_fetch` result.", SIZE),
+  nodesChars: limit("Most characters of a `nodes` result.", SIZE),
+  configSchemaBytes: limit("Most bytes of a `config.schema` result from `gateway`.", SIZE),
+  configGetBytes: limit("Bytes past which a `config.get` result becomes a summary.", SIZE),
   sessions: section({
-    entries: integer(10, "Newest entries of `sessions_history` and `sessions_list` that stay.", COUNT),
+    entries: limit("Newest entries of `sessions_history` and `sessions_list` that stay.", COUNT),
     maxEntries: integer(50, "The most that the model may ask for with `safeLimit`.", COUNT),
   }),
-  batchBytes: integer(49_152, "Bytes of all the results of one batch of parallel calls.", SIZE),
+  batchBytes: limit("Most bytes of all the results of one batch of parallel calls.", SIZE),
   previewBytes: integer(4096, "Bytes that stay of a call made with `excludeFromContext`.", SIZE),
   offerArguments: flag(true, "Offer the model `excludeFromContext` and `safeLimit`."),
   exempt: words([], "Tools whose results are never cut."),
@@ -49,3 +57,7 @@ export type CapSettings = v.InferOutput<typeof caps>;
 
 export const tailShareOf = ({ keep, tailShare }: CapSettings): number =>
   keep === "head-and-tail" ? tailShare : Number(keep === "tail");
+
+/** `tool` is in lower case. */
+export const isExempt = ({ exempt }: CapSettings, tool: string): boolean =>
+  exempt.some((name) => name.trim().toLowerCase() === tool);

@@ -1,13 +1,14 @@
 // Full copies of what was cut. Nothing here throws: a store that can't be written keeps nothing, and says why.
 import fs from "node:fs";
 import path from "node:path";
-import { codeOf } from "../errors.ts";
+import { codeOf, orNothing } from "../errors.ts";
 import type { OutputLimits } from "../settings/output-limits.ts";
 import { OUTPUT_LIMITS } from "../settings/output-limits.ts";
+import { readIfThere } from "../system/files.ts";
 import type { Kept } from "../truncate/notice.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER, storePath } from "./folder.ts";
 import type { OutputStore } from "./output-quota.ts";
-import { sweepOutput } from "./output-quota.ts";
+import { enter, newLedger, sweepOutput } from "./output-quota.ts";
 
 /** The store in STATE. One that is moved is this with another `folder`. */
 export const privateOutput = (state: string, limits: OutputLimits = OUTPUT_LIMITS): OutputStore => ({
@@ -15,17 +16,20 @@ export const privateOutput = (state: string, limits: OutputLimits = OUTPUT_LIMIT
   maxFileBytes: limits.maxFileBytes,
   maxTotalBytes: limits.maxTotalBytes,
   keepDays: limits.keepDays,
+  ledger: newLedger(),
 });
 
 export interface Log {
-  /** Where it will be, if it is kept. */
+  /** Where it will be, if it is kept and not sealed. */
   file: string;
   /** Done with `chunk` when it returns. */
   write(chunk: Uint8Array): void;
   /** Puts all that has come on the disk, as it will all that follows. */
   keep(): Kept;
+  /** Keeps and closes it, under a name that depends only on its content, so that equal outputs get equal notices. */
+  seal(): Kept;
   close(): void;
-  /** Closes it, and removes the file. */
+  /** Closes it, and removes the file unless an equal output's notice may name it. */
   discard(): void;
 }
 
@@ -49,64 +53,80 @@ function fileIn(store: OutputStore, prefix: string, ending: string): string {
   return path.join(store.folder, store.isByTool ? name : "", `${name}-${ending}`);
 }
 
-function create(store: OutputStore, file: string): number {
-  const isNew = fs.mkdirSync(store.folder, { recursive: true, mode: PRIVATE_FOLDER }) !== undefined;
-  // A moved store may be in a repository, and output may hold secrets.
-  if (isNew && !store.folder.endsWith(storePath(path.sep, "output"))) {
-    fs.writeFileSync(path.join(store.folder, ".gitignore"), "*\n", { mode: PRIVATE_FILE });
-  }
-  if (store.isByTool) fs.mkdirSync(path.dirname(file), { recursive: true, mode: PRIVATE_FOLDER });
+/** Only the guard's own files, since a moved store may share its folder. */
+const IGNORED = `/*-${"?".repeat(16)}.log\n/*-${"?".repeat(16)}.txt\n`;
+
+/** Output may hold secrets, and a workspace or the state folder may be, or become, a repository. */
+function hideFromGit(folder: string): void {
+  const file = path.join(folder, ".gitignore");
+  const rules = readIfThere(file);
+  if (!rules?.includes(IGNORED))
+    fs.appendFileSync(file, `${rules ? "" : "/.gitignore"}\n${IGNORED}`, { mode: PRIVATE_FILE });
+}
+
+function create(file: string): number {
+  fs.mkdirSync(path.dirname(file), { recursive: true, mode: PRIVATE_FOLDER });
+  hideFromGit(path.dirname(file));
   return fs.openSync(file, "wx", PRIVATE_FILE);
 }
 
-function quietly(action: () => void): void {
-  try {
-    action();
-  } catch {
-    // Tidying up after a failure that has been told already, or that costs only disk space.
-  }
-}
+const hex = (number: number): string => (number >>> 0).toString(16).padStart(8, "0");
+/** Unique, not secret: the file is made exclusively. node:crypto would slow every start of safe_exec. */
+const randomId = (): string => hex(Math.random() * 2 ** 32) + hex(Math.random() * 2 ** 32);
 
-function logAt(store: OutputStore, file: string, expectedBytes = 0): Log {
+/** A log for output that is still coming, named `PREFIX-ID.log`. `whole` is for a text that is known in advance. */
+export function openLog(store: OutputStore, prefix: string, whole?: { file: string; bytes: number }): Log {
+  let file = fileIn(store, prefix, `${randomId()}.log`);
   let waiting: Buffer[] | undefined = [];
   let descriptor: number | undefined;
   let size = 0;
+  let checksum = 0;
   let roomUntil = 0;
   let kept: Kept = ceilingOf(store) > 0 ? { file } : { shortfall: KEEPING_IS_OFF };
-  let isOnDisk = false;
+  let isRemovable = false;
 
   function close(): void {
     const open = descriptor;
     waiting = descriptor = undefined;
-    store.reserved?.delete(file);
-    if (open !== undefined) quietly(() => fs.closeSync(open));
+    if (open === undefined) return;
+    // Its age starts now, however long its command was quiet.
+    if (!whole) orNothing(() => fs.futimesSync(open, new Date(), new Date()));
+    orNothing(() => fs.closeSync(open));
+    enter(store.ledger, file, { size, changed: Date.now(), state: "closed" });
   }
 
   function discard(): void {
     close();
-    if (isOnDisk) quietly(() => fs.unlinkSync(file));
-    isOnDisk = false;
+    if (!isRemovable) return;
+    isRemovable = false;
+    store.ledger.files.delete(file);
+    orNothing(() => fs.unlinkSync(file));
+  }
+
+  function fail(shortfall: string): void {
+    kept = { shortfall };
+    // The command may need the space more.
+    discard();
   }
 
   function append(chunk: Uint8Array): void {
     try {
-      if (size > roomUntil || !isOnDisk) {
-        roomUntil = Math.min(ceilingOf(store), expectedBytes || size + Math.min(size, SWEEP_EVERY_BYTES));
-        store.reserved?.set(file, roomUntil);
-        quietly(() => sweepOutput(store, { file, bytes: roomUntil }));
+      isRemovable = true;
+      if (size > roomUntil || descriptor === undefined) {
+        roomUntil = Math.min(ceilingOf(store), whole?.bytes ?? size + Math.min(size, SWEEP_EVERY_BYTES));
+        orNothing(() => sweepOutput(store, { file, bytes: roomUntil }));
       }
-      descriptor ??= create(store, file);
-      isOnDisk = true;
+      descriptor ??= create(file);
       fs.writeFileSync(descriptor, chunk);
+      if (!whole) checksum = process.getBuiltinModule("node:zlib").crc32(chunk, checksum);
     } catch (error) {
-      kept = { shortfall: shortfallOf(error) };
-      // The command may need the space more.
-      discard();
+      fail(shortfallOf(error));
     }
   }
 
   function keep(): Kept {
     if (waiting && kept.file) append(Buffer.concat(waiting));
+    else if (descriptor !== undefined && !fs.existsSync(file)) fail("the log was removed while the command ran");
     waiting = undefined;
     return kept;
   }
@@ -118,17 +138,24 @@ function logAt(store: OutputStore, file: string, expectedBytes = 0): Log {
     size += part.length;
     if (waiting) waiting.push(Buffer.from(part));
     else append(part);
-    if (size > IN_MEMORY_BYTES) keep();
+    if (waiting && size > IN_MEMORY_BYTES) keep();
   }
 
-  return { file, write, keep, close, discard };
-}
+  function seal(): Kept {
+    if (!keep().file || descriptor === undefined) return kept;
+    const name = whole?.file ?? fileIn(store, prefix, `${hex(checksum)}${hex(size)}.log`);
+    // A rename replaces an equal log in one step, also one that another gateway is naming at this moment.
+    orNothing(() => {
+      const isNew = !fs.existsSync(name);
+      fs.renameSync(file, name);
+      store.ledger.files.delete(file);
+      [file, kept, isRemovable] = [name, { ...kept, file: name }, isNew];
+    });
+    close();
+    return kept;
+  }
 
-/** A log for output that is still coming, named `PREFIX-ID.log`. */
-export function openLog(store: OutputStore, prefix: string): Log {
-  // Unique, not secret: the file is made exclusively. node:crypto would slow every start of safe_exec.
-  const id = Array.from({ length: 16 }, () => Math.floor(Math.random() * 16).toString(16)).join("");
-  return logAt(store, fileIn(store, prefix, `${id}.log`));
+  return { file, write, keep, seal, close, discard };
 }
 
 /** Keeps a text as `PREFIX-HASH.txt`. The same text gets the same file, which is written once. */
@@ -137,18 +164,14 @@ export function keepText(store: OutputStore, prefix: string, text: string): Kept
   const hash = process.getBuiltinModule("node:crypto").createHash("sha256").update(bytes).digest("hex");
   const file = fileIn(store, prefix, `${hash.slice(0, 16)}.txt`);
   const size = Math.min(bytes.length, ceilingOf(store));
-  let isThere = false;
-  quietly(() => {
-    const stat = fs.lstatSync(file);
-    isThere = stat.isFile() && stat.size === size && ceilingOf(store) > 0;
-    // Its age starts again, since a conversation still points to it. One of another size was torn by a crash.
-    if (isThere) fs.utimesSync(file, new Date(), new Date());
-    else fs.unlinkSync(file);
-  });
-  if (isThere) return size < bytes.length ? { file, shortfall: ceilingHit(store) } : { file };
-  const log = logAt(store, file, size);
+  const stat = orNothing(() => fs.lstatSync(file, { throwIfNoEntry: false }));
+  if (stat?.isFile() && stat.size === size && ceilingOf(store) > 0) {
+    // Its age starts again, since a conversation still points to it.
+    orNothing(() => fs.utimesSync(file, new Date(), new Date()));
+    if (store.ledger.files.has(file)) enter(store.ledger, file, { size, changed: Date.now(), state: "closed" });
+    return size < bytes.length ? { file, shortfall: ceilingHit(store) } : { file };
+  }
+  const log = openLog(store, prefix, { file, bytes: size });
   log.write(bytes);
-  const kept = log.keep();
-  log.close();
-  return kept;
+  return log.seal();
 }

@@ -1,14 +1,20 @@
 // Holds a stream of bytes to a limit, in constant memory: a head, a notice with the first error lines, and a tail.
 import { characterEdge, countNewlines, NEWLINE } from "./bytes.ts";
-import { emptyEnd, growHead, type Limit, less, splitLimit, takeTail } from "./ends.ts";
+import type { Cap } from "./ends.ts";
+import { closeHead, emptyEnd, growHead, type Limit, less, mostWhole, NO_SLACK, splitLimit, takeTail } from "./ends.ts";
 import { createErrorSearch } from "./error-lines.ts";
 import { type Cut, joinCut, type Kept, NOTICE_BYTES, NOTICE_LINES, NOTICE_START, noticeFor } from "./notice.ts";
+import { endRows, RETURN, rowsIn } from "./rows.ts";
 import { binaryKind } from "./terminal.ts";
 
 /** The start says what ran and where it first went wrong. How it ended takes less. */
 export const TAIL_SHARE = 0.25;
 
-export interface CutterOptions extends Limit {
+export interface CutterOptions extends Limit, Partial<Pick<Cap, "slack">> {
+  /** Set for source code, whose lines are no errors whatever they say. */
+  isSource?: boolean;
+  /** The notice's allowance, where the caller has made more room for it. */
+  noticeBytes?: number;
   /** From 0 (head only) to 1 (tail only), of both bytes and lines. */
   tailShare?: number;
   /** The number of the first line, when the stream is a later part of an output. */
@@ -48,15 +54,15 @@ const BLOCK_BYTES = 768 * 1024;
 const MAX_HEAD_SCAN_BYTES = 16 * 1024 * 1024;
 /** Searching takes longer than piping, so a flood beyond any build's log is searched only this far, and at its end. */
 const MAX_SEARCH_BYTES = 128 * 1024 * 1024;
-const RETURN = 0x0d;
 
 export function createCutter(options: CutterOptions): Cutter {
   const { tailShare = TAIL_SHARE, firstLine = 1, startsMidLine = false, spent = { bytes: 0, lines: 0 } } = options;
   const { bytes: maxBytes, lines: maxLines } = less(options, spent);
+  const most = mostWhole({ bytes: maxBytes, lines: maxLines, slack: options.slack ?? NO_SLACK });
   const { head: wholeHead, tail: tailLimit } = splitLimit(options, tailShare);
   const headLimit = less(wholeHead, spent);
   const lookBack = LOOK_BACK_BYTES + options.bytes;
-  const capacity = lookBack + Math.max(BLOCK_BYTES, 2 * options.bytes);
+  const capacity = lookBack + Math.max(BLOCK_BYTES, 2 * options.bytes, most.bytes);
 
   const head = emptyEnd(headLimit);
   const errors = createErrorSearch();
@@ -65,7 +71,7 @@ export function createCutter(options: CutterOptions): Cutter {
   /** Counted as chunks come, not by the block: the command then refills its pipe meanwhile. */
   let newlines = 0;
   /** What has left the window. */
-  const retired = { bytes: 0, endsMidLine: false };
+  const retired = { bytes: 0, endsMidLine: false, isRedrawing: false };
   let kind: string | undefined;
 
   /** Offers the head the start of a block, and returns the rest. */
@@ -78,17 +84,20 @@ export function createCutter(options: CutterOptions): Cutter {
   /** `part` lies in the window. */
   function searchForErrors(part: Buffer): void {
     const start = part.byteOffset - window.byteOffset;
-    if (!kind) errors.search(part, (at) => firstLine + newlines - countNewlines(window.subarray(start + at, length)));
+    if (!kind && !options.isSource)
+      errors.search(part, (at) => firstLine + newlines - countNewlines(window.subarray(start + at, length)));
   }
 
   function retireBlock(): void {
-    const most = window.subarray(0, capacity - lookBack);
+    const older = window.subarray(0, capacity - lookBack);
+    // A return at its very end may be half of a CRLF.
+    for (const rows of rowsIn(older.subarray(0, -1), retired.isRedrawing)) newlines += endRows(rows);
     const after = (byte: number): number | undefined => {
-      const end = most.lastIndexOf(byte) + 1;
-      return end > most.length / 2 ? end : undefined;
+      const end = older.lastIndexOf(byte) + 1;
+      return end > older.length / 2 ? end : undefined;
     };
     const edge = after(NEWLINE) ?? after(RETURN);
-    const block = window.subarray(0, edge ?? characterEdge(window, most.length, -1));
+    const block = window.subarray(0, edge ?? characterEdge(window, older.length, -1));
     // What comes before a carriage return is about to be drawn over.
     const isRedrawn = block.at(-1) === RETURN;
     const rest = pastHead(isRedrawn ? block.subarray(0, block.lastIndexOf(NEWLINE) + 1) : block);
@@ -96,6 +105,7 @@ export function createCutter(options: CutterOptions): Cutter {
     if (retired.bytes < MAX_SEARCH_BYTES) searchForErrors(rest);
     retired.bytes += block.length;
     retired.endsMidLine = !edge;
+    retired.isRedrawing = isRedrawn;
     window.copyWithin(0, block.length, length);
     length -= block.length;
   }
@@ -116,17 +126,23 @@ export function createCutter(options: CutterOptions): Cutter {
     }
   }
 
-  function cutRest(last: Buffer, bytes: number, lines: number): Cut {
-    const rest = pastHead(last);
+  const lineCount = (): number => newlines + (length > 0 && window[length - 1] !== NEWLINE ? 1 : 0);
+
+  function cutRest(bytes: number): Cut {
+    // The bytes may yet be wanted as they came.
+    window = Buffer.from(window.subarray(0, length));
+    for (const rows of rowsIn(window, retired.isRedrawing)) newlines += endRows(rows);
+    const rest = pastHead(window);
+    closeHead(head);
     const { tail, start } = takeTail(tailLimit, rest, retired.endsMidLine);
     searchForErrors(rest.subarray(0, start));
     const gap = {
       bytes: bytes - head.bytes - tail.bytes,
-      lines: Math.max(0, lines - head.lines - tail.lines),
+      lines: Math.max(0, lineCount() - head.lines - tail.lines),
       firstLine: firstLine + head.lines,
       startsMidLine: head.isSplit || (startsMidLine && head.bytes === 0),
       endsMidLine: tail.isSplit,
-      errors: errors.found,
+      errors: errors.chosen(),
       binary: kind ?? (head.metBinary || tail.metBinary ? "of no known format" : undefined),
     };
     return { head: head.pieces.join(""), gap, tail: tail.pieces.join("") };
@@ -135,12 +151,12 @@ export function createCutter(options: CutterOptions): Cutter {
   function end(keep: () => Kept, trailerBytes = 0): CutterResult {
     const last = window.subarray(0, length);
     const bytes = retired.bytes + length;
-    const lines = newlines + (length > 0 && last.at(-1) !== NEWLINE ? 1 : 0);
+    const lines = lineCount();
     // Output from safe_exec is cut already, and a second cut would lose its notice.
     const isCut = bytes <= maxBytes + NOTICE_BYTES && lines <= maxLines + NOTICE_LINES && last.includes(NOTICE_START);
-    if (isCut || (bytes <= maxBytes && lines <= maxLines)) return { output: last, bytes, lines };
-    const cut = cutRest(last, bytes, lines);
-    const notice = noticeFor(cut.gap, keep(), NOTICE_BYTES - 1 - trailerBytes);
+    if (isCut || (bytes <= most.bytes && lines <= most.lines)) return { output: last, bytes, lines };
+    const cut = cutRest(bytes);
+    const notice = noticeFor(cut.gap, keep(), (options.noticeBytes ?? NOTICE_BYTES) - 1 - trailerBytes);
     const output = Buffer.from(joinCut(cut, notice));
     const gainsNothing = retired.bytes === 0 && output.length + trailerBytes >= bytes;
     return gainsNothing

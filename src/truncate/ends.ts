@@ -1,5 +1,6 @@
 // The two ends of an output that stay.
-import { firstBytes, lastBytes, NEWLINE } from "./bytes.ts";
+import { NEWLINE } from "./bytes.ts";
+import { afterOpenSecret, beforeOpenKey, safeEnd, safeStart } from "./secrets.ts";
 import { onTerminal } from "./terminal.ts";
 
 export interface Limit {
@@ -7,8 +8,25 @@ export interface Limit {
   lines: number;
 }
 
-/** The default for a command's result, which safe_exec and safe_read keep within so as not to be cut again. */
+/** What a cut keeps, and by how much an output may pass that and still stay whole. */
+export interface Cap extends Limit {
+  slack: Limit;
+}
+
+export const NO_SLACK: Limit = { bytes: 0, lines: 0 };
+
+export const mostWhole = ({ bytes, lines, slack }: Cap): Limit => ({
+  bytes: bytes + slack.bytes,
+  lines: lines + slack.lines,
+});
+
+/** What stays of a command's flood. safe_exec and safe_read keep within it so as not to be cut again. */
 export const COMMAND_LIMIT: Limit = { bytes: 8192, lines: 200 };
+
+/** A display that is redrawn without end is followed this far, which takes some 10 ms. */
+const MAX_SCANNED_LINES = 5000;
+/** Enough for the name of a secret whose value is on the next line. */
+const NAME_BYTES = 100;
 
 export interface End {
   /** Lines with their newlines. The one beside the cut may be a part of a line. */
@@ -19,6 +37,8 @@ export interface End {
   /** Whether the piece beside the cut is only a part of its line. */
   isSplit: boolean;
   isFull: boolean;
+  /** Lines that were read for it, those that were drawn over too. */
+  scanned: number;
   metBinary: boolean;
 }
 
@@ -35,7 +55,15 @@ export const less = (limit: Limit, spent: Limit): Limit => ({
 });
 
 export function emptyEnd({ bytes, lines }: Limit): End {
-  return { pieces: [], bytes: 0, lines: 0, isSplit: false, isFull: bytes < 1 || lines < 1, metBinary: false };
+  return {
+    pieces: [],
+    bytes: 0,
+    lines: 0,
+    isSplit: false,
+    isFull: bytes < 1 || lines < 1,
+    scanned: 0,
+    metBinary: false,
+  };
 }
 
 /** Adds a line, and says whether all of it went in. A line is split only if stopping short would waste half the room. */
@@ -68,13 +96,30 @@ export function growHead(head: End, limit: Limit, block: Buffer): number {
       head.isFull = head.metBinary = true;
       break;
     }
+    if (redraws > 0 && head.scanned > MAX_SCANNED_LINES) {
+      head.isFull = true;
+      break;
+    }
+    head.scanned++;
     for (const gone of redraws > 0 ? head.pieces.splice(-redraws) : []) {
       head.bytes -= Buffer.byteLength(gone);
       head.lines--;
     }
-    if (add(head, limit, newline < 0 ? text : `${text}\n`, firstBytes)) start = Math.min(stop + 1, block.length);
+    if (add(head, limit, newline < 0 ? text : `${text}\n`, safeStart)) start = Math.min(stop + 1, block.length);
   }
   return start;
+}
+
+function refill(end: End, text: string, isSplit: boolean): void {
+  end.pieces = text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+  Object.assign(end, { bytes: Buffer.byteLength(text), lines: end.pieces.length - Number(isSplit), isSplit });
+}
+
+/** For a head that gets no more lines. */
+export function closeHead(head: End): void {
+  const text = head.pieces.join("");
+  const safe = beforeOpenKey(text);
+  if (safe !== text) refill(head, safe, safe !== "" && !safe.endsWith("\n"));
 }
 
 /** The tail of `block`, and where the lines that it holds whole begin. */
@@ -91,12 +136,15 @@ export function takeTail(limit: Limit, block: Buffer, startsMidLine: boolean): {
       tail.metBinary = true;
       break;
     }
+    if (hidden > 0 && ++tail.scanned > MAX_SCANNED_LINES) break;
     if (hidden > 0) hidden--;
-    else if (!add(tail, limit, text + ending, lastBytes)) break;
+    else if (!add(tail, limit, text + ending, safeEnd)) break;
     else if (from === 0 && startsMidLine) markSplit(tail);
     hidden += redraws;
     start = from;
   }
-  tail.pieces.reverse();
+  const text = tail.pieces.reverse().join("");
+  const safe = afterOpenSecret(text, block.toString("latin1", Math.max(0, start - NAME_BYTES), start));
+  if (safe !== text) refill(tail, safe, safe !== "" && text.at(-safe.length - 1) !== "\n");
   return { tail, start };
 }

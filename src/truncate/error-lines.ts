@@ -1,4 +1,8 @@
-import { characterEdge, firstBytes, NEWLINE } from "./bytes.ts";
+// Picks the few lines that are worth rescuing from what a cut leaves out.
+import { characterEdge, NEWLINE } from "./bytes.ts";
+import type { Grade } from "./error-words.ts";
+import { GRADES, GRAVE_HINT, gradeOf, HINT, kindOf } from "./error-words.ts";
+import { safeEnd, safeStart } from "./secrets.ts";
 import { onTerminal } from "./terminal.ts";
 
 export interface ErrorLine {
@@ -12,68 +16,81 @@ export const MAX_ERROR_LINES = 5;
 const MAX_TEXT_BYTES = 200;
 /** What is read on each side of a hit in a very long line. */
 const CONTEXT_BYTES = 1024;
-/** Output that says "0 errors" on every line would be searched at a crawl, so the search ends after this many. */
-const MAX_FALSE_HITS = 100_000;
-
-/** Every line that ERROR matches holds one of these, and few others do. */
-const HINT = /error|fatal|panic|.fail|xcept|aceba|n fau| err!|ot ok|denie/gis;
-const ERROR = new RegExp(
-  [
-    String.raw`(?<![\w/-]|(?<!\.)\.|\b(?:0|no|without) )(?:error|fatal|panic(?:ked)?|failed|failure|exception|traceback)(?![\w/-]|\.\w|"?[:=] ?(?:0|null|false|none)\b)`,
-    String.raw`[\w.](?:error|exception)(?: \[\w+\])?:|\w(?:error|exception)$|^\W*fail\b|^\s*not ok | err!|segmentation fault|permission denied`,
-  ].join("|"),
-  "i",
-);
-/** A passing test's name often holds the word "error". */
-const PASSED = /^\s*(?:[✓✔√]|ok\b|PASS)|(?:\bPASSED\b|\.\.\. ok$)/;
+/**
+ * Output with a hit on every line would be searched at a crawl. So a block gets a number of steps by its size, and what
+ * is left of it is then searched for grave lines only. A step is about a microsecond.
+ */
+const STEPS = { aBlock: 500, aByte: 1 / 40, inAll: 500_000, toJudge: 8 };
 
 export interface ErrorSearch {
-  found: ErrorLine[];
   /** Searches `block`. `lineAt` gives the number of the line at a place in it. */
   search(block: Buffer, lineAt: (index: number) => number): void;
+  /** Takes a line that an earlier cut rescued. */
+  offer(error: ErrorLine): void;
+  /** The most telling first: the grades take turns, so that none hides another. */
+  chosen(): ErrorLine[];
 }
 
-function lineAround(block: Buffer, hit: number): { text: string; stop: number } {
-  const from = characterEdge(block, Math.max(0, hit - CONTEXT_BYTES), 1);
-  const near = block.subarray(from, characterEdge(block, hit + CONTEXT_BYTES, -1));
-  const newline = near.indexOf(NEWLINE, hit - from);
-  const stop = newline < 0 ? near.length : newline;
-  return { text: onTerminal(near.subarray(near.lastIndexOf(NEWLINE, hit - from) + 1, stop)).text, stop: from + stop };
+function lineAround(block: Buffer, hit: number): { from: number; stop: number } {
+  const start = characterEdge(block, Math.max(0, hit - CONTEXT_BYTES), 1);
+  const near = block.subarray(start, characterEdge(block, hit + CONTEXT_BYTES, -1));
+  const newline = near.indexOf(NEWLINE, hit - start);
+  return {
+    from: start + near.lastIndexOf(NEWLINE, hit - start) + 1,
+    stop: start + (newline < 0 ? near.length : newline),
+  };
 }
 
 function excerpt(text: string, at: number): string {
-  const from = at > MAX_TEXT_BYTES * 0.6 ? at - MAX_TEXT_BYTES / 4 : 0;
-  return firstBytes(
-    text
-      .slice(from)
-      .replace(/^[\udc00-\udfff]/, "")
-      .trim(),
-    MAX_TEXT_BYTES,
-  );
+  const rest = at > MAX_TEXT_BYTES * 0.6 ? safeEnd(text, Buffer.byteLength(text.slice(at - MAX_TEXT_BYTES / 4))) : text;
+  return safeStart(rest.trim(), MAX_TEXT_BYTES).trimEnd();
 }
 
 export function createErrorSearch(): ErrorSearch {
-  const found: ErrorLine[] = [];
-  let falseHits = 0;
-  const isOver = (): boolean => found.length >= MAX_ERROR_LINES || falseHits >= MAX_FALSE_HITS;
-  return {
-    found,
-    search(block, lineAt) {
-      if (isOver()) return;
-      const hints = new RegExp(HINT);
-      const bytes = block.toString("latin1");
-      // The first line is always read, since a hint may begin with the newline before it.
-      for (let hit = -1, from = 0; from < block.length && !isOver(); ) {
-        const { text, stop } = lineAround(block, hit + 1);
-        const at = PASSED.test(text) ? -1 : text.search(ERROR);
-        const shown = at < 0 ? undefined : excerpt(text, at);
-        if (!shown || found.some((earlier) => earlier.text === shown)) falseHits++;
-        else found.push({ line: lineAt(hit + 1), text: shown });
-        from = Math.max(stop, hit + 1);
-        hints.lastIndex = from;
+  const found: Record<Grade, Map<string, ErrorLine>> = { fatal: new Map(), summary: new Map(), error: new Map() };
+  let stepsInAll = 0;
+
+  function judge(text: string, line: () => number, orElse?: { grade: Grade; at: number }): void {
+    const { grade, at = 0 } = gradeOf(text) ?? orElse ?? {};
+    if (!grade || found[grade].size >= MAX_ERROR_LINES) return;
+    const kind = kindOf(text.trim());
+    const shown = found[grade].has(kind) ? "" : orElse ? text : excerpt(text, at);
+    if (shown) found[grade].set(kind, { line: line(), text: shown });
+  }
+
+  function search(block: Buffer, lineAt: (index: number) => number): void {
+    const bytes = block.toString("latin1");
+    const seen = new Set<string>();
+    // The first line is always read, since a hint may begin with the newline before it.
+    let hit = -1;
+    for (const hint of [HINT, GRAVE_HINT]) {
+      const hints = new RegExp(hint);
+      const last = stepsInAll + STEPS.aBlock + block.length * STEPS.aByte;
+      const isEnough = (): boolean =>
+        hint === HINT ? found.error.size >= MAX_ERROR_LINES || stepsInAll > STEPS.inAll : stepsInAll > 2 * STEPS.inAll;
+      while (stepsInAll++ < last && !isEnough()) {
+        const place = hit + 1;
+        const { from, stop } = lineAround(block, place);
+        const rough = bytes.slice(from, stop).replace(/\b[a-f]*\d\w*/g, "");
+        if (!seen.has(rough)) {
+          seen.add(rough);
+          stepsInAll += STEPS.toJudge;
+          judge(onTerminal(block.subarray(from, stop)).text, () => lineAt(place));
+        }
+        hints.lastIndex = Math.max(stop, place);
         hit = hints.exec(bytes)?.index ?? -1;
         if (hit < 0) return;
       }
-    },
+    }
+  }
+
+  return {
+    search,
+    offer: ({ line, text }) => judge(text, () => line, { grade: "error", at: 0 }),
+    chosen: () =>
+      GRADES.flatMap((grade) => [...found[grade].values()].map((error, turn) => ({ error, turn })))
+        .sort((a, b) => a.turn - b.turn)
+        .slice(0, MAX_ERROR_LINES)
+        .map(({ error }) => error),
   };
 }

@@ -1,14 +1,19 @@
 // Cuts output that the process tier has cut already: its notices become one, which points to the same full log.
 import { countNewlines, NEWLINE } from "./bytes.ts";
 import { emptyEnd, growHead, type Limit, markSplit, splitLimit, takeTail } from "./ends.ts";
-import { createErrorSearch, MAX_ERROR_LINES } from "./error-lines.ts";
+import { createErrorSearch } from "./error-lines.ts";
 import type { EarlierCut } from "./notice.ts";
 import { joinCut, noticeFor } from "./notice.ts";
 
 const linesIn = (part: Buffer): number => countNewlines(part) + (part.length > 0 && part.at(-1) !== NEWLINE ? 1 : 0);
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 
-export function mergeCuts({ parts, gaps, kept }: EarlierCut, limit: Limit, tailShare: number): string {
+export function mergeCuts(
+  { parts, gaps, kept }: EarlierCut,
+  limit: Limit,
+  tailShare: number,
+  isSource = false,
+): string {
   const limits = splitLimit(limit, tailShare);
   const [first, last] = [parts[0], parts.at(-1)] as [Buffer, Buffer];
   const head = emptyEnd(limits.head);
@@ -22,11 +27,10 @@ export function mergeCuts({ parts, gaps, kept }: EarlierCut, limit: Limit, tailS
   let line = firstLine;
   parts.forEach((part, index) => {
     const dropped = part.subarray(index === 0 ? headEnd : 0, index === gaps.length ? tailStart : undefined);
-    errors.search(dropped, (at) => line + countNewlines(dropped.subarray(0, at)));
+    if (!isSource) errors.search(dropped, (at) => line + countNewlines(dropped.subarray(0, at)));
     const gap = gaps[index];
     if (!gap) return;
-    if (errors.found.length < MAX_ERROR_LINES)
-      errors.found.push(...gap.errors.filter(({ text }) => !errors.found.some((earlier) => earlier.text === text)));
+    gap.errors.forEach(errors.offer);
     line = (gap.firstLine || line + linesIn(dropped)) + gap.lines - Number(gap.endsMidLine);
   });
 
@@ -40,7 +44,7 @@ export function mergeCuts({ parts, gaps, kept }: EarlierCut, limit: Limit, tailS
     firstLine,
     startsMidLine: head.isSplit,
     endsMidLine: tail.isSplit,
-    errors: errors.found.slice(0, MAX_ERROR_LINES),
+    errors: errors.chosen(),
     binary: gaps.find(({ binary }) => binary)?.binary,
   };
   return joinCut({ head: head.pieces.join(""), gap, tail: tail.pieces.join("") }, noticeFor(gap, kept));

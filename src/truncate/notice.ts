@@ -1,6 +1,5 @@
-// The notice of a cut, written and read. Stored conversations hold it, so later releases must go on reading it.
-import { firstBytes } from "./bytes.ts";
 import type { ErrorLine } from "./error-lines.ts";
+import { safeStart } from "./secrets.ts";
 
 /** What a notice and its rescued lines may add to a limit. */
 export const NOTICE_BYTES = 600;
@@ -24,6 +23,7 @@ export interface Gap {
   /** Whether a part of the first, and of the last, of those lines is shown. */
   startsMidLine: boolean;
   endsMidLine: boolean;
+  /** The most telling first. */
   errors: ErrorLine[];
   /** What the binary data in it is. */
   binary?: string;
@@ -37,6 +37,8 @@ export interface Cut {
 
 /** A rescued line with less room than this would say nothing. */
 const MIN_ERROR_BYTES = 48;
+/** One long line can't take the room of the next. */
+const ASSURED = { lines: 3, bytes: 120 };
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -56,14 +58,23 @@ function describe({ lines, firstLine, startsMidLine, endsMidLine, binary }: Gap,
 
 /** Whole lines, the last with its newline, of at most `room` bytes unless the file's name alone is longer. */
 export function noticeFor(gap: Gap, kept: Kept, room: number = NOTICE_BYTES - 1): string {
-  let notice = `${truncated(gap.bytes, kept)} ${describe(gap, kept)}\n`;
-  for (const { line, text } of gap.errors) {
-    const entry = `... [line ${line}] ${text}`;
-    const left = room - Buffer.byteLength(notice) - 1;
-    if (left < Math.min(MIN_ERROR_BYTES, Buffer.byteLength(entry))) break;
-    notice += `${firstBytes(entry, left)}\n`;
-  }
-  return notice;
+  const notice = `${truncated(gap.bytes, kept)} ${describe(gap, kept)}\n`;
+  const entries = gap.errors.map(({ line, text }) => ({ line, text: `... [line ${line}] ${text}` }));
+  let left = room - Buffer.byteLength(notice);
+  const shown = entries.flatMap(({ line, text }, index) => {
+    const next = entries.slice(index + 1, ASSURED.lines);
+    const reserved = next.reduce(
+      (total, entry) => total + Math.min(ASSURED.bytes, Buffer.byteLength(entry.text) + 1),
+      0,
+    );
+    const bytes = Math.min(left - 1, Math.max(ASSURED.bytes, left - 1 - reserved));
+    const least = index < ASSURED.lines ? MIN_ERROR_BYTES : ASSURED.bytes;
+    if (bytes < Math.min(least, Buffer.byteLength(text))) return [];
+    const entry = `${safeStart(text, bytes)}\n`;
+    left -= Buffer.byteLength(entry);
+    return { line, entry };
+  });
+  return shown.sort((a, b) => a.line - b.line).reduce((text, { entry }) => text + entry, notice);
 }
 
 /** A head, a notice that starts on a line of its own, and a tail. */

@@ -1,10 +1,13 @@
 // Stands between a running command and the gateway. What is held goes on, cut if need be, when the command is quiet.
 import { characterEdge, countNewlines, NEWLINE } from "./bytes.ts";
+import type { CutterOptions } from "./cutter.ts";
 import { type Cutter, createCutter } from "./cutter.ts";
+import type { Cap } from "./ends.ts";
 import { type Limit, splitLimit } from "./ends.ts";
 import type { Fit } from "./json.ts";
 import { shortenJson } from "./json.ts";
 import type { Kept } from "./notice.ts";
+import { openKeyAt } from "./secrets.ts";
 import { isPlain } from "./terminal.ts";
 
 /** Too short for a model to notice, and longer than the pauses inside one burst. */
@@ -13,9 +16,12 @@ const QUIET_MS = 150;
 const FIRST_WAIT_MS = 1000;
 const MOST_WAIT_MS = 8000;
 
+/** More than the longest private key. */
+const RECENT_BYTES = 8192;
+
 const STARTS_JSON = /^\s*(?:\{|\[\s*(?:["{[]|$))/;
 
-export interface RelayOptions extends Limit, Pick<Fit, "tailShare" | "join"> {
+export interface RelayOptions extends Cap, Pick<Fit, "tailShare" | "join">, Pick<CutterOptions, "isSource"> {
   /** For this long nobody reads before the end, so a flood can wait and be cut once. */
   foregroundMs: number;
   keep(): Kept;
@@ -32,7 +38,7 @@ export interface Relay {
 }
 
 export function createRelay(options: RelayOptions): Relay {
-  const { bytes, lines, tailShare, keep, deliver } = options;
+  const { bytes, lines, slack, isSource, tailShare, keep, deliver } = options;
   const { head } = splitLimit(options, tailShare);
   const readFrom = performance.now() + options.foregroundMs;
   const total = { bytes: 0, lines: 0 };
@@ -40,18 +46,21 @@ export function createRelay(options: RelayOptions): Relay {
   let waitMs = FIRST_WAIT_MS;
   let saved = 0;
   let mayBeJson = false;
-  let isMidLine = false;
+  let recent = Buffer.alloc(0);
   let timer: NodeJS.Timeout | undefined;
 
+  const isMidLine = (): boolean => recent.length > 0 && recent.at(-1) !== NEWLINE;
   const fits = (limit: Limit): boolean => total.bytes <= limit.bytes && total.lines <= limit.lines;
-  const waitForReader = (): number => (fits(options) ? 0 : Math.max(0, readFrom - performance.now()));
+  // Half a key that has gone on can't be taken back, if a cut then falls before its end.
+  const isInKey = (): boolean => openKeyAt(recent.toString("latin1")) >= 0;
+  const waitForReader = (): number => (fits(options) && !isInKey() ? 0 : Math.max(0, readFrom - performance.now()));
 
   function startPart(before: Limit, startsMidLine: boolean): Cutter {
-    const common = { bytes, lines, tailShare, firstLine: before.lines + 1, startsMidLine };
+    const common = { bytes, lines, isSource, tailShare, firstLine: before.lines + 1, startsMidLine };
     // A flood that goes on has shown its head. Any other later part is an answer of its own, as from a REPL.
     if (waitMs > FIRST_WAIT_MS && tailShare > 0) return createCutter({ ...common, spent: head });
     const isFirstScreen = before.bytes <= head.bytes && before.lines <= head.lines;
-    return createCutter(isFirstScreen ? { ...common, spent: before } : common);
+    return createCutter({ ...common, slack, spent: isFirstScreen ? before : undefined });
   }
 
   function flush(): boolean {
@@ -78,11 +87,11 @@ export function createRelay(options: RelayOptions): Relay {
     const before = { ...total };
     // A document can stay JSON only if none of it has gone on before the cut.
     if (before.bytes === 0) mayBeJson = STARTS_JSON.test(chunk.toString("latin1", 0, 64));
-    const startsMidLine = isMidLine;
-    if (chunk.length > 0) isMidLine = chunk.at(-1) !== NEWLINE;
+    const startsMidLine = isMidLine();
+    recent = Buffer.concat([recent, chunk.subarray(-RECENT_BYTES)]).subarray(-RECENT_BYTES);
     total.bytes += chunk.length;
     total.lines += countNewlines(chunk);
-    if (mayPass && !mayBeJson && !part && fits(head) && isPlain(chunk)) return false;
+    if (mayPass && !mayBeJson && !part && fits(head) && !isMidLine() && isPlain(chunk) && !isInKey()) return false;
     part ??= { cutter: startPart(before, startsMidLine), dueAt: performance.now() + waitMs };
     part.cutter.push(chunk);
     timer = timer?.refresh() ?? setTimeout(() => options.failOpen(onQuiet), QUIET_MS).unref();
@@ -94,7 +103,7 @@ export function createRelay(options: RelayOptions): Relay {
       if (!part || performance.now() < part.dueAt || waitForReader() > 0) return add(chunk, true);
       const edge = chunk.lastIndexOf(NEWLINE) + 1 || characterEdge(chunk, chunk.length - 1, -1);
       add(chunk.subarray(0, edge), false);
-      waitMs = flush() ? Math.min(2 * waitMs, MOST_WAIT_MS) : FIRST_WAIT_MS;
+      if (!isInKey()) waitMs = flush() ? Math.min(2 * waitMs, MOST_WAIT_MS) : FIRST_WAIT_MS;
       return edge === chunk.length || add(chunk.subarray(edge), false);
     },
     end() {

@@ -12,6 +12,8 @@ export interface TerminalLine {
 /** Compressed data is over half control and invalid bytes; `find -print0` and Latin-1 text are under a fifth. */
 const BINARY_SHARE = 0.3;
 const SAMPLE_CHARS = 1024;
+/** The last drawing of a line is looked for among those that end this near to its end. */
+const RECENT_CHARS = 16_384;
 
 const NOT_PLAIN = /[\0-\x08\x0b-\x1f\x7f\ufffd]/;
 const NEVER_IN_TEXT = /[\0-\x06\x0e-\x1a\x1c-\x1f]/g;
@@ -45,7 +47,8 @@ function applyBackspaces(text: string): string {
 }
 
 function lastDrawing(text: string): string {
-  for (const drawing of text.split(BACK_TO_START).reverse()) {
+  const recent = text.slice(text.lastIndexOf("\r", text.length - RECENT_CHARS) + 1);
+  for (const drawing of recent.split(BACK_TO_START).reverse()) {
     const plain = drawing.replace(ESCAPE, "");
     if (plain) return plain.includes("\b") ? applyBackspaces(plain) : plain;
   }

@@ -39,7 +39,10 @@ function valueFor(schema) {
   if (schema.items) return [valueFor(schema.items)];
   if (schema.enum) return schema.enum.findLast((choice) => choice !== schema.default);
   if (schema.type === "boolean") return !schema.default;
-  return schema.const ?? (schema.type === "string" ? "some-name" : Math.min(schema.maximum, schema.default + 1));
+  return (
+    schema.const ??
+    (schema.type === "string" ? "some-name" : Math.min(schema.maximum, (schema.default ?? schema.minimum) + 1))
+  );
 }
 
 test("a settings file with every key", async () => {

@@ -20,7 +20,7 @@ const matcher = (names) => (name) =>
 const isNet = matcher({
   "runtime/context/faults.ts": "*",
   "src/transport/guard.ts": "failOpen tellFault",
-  "runtime/gateway/commands/commands.ts": "hold end endOutput",
+  "runtime/gateway/commands/commands.ts": "hold end endOutput started exited",
   "runtime/gateway/commands/output.ts": "end relayed",
 });
 

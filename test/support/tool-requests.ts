@@ -8,6 +8,7 @@ import { tools as google } from "../../src/dialect/google/tools.ts";
 import { tools as completions } from "../../src/dialect/openai-completions/tools.ts";
 import { tools as responses } from "../../src/dialect/openai-responses/tools.ts";
 import { parseSettings } from "../../src/settings/parse.ts";
+import { atOnce } from "../../src/work.ts";
 
 const numbered = (conversation) =>
   conversation.map((batch, at) =>
@@ -145,6 +146,10 @@ export const FORMS = {
   },
 };
 
+function rethrow(error) {
+  throw error;
+}
+
 /** A capper whose store is a list. `show` returns the results as the model gets them. */
 export function capperWith(caps = {}, options = {}) {
   const { settings, problems } = parseSettings(JSON.stringify({ caps }));
@@ -158,16 +163,21 @@ export function capperWith(caps = {}, options = {}) {
     isKept: () => true,
     recall: () => undefined,
     onSaving: (saving) => savings.push(saving),
+    onFault: rethrow,
     ...options,
   });
   const passes = options.isObserving ? [capPass] : [capPass, createOfferPass(settings.caps)];
-  const cap = (tools, body) => runPasses(passes, conversationOf({ dialect: { tools }, body }, ""));
+  const work = (tools, body) => runPasses(passes, conversationOf({ dialect: { tools }, body }, ""), rethrow);
+  const cap = (tools, body) => atOnce(work(tools, body));
   function show(conversation, { form = FORMS["openai-completions"], offered } = {}) {
     const body = form.build(conversation, offered);
     cap(form.traffic, body);
     return form.results(body);
   }
-  return { cap, show, kept, savings };
+  return { cap, work, show, kept, savings };
 }
 
 export const shown = (name, args, text, caps = {}) => capperWith(caps).show([[{ name, args, text }]])[0];
+
+export const strictCapper = (caps = {}, options = {}) => capperWith({ preset: "strict", ...caps }, options);
+export const shownStrictly = (name, args, text, caps = {}) => shown(name, args, text, { preset: "strict", ...caps });

@@ -3,14 +3,19 @@
 import type { Json } from "../../../src/json.ts";
 import { mayRunPrograms } from "../../../src/openclaw/config.ts";
 import { createDirectCalls, DEFAULT_YIELD_MS, type DirectCall } from "../../../src/openclaw/direct-calls.ts";
-import { hasExecSign } from "../../../src/openclaw/exec.ts";
+import { commandIn, hasExecSign } from "../../../src/openclaw/exec.ts";
+import { commandCap } from "../../../src/openclaw/results/rules.ts";
 import { printsSkill } from "../../../src/openclaw/skills.ts";
+import { forInstructions } from "../../../src/settings/cap-limits.ts";
+import { isExempt } from "../../../src/settings/caps.ts";
 import { formatMark, MARK_VARIABLE, newMark, stateIdOf } from "../../../src/store/mark.ts";
 import type { Context } from "../../context/context.ts";
 import type { Runtime } from "../runtime.ts";
 import { cappedOutput, copiedOutput, type Deliver, type Output } from "./output.ts";
 import type { CommandWatch } from "./watch.ts";
 import { watchCommand } from "./watch.ts";
+
+const RECORD = "the record of a command";
 
 export interface Spawn {
   env: NodeJS.ProcessEnv;
@@ -50,13 +55,17 @@ export function createCommands(runtime: Runtime, context: Context): Commands {
     isForModel: boolean,
   ): Output | undefined {
     const { caps } = context.settings();
-    const mode = caps.exempt.includes("exec") ? "off" : context.mode(caps.mode);
+    const mode = isExempt(caps, "exec") ? "off" : context.mode(caps.mode);
     if (mode === "off") return undefined;
-    if (printsSkill(argv.at(-1) ?? "", cwd)) return undefined;
+    const command = commandIn(argv.at(-1) ?? "");
+    const usual = commandCap(command, caps);
+    const cap = printsSkill(command, cwd) ? forInstructions(usual) : usual;
     if (mode === "on")
-      return isForModel ? cappedOutput(runtime, context, { call, isTerminal, deliver }) : copiedOutput(context);
+      return isForModel
+        ? cappedOutput(runtime, context, { cap, call, isTerminal, deliver })
+        : copiedOutput(context, cap);
     // Where the call was seen, the request tier will see the result, and one record of it is enough.
-    return isForModel && !call ? cappedOutput(runtime, context, { isTerminal }) : undefined;
+    return isForModel && !call ? cappedOutput(runtime, context, { cap, isTerminal }) : undefined;
   }
 
   function begin(spawn: Spawn): Command | undefined {
@@ -76,12 +85,14 @@ export function createCommands(runtime: Runtime, context: Context): Commands {
     let output = runtime.failOpen("the output cap", () => outputOf(spawn, call, isForModel));
     const readAfterMs = isForModel ? (call?.yieldMs ?? DEFAULT_YIELD_MS) : undefined;
     const script = spawn.argv.at(-1) ?? "";
-    const watch = watchCommand(runtime, context, {
-      commandId: mark.commandId,
-      script,
-      readAfterMs,
-      deliver: spawn.deliver,
-    });
+    const watch = runtime.failOpen(RECORD, () =>
+      watchCommand(runtime, context, {
+        commandId: mark.commandId,
+        script,
+        readAfterMs,
+        deliver: spawn.deliver,
+      }),
+    );
     running.add(markText);
 
     function endOutput(): void {
@@ -92,10 +103,10 @@ export function createCommands(runtime: Runtime, context: Context): Commands {
 
     return {
       env,
-      started: watch.started,
-      exited: watch.exited,
+      started: (pid) => runtime.failOpen(RECORD, () => watch?.started(pid)),
+      exited: (code, signal) => runtime.failOpen(RECORD, () => watch?.exited(code, signal)),
       hold(chunk) {
-        watch.printed();
+        runtime.failOpen(RECORD, () => watch?.printed());
         const bytes = (): Buffer => (typeof chunk === "string" ? Buffer.from(chunk) : chunk);
         const isHeld = runtime.failOpen("the output cap", () => output?.hold(bytes()) ?? false);
         if (isHeld === undefined) endOutput();
@@ -104,7 +115,7 @@ export function createCommands(runtime: Runtime, context: Context): Commands {
       end() {
         if (!running.delete(markText)) return;
         endOutput();
-        watch.end();
+        runtime.failOpen(RECORD, () => watch?.end());
       },
     };
   }

@@ -1,8 +1,7 @@
 import { pruneCommands } from "../../../src/store/commands.ts";
-import { privateOutput } from "../../../src/store/output.ts";
 import { sweepOutput } from "../../../src/store/output-quota.ts";
 import type { Context } from "../../context/context.ts";
-import { outputStore } from "../../context/output-store.ts";
+import { outputStore, privateStore } from "../../context/output-store.ts";
 import type { Runtime } from "../runtime.ts";
 
 const EXPIRE_EVERY_MS = 60 * 60_000;
@@ -13,8 +12,7 @@ export function expireOutput(runtime: Runtime, context: Context): void {
     if (runtime.successor) return;
     pruneCommands(context.state);
     const store = outputStore(context);
-    // Cut streams stay in the private store when the logs are moved.
-    if (store.isByTool) sweepOutput(privateOutput(context.state, store));
+    if (store.isByTool) sweepOutput(privateStore(context));
     sweepOutput(store);
   };
   setInterval(() => runtime.failOpen("the expiry of logs", sweep), EXPIRE_EVERY_MS).unref();

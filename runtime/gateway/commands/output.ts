@@ -1,9 +1,12 @@
 // What becomes of one command's output.
 import { DEFAULT_YIELD_MS, type DirectCall } from "../../../src/openclaw/direct-calls.ts";
 import { TERMINAL_REQUESTS } from "../../../src/openclaw/exec.ts";
+import type { commandCap } from "../../../src/openclaw/results/rules.ts";
 import { joinUntrusted } from "../../../src/openclaw/untrusted.ts";
 import { tailShareOf } from "../../../src/settings/caps.ts";
 import { openLog } from "../../../src/store/output.ts";
+import type { Cap } from "../../../src/truncate/ends.ts";
+import { mostWhole } from "../../../src/truncate/ends.ts";
 import type { Kept } from "../../../src/truncate/notice.ts";
 import { createRelay } from "../../../src/truncate/relay.ts";
 import type { Context } from "../../context/context.ts";
@@ -24,7 +27,7 @@ const PART = "the output cap";
 const BEFORE_YIELD_MS = 500;
 
 /** For a command whose reader may be a program. */
-export function copiedOutput(context: Context): Output {
+export function copiedOutput(context: Context, cap: Cap): Output {
   const log = openLog(outputStore(context), "exec");
   let bytes = 0;
   return {
@@ -34,13 +37,14 @@ export function copiedOutput(context: Context): Output {
       return false;
     },
     end() {
-      if (bytes > context.settings().caps.exec.bytes) log.keep();
+      if (bytes > mostWhole(cap).bytes) log.seal();
       log.close();
     },
   };
 }
 
 interface Capping {
+  cap: ReturnType<typeof commandCap>;
   call?: DirectCall;
   isTerminal: boolean;
   /** Missing when the guard only observes. */
@@ -54,15 +58,15 @@ function lossNotice(bytes: number, kept: Kept | undefined): Buffer {
   );
 }
 
-export function cappedOutput(runtime: Runtime, context: Context, { call, isTerminal, deliver }: Capping): Output {
+export function cappedOutput(runtime: Runtime, context: Context, { cap, call, isTerminal, deliver }: Capping): Output {
   const { caps } = context.settings();
   const log = openLog(outputStore(context), "exec");
   const relay = createRelay({
-    ...caps.exec,
+    ...cap,
     tailShare: tailShareOf(caps),
     join: joinUntrusted,
     foregroundMs: (call?.yieldMs ?? DEFAULT_YIELD_MS) - BEFORE_YIELD_MS,
-    keep: deliver ? log.keep : () => ({ file: log.file }),
+    keep: deliver ? keep : () => ({ file: log.file }),
     deliver(output) {
       heldBytes = 0;
       deliver?.(output);
@@ -72,6 +76,15 @@ export function cappedOutput(runtime: Runtime, context: Context, { call, isTermi
   let bytes = 0;
   let heldBytes = 0;
   let hasFailed = false;
+  let isOver = false;
+  let isNamed = false;
+
+  /** A log that a notice has named while the command ran has to stay under that name. */
+  function keep(): Kept {
+    const kept = isOver && !isNamed ? log.seal() : log.keep();
+    isNamed = true;
+    return kept;
+  }
 
   /** A relay that has failed can't give back what it holds. The model is sent to the log, and the rest goes on uncut. */
   function relayed<T>(action: () => T): T | undefined {
@@ -105,6 +118,7 @@ export function cappedOutput(runtime: Runtime, context: Context, { call, isTermi
   }
 
   function end(): void {
+    isOver = true;
     const keptOutBytes = relayed(relay.end);
     if (keptOutBytes === 0) log.discard();
     else log.close();

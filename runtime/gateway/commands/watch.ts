@@ -12,7 +12,6 @@ import type { Context } from "../../context/context.ts";
 import type { Runtime } from "../runtime.ts";
 import type { Deliver } from "./output.ts";
 
-const PART = "the record of a command";
 /** Output is noted at most this often. */
 const PRINTED_EVERY_MS = 250;
 const NOTE_EVERY_MS = 1000;
@@ -20,7 +19,6 @@ const NOTE_EVERY_MS = 1000;
 const KILLED_CODES = [124, 129, 130, 137, 143];
 const MAX_PIPED_NOTES = 200;
 
-/** Its methods never throw. */
 export interface CommandWatch {
   /** These two may never be called, where the gateway doesn't tell. */
   started(pid: number | undefined): void;
@@ -73,31 +71,27 @@ export function watchCommand(runtime: Runtime, context: Context, options: WatchO
   return {
     started(pid) {
       if (!isWatched || !pid) return;
-      runtime.failOpen(PART, () => {
-        const begun = { pid, startedAt: Date.now(), hasBackgroundJob: hasBackgroundJob(commandIn(script)) };
-        writeCommand(state, commandId, begun);
-        record = begun;
-      });
+      const begun = { pid, startedAt: Date.now(), hasBackgroundJob: hasBackgroundJob(commandIn(script)) };
+      writeCommand(state, commandId, begun);
+      record = begun;
     },
     exited(code, signal) {
       if (!record || !(signal || KILLED_CODES.includes(Number(code)))) return;
       record.wasKilled = true;
-      runtime.failOpen(PART, () => {
-        writeCommand(state, commandId, record as CommandRecord);
-        pruneCommands(state);
-      });
+      writeCommand(state, commandId, record);
+      pruneCommands(state);
     },
     printed() {
       if (!record || performance.now() - printedAt < PRINTED_EVERY_MS) return;
       printedAt = performance.now();
-      runtime.failOpen(PART, () => notePrinted(state, commandId));
+      notePrinted(state, commandId);
     },
     end() {
       clearTimeout(timer);
-      if (record && !record.wasKilled) runtime.failOpen(PART, () => removeCommand(state, commandId));
       if (readAfterMs !== undefined) deliverNote(containedNoteId(commandId));
       // Of a long output that the guard did not cut, the gateway keeps the end only if that speaks of an error.
       deliverNote(commandId, "error: ");
+      if (record && !record.wasKilled) removeCommand(state, commandId);
     },
   };
 }

@@ -1,7 +1,6 @@
-// What becomes of the command's output: its start is shown at once, and the rest, cut if need be, when it ends.
-import fs from "node:fs";
 import { ADDED_ON_THE_WAY } from "../../../src/openclaw/exec.ts";
 import { NEWLINE } from "../../../src/truncate/bytes.ts";
+import type { CutterOptions } from "../../../src/truncate/cutter.ts";
 import { type Cutter, createCutter } from "../../../src/truncate/cutter.ts";
 import { COMMAND_LIMIT, type Limit, splitLimit } from "../../../src/truncate/ends.ts";
 import { MAX_ERROR_LINES } from "../../../src/truncate/error-lines.ts";
@@ -19,6 +18,7 @@ export interface Display {
 
 /** Room for the notes: that the command still runs, and how it ended. */
 const NOTES: Limit = { bytes: 400, lines: 3 };
+const TOTAL_LINE_BYTES = 150;
 /** An unfinished line that has waited this long is taken for a prompt. */
 const TICK_MS = 250;
 /** A flood that lasts says where it can be followed. That write is also how a reader that has left is noticed. */
@@ -27,23 +27,19 @@ const FLOOD_NOTE_MS = 2000;
 const HELD_NOTE_MS = 8000;
 
 /** What head and tail may take of a cut output. By default, all that is printed stays within the gateway's limit. */
-function cutLimit({ maxBytes, isDefault }: Limits): Limit {
+function cutLimit({ maxBytes, isDefault }: Limits): CutterOptions {
   if (!isDefault) return { bytes: maxBytes, lines: Infinity };
   const noticeAndTotalLines = 2 + MAX_ERROR_LINES;
+  const noticeBytes = NOTICE_BYTES + TOTAL_LINE_BYTES;
   return {
-    bytes: COMMAND_LIMIT.bytes - ADDED_ON_THE_WAY.bytes - NOTICE_BYTES - NOTES.bytes,
+    noticeBytes,
+    bytes: COMMAND_LIMIT.bytes - ADDED_ON_THE_WAY.bytes - noticeBytes - NOTES.bytes,
     lines: COMMAND_LIMIT.lines - ADDED_ON_THE_WAY.lines - noticeAndTotalLines - NOTES.lines,
   };
 }
 
 const totalLine = (bytes: number, { file, shortfall }: Kept): string =>
   `[TOTAL: ${bytes} bytes, ${file ? `file kept for inspection: ${file}` : `nothing was kept: ${shortfall}`}]\n`;
-
-/** The command itself, or another's need for room, may have removed the file. */
-function stillKept(log: FullLog): Kept {
-  const kept = log.keep();
-  return kept.file && !fs.existsSync(kept.file) ? { shortfall: "the log was removed while the command ran" } : kept;
-}
 
 export function createDisplay(limits: Limits, openLog: (start: Buffer) => FullLog, outputs: Outputs): Display {
   const limit = cutLimit(limits);
@@ -122,16 +118,15 @@ export function createDisplay(limits: Limits, openLog: (start: Buffer) => FullLo
 
   function end(notes: string[]): void {
     clearInterval(ticker);
-    const kept = log ? stillKept(log) : {};
-    const total = totalLine(bytes, kept);
-    const result = cutter?.end(() => kept, Buffer.byteLength(total) + 1);
+    const kept = (isAnnounced ? log?.keep() : log?.seal()) ?? {};
+    const result = cutter?.end(() => kept, Buffer.byteLength(totalLine(bytes, kept)) + 1);
     if (result?.cut?.head === "") showLine(result.output);
     else show(result?.output ?? waiting());
     if (result?.cut) showLine("");
     if (notes.length > 0) {
       outputs.err(`${endsMidLine ? "\n" : ""}${notes.map((note) => `[LLM Stream Guard: ${note}]\n`).join("")}`);
     }
-    if (result?.cut) showLine(total);
+    if (result?.cut) showLine(totalLine(bytes, kept));
     if (result?.cut || isAnnounced) log?.close();
     else log?.discard();
   }

@@ -1,6 +1,7 @@
 // The start of an output is shown as it comes, so that a prompt or a server's address doesn't wait for the end.
 import { NEWLINE } from "../../../src/truncate/bytes.ts";
 import type { Limit } from "../../../src/truncate/ends.ts";
+import { openKeyAt } from "../../../src/truncate/secrets.ts";
 import { isPlain } from "../../../src/truncate/terminal.ts";
 
 /**
@@ -13,6 +14,8 @@ export function showable(waiting: Buffer, room: Limit, hasPaused: boolean): Limi
     const lineEnd = waiting.indexOf(NEWLINE, taken.bytes) + 1;
     const end = lineEnd || waiting.length;
     if ((!lineEnd && !hasPaused) || end > room.bytes || !isPlain(waiting.subarray(taken.bytes, end))) break;
+    // A cut may yet fall before the key's end.
+    if (openKeyAt(waiting.toString("latin1", taken.bytes, end)) >= 0) break;
     taken.bytes = end;
     if (lineEnd) taken.lines++;
   }

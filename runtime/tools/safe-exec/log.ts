@@ -50,7 +50,7 @@ function gatewayStore(): OutputStore | undefined {
 }
 
 const NOWHERE = { shortfall: "no folder can be written" };
-const NO_LOG: FullLog = { write() {}, close() {}, discard() {}, keep: () => NOWHERE };
+const NO_LOG: FullLog = { write() {}, close() {}, discard() {}, keep: () => NOWHERE, seal: () => NOWHERE };
 
 /** Opens the full log with the output so far: in the gateway's store if that works, and else in a temporary one. */
 export function openFullLog(start: Buffer): FullLog {

@@ -17,6 +17,23 @@ function baseOf(pattern: string): string {
   return base;
 }
 
+const MAX_RANGE = 1000;
+const RANGE = /(?<!\\)\{(?:(-?\d+)\.\.(-?\d+)|([a-zA-Z])\.\.([a-zA-Z]))(?:\.\.-?(\d+))?\}/g;
+
+/** Spells out `{08..12}` and `{a..e..2}` as a shell does. The matcher would take a range for a set of characters. */
+const withRangesListed = (pattern: string): string =>
+  pattern.replace(RANGE, (range, first = "", last = "", firstLetter?: string, lastLetter?: string, by = "1") => {
+    const [from, to] = [firstLetter?.charCodeAt(0) ?? Number(first), lastLetter?.charCodeAt(0) ?? Number(last)];
+    const step = (Number(by) || 1) * (to < from ? -1 : 1);
+    const length = Math.floor((to - from) / step) + 1;
+    if (length > MAX_RANGE) throw new Error(`${range} has more than 1,000 values. Use * or a shorter range`);
+    const width = [first, last].some((end) => /^0\d/.test(end)) ? Math.max(first.length, last.length) : 0;
+    const values = Array.from({ length }, (_, index) => from + index * step).map((value) =>
+      firstLetter ? String.fromCharCode(value) : String(value).padStart(width, "0"),
+    );
+    return length > 1 ? `{${values}}` : String(values);
+  });
+
 /** The files that match, in order. Throws when there is none. Links to folders are not followed, as in a shell's `**`. */
 export function expandGlob(pattern: string, respectIgnore: boolean): string[] {
   const isIgnored = respectIgnore ? gitignoreTest(process.cwd()) : () => false;
@@ -39,7 +56,7 @@ export function expandGlob(pattern: string, respectIgnore: boolean): string[] {
   }
 
   const base = baseOf(pattern);
-  const files = globSync(pattern.slice(base.length), {
+  const files = globSync(withRangesListed(pattern.slice(base.length)), {
     cwd: base,
     expandDirectories: false,
     fs: { readdirSync: list as unknown as typeof fs.readdirSync },

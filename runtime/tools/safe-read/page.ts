@@ -1,8 +1,10 @@
 // Lays out one file's lines within a budget, and says how to go on.
 
+import { isUtf8 } from "node:buffer";
 import { count, printable } from "../../../src/printable.ts";
 import { characterEdge, NEWLINE } from "../../../src/truncate/bytes.ts";
 import type { Limit } from "../../../src/truncate/ends.ts";
+import { beforeOpenKey, safeStart } from "../../../src/truncate/secrets.ts";
 import type { Range } from "./range.ts";
 import type { FileSlice } from "./slice.ts";
 
@@ -51,7 +53,9 @@ function fill({ bytes, line }: FileSlice, room: Limit, layout: PageLayout): Show
     const cost = Math.max(Buffer.byteLength(text), end - shown.bytes);
     if (cost > left) {
       if (shown.lines > 0) break;
-      const length = fittingLength(content, (piece) => Buffer.byteLength(row(piece, line, layout)) <= left);
+      const most = fittingLength(content, (piece) => Buffer.byteLength(row(piece, line, layout)) <= left);
+      const length =
+        (isUtf8(content.subarray(0, most)) && Buffer.byteLength(safeStart(content.toString(), most))) || most;
       const piece = row(content.subarray(0, length), line, layout);
       if (length < content.length) return { text: piece, lines: 0, bytes: length, endsMidLine: true };
     }
@@ -61,6 +65,17 @@ function fill({ bytes, line }: FileSlice, room: Limit, layout: PageLayout): Show
     shown.bytes = Math.min(end + 1, bytes.length);
   }
   return shown;
+}
+
+/** Ends a page before a private key that it would split, unless the next page would have no more room for it. */
+function fillSafely(slice: FileSlice, limit: number | undefined, room: Limit, layout: PageLayout): Shown {
+  const shown = fill(slice, room, layout);
+  const { length } = beforeOpenKey(slice.bytes.toString("latin1", 0, shown.bytes));
+  const isAsAsked = shown.bytes >= slice.bytes.length || shown.lines === limit;
+  if (length === shown.bytes || isAsAsked || (length === 0 && layout.offersMore)) return shown;
+  const before = fill({ ...slice, bytes: slice.bytes.subarray(0, length) }, room, layout);
+  const endsMidLine = length > 0 && slice.bytes[length - 1] !== NEWLINE;
+  return { ...before, lines: before.lines - Number(endsMidLine), endsMidLine };
 }
 
 function nextRange(slice: FileSlice, shown: Shown, limit: number | undefined): Range {
@@ -80,9 +95,14 @@ function footer(slice: FileSlice, shown: Shown, limit: number | undefined, layou
   return `[LLM Stream Guard: ${what}, ${count(left, "byte")} left] Continue with: ${command}\n`;
 }
 
-function preface({ line, byte, startsMidLine }: FileSlice, { numbered }: PageLayout): string {
+function preface({ line, byte, bytes, startsMidLine }: FileSlice, { numbered }: PageLayout): string {
+  // The slice may begin and end inside a character.
+  const whole = bytes.subarray(byte > 0 ? characterEdge(bytes, 0, 1) : 0, characterEdge(bytes, bytes.length - 1, -1));
   const notes = [
     ...(line < 0 && numbered ? ["lines are numbered from the end of this large file"] : []),
+    ...(isUtf8(whole)
+      ? []
+      : ["this is not UTF-8, so some bytes show as \ufffd. Convert it first, as with iconv -f cp1252 -t UTF-8"]),
     ...(startsMidLine ? [`line ${line} is shown from byte ${byte} of the file on`] : []),
   ];
   return notes.length > 0 ? `[LLM Stream Guard: ${notes.join("; ")}]\n` : "";
@@ -95,7 +115,7 @@ export function renderPage(slice: FileSlice, limit: number | undefined, budget: 
   // The footer's length depends on where the page ends, so the room for it grows until it is enough.
   for (let reserved = 0; ; ) {
     const room = { bytes: bytes - reserved, lines: Math.min(limit ?? Infinity, lines - (reserved > 0 ? 1 : 0)) };
-    const shown = fill(slice, room, layout);
+    const shown = fillSafely(slice, limit, room, layout);
     const after = footer(slice, shown, limit, layout);
     if (Buffer.byteLength(after) <= reserved) return before + shown.text + after;
     reserved = Buffer.byteLength(after);

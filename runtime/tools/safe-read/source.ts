@@ -1,4 +1,6 @@
 import fs from "node:fs";
+import { NEWLINE } from "../../../src/truncate/bytes.ts";
+import { endRows, RETURN } from "../../../src/truncate/rows.ts";
 
 /** A regular file, read by position so that its size doesn't matter. */
 export interface Source {
@@ -47,13 +49,28 @@ function onDisk(descriptor: number, size: number): Source {
   };
 }
 
+/** A file whose lines end in CR alone reads as if they ended in LF. */
+function withNewlines(source: Source): Source {
+  const start = source.read(0, Math.min(DOUBTFUL_SIZE_BYTES, Math.max(0, source.size - 2)));
+  if (start.includes(NEWLINE) || start.includes(0) || !start.includes(RETURN)) return source;
+  return {
+    size: source.size,
+    read(position, length) {
+      // One more byte shows whether the last is half of a CRLF.
+      const bytes = Buffer.from(source.read(position, length + 1));
+      endRows(bytes);
+      return bytes.subarray(0, length);
+    },
+  };
+}
+
 export function withSource<T>(file: string, use: (source: Source) => T): T {
   // Opening a device can already act on it, and opening a pipe waits for a writer.
   const stat = fs.statSync(file);
   refuseUnlessRegular(stat);
   const descriptor = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
   try {
-    return use(stat.size <= DOUBTFUL_SIZE_BYTES ? inMemory(descriptor) : onDisk(descriptor, stat.size));
+    return use(withNewlines(stat.size <= DOUBTFUL_SIZE_BYTES ? inMemory(descriptor) : onDisk(descriptor, stat.size)));
   } finally {
     fs.closeSync(descriptor);
   }

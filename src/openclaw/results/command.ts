@@ -3,7 +3,7 @@ import { tailShareOf } from "../../settings/caps.ts";
 import { fitJson, parseDocument, withNotice } from "../../truncate/json.ts";
 import { mergeCuts } from "../../truncate/merge.ts";
 import { NOTICE_BYTES, NOTICE_LINES, readEarlierCut, takeNotice } from "../../truncate/notice.ts";
-import { type Cutting, fitFor, fits, MIN_BYTES, type Shape } from "./shape.ts";
+import { type Cutting, fitFor, fits, MIN_BYTES, passes, type Shape } from "./shape.ts";
 import { jsonOrText } from "./text.ts";
 
 /** How the watchdog's note and the gateway's status begin. */
@@ -18,8 +18,7 @@ export const FREE_ENDING_BYTES = 200;
 /** JSON that the process tier has shortened has its notice inside a string. */
 function shortenAgain(output: string, cutting: Cutting): string | undefined {
   const notice = takeNotice(output);
-  const value = notice && parseDocument(notice.rest);
-  const fitted = value && fitJson(value, fitFor(cutting));
+  const fitted = notice && parseDocument(notice.rest) && fitJson(notice.rest, fitFor(cutting));
   return fitted && notice && withNotice(fitted, notice.bytes + Buffer.byteLength(notice.rest), () => notice.kept);
 }
 
@@ -29,7 +28,9 @@ function cutOutput(output: string, cutting: Cutting, alwaysMerges: boolean): str
   if (count === 0) return jsonOrText(output, cutting);
   const isWithin = fits(output, { bytes: cutting.bytes + NOTICE_BYTES, lines: cutting.lines + NOTICE_LINES });
   if (isWithin && !(alwaysMerges && count > 1)) return output;
-  if (earlier) return mergeCuts(earlier, cutting, tailShareOf(cutting.settings));
+  // What only quotes a notice, as a search in a transcript does, is no flood.
+  if (!earlier && passes(output, cutting)) return output;
+  if (earlier) return mergeCuts(earlier, cutting, tailShareOf(cutting.settings), cutting.isSource);
   return shortenAgain(output, cutting) || jsonOrText(output, cutting);
 }
 

@@ -2,7 +2,7 @@
 import { isObject, type Json } from "../../json.ts";
 import { fitJson, NOTICE_PLACE, parseDocument, withNotice } from "../../truncate/json.ts";
 import { counted } from "../../truncate/notice.ts";
-import { fitFor, fits, type Shape } from "./shape.ts";
+import { fitFor, passes, type Shape } from "./shape.ts";
 import { jsonOrText } from "./text.ts";
 
 /** Copies of the config in other forms. The rest stays: `hash` is needed to change it, and `issues` to mend it. */
@@ -16,7 +16,7 @@ function summarize(section: Json): Json {
 }
 
 export const configSummary: Shape = (text, cutting) => {
-  if (fits(text, cutting)) return text;
+  if (passes(text, cutting)) return text;
   const payload = parseDocument(text);
   const snapshot = payload?.result ?? payload;
   if (!isObject(snapshot?.config)) return jsonOrText(text, cutting);
@@ -26,6 +26,6 @@ export const configSummary: Shape = (text, cutting) => {
     ...Object.fromEntries(Object.entries(snapshot).filter(([key]) => !COPIES.has(key))),
     sections: Object.fromEntries(Object.entries(snapshot.config).map(([name, section]) => [name, summarize(section)])),
   };
-  const fitted = fitJson(summary, { ...fitFor(cutting), tailShare: 0, hasPlace: true });
+  const fitted = fitJson(JSON.stringify(summary), { ...fitFor(cutting), tailShare: 0 });
   return fitted ? withNotice(fitted, Buffer.byteLength(text), () => cutting.keep(text)) : jsonOrText(text, cutting);
 };

@@ -1,8 +1,9 @@
 // What the gateway wraps around a tool's own result: the markers of untrusted content, and Tool Search's envelope.
 import { type Json, listOf, tryParse } from "../../json.ts";
+import { mostWhole, NO_SLACK } from "../../truncate/ends.ts";
 import { NOTICE_BYTES, truncated } from "../../truncate/notice.ts";
 import { unwrapUntrusted } from "../untrusted.ts";
-import { type Cutting, fits, MIN_BYTES, type Shape, shrinkTo } from "./shape.ts";
+import { type Cutting, MIN_BYTES, passes, type Shape, shrinkTo } from "./shape.ts";
 import { jsonOrText } from "./text.ts";
 
 /** Larger `details` are the text over again, as data. */
@@ -29,7 +30,7 @@ function cutInside(shape: Shape, text: string, cutting: Cutting): string {
   if (!envelope?.tool || parts.length === 0 || !parts.every(isText)) return jsonOrText(text, cutting);
   const inner = parts.map((part) => part.text).join("\n");
   const first = shape(inner, cutting);
-  if (first === inner && fits(text, cutting)) return text;
+  if (first === inner && passes(text, cutting)) return text;
 
   const result = { ...envelope.result };
   for (const key of Object.keys(result).filter((name) => name !== "content")) {
@@ -37,10 +38,13 @@ function cutInside(shape: Shape, text: string, cutting: Cutting): string {
     if (bytes > MAX_DETAILS_BYTES) result[key] = truncated(bytes, cutting.keep(text));
   }
   const wrap = (bytes: number): string => {
-    const content = [{ type: "text", text: bytes === cutting.bytes ? first : shape(inner, { ...cutting, bytes }) }];
+    const content = [
+      { type: "text", text: bytes === cutting.bytes ? first : shape(inner, { ...cutting, bytes, slack: NO_SLACK }) },
+    ];
     return JSON.stringify({ ...envelope, result: { ...result, content } });
   };
-  return shrinkTo(cutting.bytes + NOTICE_BYTES, cutting.bytes, wrap, Buffer.byteLength);
+  const most = first === inner ? mostWhole(cutting).bytes : cutting.bytes;
+  return shrinkTo(most + NOTICE_BYTES, cutting.bytes, wrap, Buffer.byteLength);
 }
 
 /** The shape of a result that came through `tool_call`. */

@@ -1,10 +1,11 @@
 // A result of `read` becomes a shorter page, which says where the next one starts.
 import type { Json } from "../../json.ts";
 import { printable, shellWord } from "../../printable.ts";
+import { capOf } from "../../settings/cap-limits.ts";
 import { firstBytes } from "../../truncate/bytes.ts";
 import { truncated } from "../../truncate/notice.ts";
 import { onTerminal } from "../../truncate/terminal.ts";
-import { type Cutting, fits, type Shape } from "./shape.ts";
+import { type Cutting, passes, type Shape } from "./shape.ts";
 import { headAndTail } from "./text.ts";
 
 /** What the gateway puts before and after a file's text. */
@@ -17,7 +18,8 @@ const SNIFFED_CHARS = 1024;
 /** A longer path is left out of a notice, for the allowance's sake. */
 const MAX_PATH_BYTES = 200;
 
-export const pathOf = (args: Json): unknown => args?.path ?? args?.file_path ?? args?.filePath ?? args?.file;
+export const pathOf = (args: Json): string | undefined =>
+  [args?.path, args?.file_path, args?.filePath, args?.file].find((path) => typeof path === "string");
 
 const atLeast = (least: number, value: unknown): number => Math.max(least, Math.floor(Number(value)) || 0);
 
@@ -38,7 +40,7 @@ function restOfLine(shown: string, line: number, file: string, cutting: Cutting)
   const from = Buffer.byteLength(shown) + 1;
   // `read` expands a tilde, and a shell does so only outside quotes.
   const word = file.startsWith("~/") ? `~/${shellWord(file.slice(2))}` : shellWord(file);
-  const command = `sed -n ${line}p < ${word} | tail -c +${from} | head -c ${cutting.settings.exec.bytes}`;
+  const command = `sed -n ${line}p < ${word} | tail -c +${from} | head -c ${capOf("command", cutting.settings).bytes}`;
   return `For more of it, run: ${command}\nUse offset=${line + 1} for the next line.`;
 }
 
@@ -46,11 +48,11 @@ export const page: Shape = (text, cutting) => {
   const before = RESOLVED_NAME.exec(text)?.[0] ?? "";
   const after = PAGING_NOTICE.exec(text.slice(-MAX_NOTICE_CHARS))?.[0] ?? "";
   const content = text.slice(before.length, text.length - after.length);
-  if (fits(content, cutting)) return text;
+  if (passes(content, cutting)) return text;
   if (onTerminal(Buffer.from(content.slice(0, SNIFFED_CHARS))).isBinary) return headAndTail(text, cutting);
 
   const first = atLeast(1, cutting.args?.offset);
-  const path = printable(String(pathOf(cutting.args)));
+  const path = printable(pathOf(cutting.args) ?? "THE_FILE");
   const file = Buffer.byteLength(path) > MAX_PATH_BYTES ? "THE_FILE" : path;
   const lines = wholeLines(content, cutting);
   const shown = lines.length > 0 ? lines.join("\n") : firstBytes(content, cutting.bytes);

@@ -1,18 +1,23 @@
 // Results of `sessions_history` and `sessions_list` keep their newest entries.
 import type { Json } from "../../json.ts";
+import { usualEntries } from "../../settings/cap-limits.ts";
 import { fitJson, NOTICE_PLACE, parseDocument, withNotice } from "../../truncate/json.ts";
-import { type Cutting, fitFor, fits, type Shape } from "./shape.ts";
+import { type Cutting, fitFor, passes, type Shape } from "./shape.ts";
 import { jsonOrText } from "./text.ts";
 
 /** The payload's fields that change when it keeps only `count` of its entries. */
 type Narrow = (payload: Json, count: number, args: Json) => Json;
 
 /** Messages run from old to new. A call may ask for those around one of them. */
-const narrowHistory: Narrow = ({ messages, offset }, count, { messageId }) => {
+const narrowHistory: Narrow = ({ messages, offset, totalMessages }, count, { messageId }) => {
   const anchor = messageId ? messages.findIndex((message: Json) => message?.__openclaw?.id === messageId) : -1;
   const end = anchor < 0 ? messages.length : Math.min(messages.length, Math.max(count, anchor + Math.ceil(count / 2)));
-  const paging = typeof offset === "number" && { hasMore: true, nextOffset: offset + count };
-  return { messages: messages.slice(end - count, end), truncated: true, ...paging };
+  const kept = messages.slice(end - count, end);
+  // An offset counts the transcript's positions from its end, with the tools' messages that the result leaves out.
+  const position = kept.map((message: Json) => message?.__openclaw?.seq).find(Number.isInteger);
+  const nextOffset = Math.max(offset + 1, totalMessages - position + 1) || undefined;
+  const paging = typeof offset === "number" && { hasMore: true, nextOffset };
+  return { messages: kept, truncated: true, ...paging };
 };
 
 const narrowList: Narrow = ({ sessions, hasMore }, count, { offset }) => {
@@ -26,9 +31,12 @@ const narrowList: Narrow = ({ sessions, hasMore }, count, { offset }) => {
   return { count, sessions: sessions.filter((session: Json) => newest.has(session)).slice(0, count), ...paging };
 };
 
-function entriesWanted({ args, settings: { sessions } }: Cutting): number {
+function entriesWanted(text: string, cutting: Cutting): number {
+  const { args, settings } = cutting;
   const asked = Math.floor(Number(args?.safeLimit));
-  return asked >= 1 ? Math.min(asked, sessions.maxEntries) : sessions.entries;
+  if (asked >= 1) return Math.min(asked, settings.sessions.maxEntries);
+  const isFree = settings.preset === "balanced" && settings.sessions.entries === undefined;
+  return isFree && passes(text, cutting) ? Number.POSITIVE_INFINITY : usualEntries(settings);
 }
 
 const newestOf =
@@ -37,15 +45,15 @@ const newestOf =
     const payload = parseDocument(text);
     const total = payload?.[key]?.length;
     if (!Array.isArray(payload?.[key]) || total === 0) return jsonOrText(text, cutting);
-    const wanted = entriesWanted(cutting);
-    if (total <= wanted && fits(text, cutting)) return text;
+    const wanted = entriesWanted(text, cutting);
+    if (total <= wanted && passes(text, cutting)) return text;
     for (let count = Math.min(total, wanted); count > 0; count = Math.floor(count * 0.8)) {
       const { maxEntries } = cutting.settings.sessions;
       const more =
         count === wanted && count < maxEntries ? `Pass safeLimit (up to ${maxEntries}) for more.` : "No more fit.";
       const notice = `${NOTICE_PLACE} Showing the newest ${count} of ${total}. ${more}`;
       const value = count < total ? { ...payload, ...narrow(payload, count, cutting.args ?? {}), notice } : payload;
-      const fitted = fitJson(value, { ...fitFor(cutting), spared: value[key], hasPlace: count < total });
+      const fitted = fitJson(JSON.stringify(value), { ...fitFor(cutting), spared: key });
       if (fitted) return withNotice(fitted, Buffer.byteLength(text), () => cutting.keep(text));
     }
     return jsonOrText(text, cutting);

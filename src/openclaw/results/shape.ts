@@ -1,13 +1,15 @@
 import type { Json } from "../../json.ts";
 import type { CapSettings } from "../../settings/caps.ts";
 import { tailShareOf } from "../../settings/caps.ts";
-import type { Limit } from "../../truncate/ends.ts";
+import type { Cap, Limit } from "../../truncate/ends.ts";
+import { mostWhole } from "../../truncate/ends.ts";
 import type { Fit } from "../../truncate/json.ts";
 import type { Kept } from "../../truncate/notice.ts";
 import { joinUntrusted as join } from "../untrusted.ts";
 
 /** All that a cut depends on, beside the text. */
-export interface Cutting extends Limit {
+export interface Cutting extends Cap {
+  isSource?: boolean;
   /** The call's arguments. */
   args: Json;
   settings: CapSettings;
@@ -16,7 +18,7 @@ export interface Cutting extends Limit {
   keep(whole: string): Kept;
 }
 
-/** Holds one kind of result to a limit. A notice may add its allowance. Text that fits comes back as it is. */
+/** Holds one kind of result to a limit. A notice may add its allowance. Text that passes comes back as it is. */
 export type Shape = (text: string, cutting: Cutting) => string;
 
 export const fitFor = ({ bytes, settings }: Cutting): Fit => ({ bytes, tailShare: tailShareOf(settings), join });
@@ -31,6 +33,8 @@ export function fits(text: string, { bytes, lines }: Limit): boolean {
   }
   return start === text.length;
 }
+
+export const passes = (text: string, cap: Cap): boolean => fits(text, mostWhole(cap));
 
 /** The least that is worth showing of a result. */
 export const MIN_BYTES = 128;

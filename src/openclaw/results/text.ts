@@ -3,13 +3,18 @@ import { createCutter } from "../../truncate/cutter.ts";
 import { shortenJson } from "../../truncate/json.ts";
 import { type Kept, noticeFor } from "../../truncate/notice.ts";
 import { hasUntrusted, joinUntrusted, MARKERS_BYTES } from "../untrusted.ts";
-import { fitFor, fits, type Shape } from "./shape.ts";
+import { fitFor, passes, type Shape } from "./shape.ts";
 
 export const headAndTail: Shape = (text, cutting) => {
-  if (fits(text, cutting)) return text;
+  if (passes(text, cutting)) return text;
   const isUntrusted = hasUntrusted(text);
   const bytes = isUntrusted ? Math.max(1, cutting.bytes - MARKERS_BYTES) : cutting.bytes;
-  const cutter = createCutter({ bytes, lines: cutting.lines, tailShare: tailShareOf(cutting.settings) });
+  const cutter = createCutter({
+    bytes,
+    lines: cutting.lines,
+    isSource: cutting.isSource,
+    tailShare: tailShareOf(cutting.settings),
+  });
   let kept: Kept = {};
   cutter.push(Buffer.from(text));
   const { output, cut } = cutter.end(() => (kept = cutting.keep(text)));
@@ -21,6 +26,6 @@ export const headAndTail: Shape = (text, cutting) => {
 
 /** Any result of which nothing more is known. */
 export const jsonOrText: Shape = (text, cutting) => {
-  if (fits(text, cutting)) return text;
+  if (passes(text, cutting)) return text;
   return shortenJson(text, fitFor(cutting), () => cutting.keep(text)) ?? headAndTail(text, cutting);
 };

@@ -1,6 +1,7 @@
 import type { Dialect } from "../../dialect/dialect.ts";
+import { atOnce, inSlices } from "../../work.ts";
 import type { Guard } from "../guard.ts";
-import { failOpen } from "../guard.ts";
+import { failOpen, tellFault } from "../guard.ts";
 import type { SentRequest } from "./request.ts";
 import { dialectFor, type Fetch, type FetchCall, requestFor, withReadBody } from "./request.ts";
 import { formatOf, GUARDED, withStream } from "./response.ts";
@@ -25,7 +26,8 @@ export function underGuard(fetch: Fetch, guard: Guard): Fetch {
 
   async function askModel(original: FetchCall, dialect: Dialect): Promise<Response> {
     const call = original.init?.body == null ? await withReadBody(original) : original;
-    const sent = failOpen(guard, () => requestFor(call, dialect, guard));
+    const work = failOpen(guard, () => inSlices(requestFor(call, dialect, guard)));
+    const sent = work instanceof Promise ? await work.catch((error) => tellFault(guard, error)) : work;
     if (!sent) return fetch(original.input, original.init);
     // Other APIs have such paths too.
     if (sent.model === undefined) return watch(await fetch(original.input, original.init), () => sent, dialect);
@@ -39,7 +41,7 @@ export function underGuard(fetch: Fetch, guard: Guard): Fetch {
     const call = { input, init };
     const dialect = dialectFor(call);
     if (dialect) return askModel(call, dialect);
-    return watch(await fetch(input, init), () => requestFor(call, undefined, guard));
+    return watch(await fetch(input, init), () => atOnce(requestFor(call, undefined, guard)));
   };
   return guardedFetch;
 }

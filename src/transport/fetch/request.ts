@@ -5,9 +5,11 @@ import { leashFor } from "../../detect/leash.ts";
 import type { Dialect } from "../../dialect/dialect.ts";
 import { dialectAt } from "../../dialect/index.ts";
 import { isObject, type Json, tryParse } from "../../json.ts";
+import { rewriteJson } from "../../json-text.ts";
 import type { Policy } from "../../reply/policy.ts";
+import type { Work } from "../../work.ts";
 import type { Guard } from "../guard.ts";
-import { failOpen } from "../guard.ts";
+import { failOpen, tellFault } from "../guard.ts";
 
 export type Fetch = typeof globalThis.fetch;
 export type FetchInput = Parameters<Fetch>[0];
@@ -80,13 +82,14 @@ export function isSigned(call: FetchCall): boolean {
   );
 }
 
-export function withBody(call: FetchCall, body: Json, edit?: (headers: Headers) => void): FetchCall {
+/** `body` was parsed from `text`, and edited. */
+export function withBody(call: FetchCall, text: string, body: Json, edit?: (headers: Headers) => void): FetchCall {
   const headers = headersOf(call);
   headers.delete("content-length");
   headers.delete("content-encoding");
   edit?.(headers);
   // A plain object suits every fetch: the gateway's own has another Headers class.
-  const init = { ...call.init, headers: Object.fromEntries(headers), body: JSON.stringify(body) };
+  const init = { ...call.init, headers: Object.fromEntries(headers), body: rewriteJson(text, body) };
   return { input: call.input, init };
 }
 
@@ -122,7 +125,7 @@ export interface SentRequest {
 }
 
 /** Reads a call, and runs it through the passes. */
-export function requestFor(call: FetchCall, dialect: Dialect | undefined, guard: Guard): SentRequest {
+export function* requestFor(call: FetchCall, dialect: Dialect | undefined, guard: Guard): Work<SentRequest> {
   const url = urlOf(call);
   const text = textOf(call);
   const body = parseBody(text);
@@ -131,10 +134,9 @@ export function requestFor(call: FetchCall, dialect: Dialect | undefined, guard:
   if (!dialect || !text || !body) return { call, model, leash: 1, policy };
 
   const leash = leashFor(dialect.promptOf(body));
-  const rewritten = failOpen(guard, () => {
-    if (model === undefined || isSigned(call)) return undefined;
-    const conversation = conversationOf({ dialect, url, model, body }, text);
-    return runPasses(guard.passesFor(policy), conversation) ? withBody(call, body) : undefined;
-  });
+  const passes = failOpen(guard, () => (model === undefined || isSigned(call) ? [] : guard.passesFor(policy))) ?? [];
+  const conversation = conversationOf({ dialect, url, model, body }, text);
+  const isEdited = yield* runPasses(passes, conversation, (error) => tellFault(guard, error));
+  const rewritten = isEdited ? failOpen(guard, () => withBody(call, text, body)) : undefined;
   return { call: rewritten ?? call, model, leash, policy };
 }

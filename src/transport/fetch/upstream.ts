@@ -22,9 +22,10 @@ export function send(fetch: Fetch, call: FetchCall): Upstream {
 
 /** The call that asks again after a cut, if this one can be changed. */
 export function retryOf(call: FetchCall, dialect: Dialect): FetchCall | undefined {
-  const body = parseBody(textOf(call));
-  if (!body || !isCopyable(call) || isSigned(call) || !dialect.askAgain(body)) return undefined;
-  return withBody(call, body, (headers) => {
+  const text = textOf(call);
+  const body = parseBody(text);
+  if (!text || !body || !isCopyable(call) || isSigned(call) || !dialect.askAgain(body)) return undefined;
+  return withBody(call, text, body, (headers) => {
     // Under the old key the provider would replay the loop, or refuse the new body.
     for (const name of [...headers.keys()]) if (name.includes("idempotency")) headers.set(name, randomUUID());
   });

@@ -63,3 +63,15 @@ test.each([
   expect([isAsSent, stdout]).toEqual([true, seq(1, 9000)]);
   expect(caps.map(({ outcome }) => outcome)).toEqual(outcomes);
 });
+
+test("the same flood gives the same result, by which the gateway knows a loop", async () => {
+  const { seen } = await inGateway(`done([(await shell("${FLOOD}")).stdout, (await shell("${FLOOD}")).stdout])`);
+  expect([seen[1], fullLog(seen[0])]).toEqual([seen[0], seq(1, 9000)]);
+});
+
+test("exec is exempt at the process too, however it is spelled", async () => {
+  const { seen } = await inGateway(`done((await shell("${FLOOD}")).stdout)`, {
+    settings: { caps: { exempt: ["Exec"] } },
+  });
+  expect(seen).toBe(seq(1, 9000));
+});

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { createCutter } from "../../../src/truncate/cutter.ts";
 import { seq } from "../../support/commands.ts";
-import { capperWith, shown } from "../../support/tool-requests.ts";
+import { shownStrictly, strictCapper } from "../../support/tool-requests.ts";
 
 const size = Buffer.byteLength;
 const pretty = (value) => JSON.stringify(value, null, 2);
@@ -22,7 +22,7 @@ describe("a command's result", () => {
 
   test("that the process tier cut once stays as it is", () => {
     const text = `${atProcess("wide line ".repeat(9000))}\n\n(Command exited with code 3)`;
-    expect(shown("exec", {}, text)).toBe(text);
+    expect(shownStrictly("exec", {}, text)).toBe(text);
   });
 
   test("that it cut in bursts reads as if it had been cut once", () => {
@@ -31,32 +31,32 @@ describe("a command's result", () => {
       `${seq(1001, 1010)}error: a\n${seq(1012, 1500)}error: b\n${seq(1502, 2000)}`,
       seq(2001, 3000),
     ];
-    const { show, kept } = capperWith();
+    const { show, kept } = strictCapper();
     const text = bursts.map((burst, index) => atProcess(burst, index * 1000 + 1)).join("");
     expect(show([[{ name: "exec", text }]])).toEqual([atProcess(bursts.join(""))]);
     expect(kept).toEqual([]);
   });
 
   test.each([
-    ["x".repeat(50_000), "1 line cut, from inside line 1 to inside line 1."],
-    [`a\n${"x".repeat(50_000)}\n${seq(1, 900)}`, "851 lines cut, from inside line 2."],
-    [`${seq(1, 900)}${"x".repeat(50_000)}\nz\n`, "751 lines cut, from line 151 to inside line 901."],
+    ["é".repeat(25_000), "1 line cut, from inside line 1 to inside line 1."],
+    [`a\n${"é".repeat(25_000)}\n${seq(1, 900)}`, "851 lines cut, from inside line 2."],
+    [`${seq(1, 900)}${"é".repeat(25_000)}\nz\n`, "751 lines cut, from line 151 to inside line 901."],
   ])("that it cut inside a line keeps its numbers exact when it is cut again (%#)", (whole, words) => {
-    const seen = shown("exec", {}, atProcess(whole), SMALL);
+    const seen = shownStrictly("exec", {}, atProcess(whole), SMALL);
     expect(seen).toContain(words);
-    expect(seen.replace(LOG, "/logs/0")).toBe(shown("exec", {}, whole, SMALL));
+    expect(seen.replace(LOG, "/logs/0")).toBe(shownStrictly("exec", {}, whole, SMALL));
   });
 
   test("holds its limit in lines when the output only looks like a status", () => {
     const status = "\n\n(Command exited with code 1)";
-    const seen = shown("exec", {}, `${seq(1, 3000)}\nCommand not found: a\n${seq(1, 450)}${status}`);
+    const seen = shownStrictly("exec", {}, `${seq(1, 3000)}\nCommand not found: a\n${seq(1, 450)}${status}`);
     expect(seen.endsWith(seq(401, 450) + status)).toBe(true);
     expect(seen).toContain("3252 lines cut");
   });
 
   test.each(["head", "tail"])("keeps the watchdog's note and the status, with keep: %s", (keep) => {
     const ending = `\n\nerror: [LLM Stream Guard killed it. ${"Why. ".repeat(190)}]\n\nCommand aborted by signal SIGKILL`;
-    const seen = shown("exec", {}, "wide line ".repeat(9000) + ending, { keep });
+    const seen = shownStrictly("exec", {}, "wide line ".repeat(9000) + ending, { keep });
     expect(seen.endsWith(ending)).toBe(true);
     expect(size(seen)).toBeLessThanOrEqual(8192 + 800);
   });
@@ -67,31 +67,31 @@ describe("a page", () => {
 
   test("replaces the gateway's offset with its own", () => {
     const text = `[Resolved filename: a -> A.]\n${seq(50, 2049)}\n[Showing lines 50-2049 of 9000. Use offset=2050 to continue.]`;
-    expect(shown("read", { path: "a", offset: 50 }, text)).toBe(
+    expect(shownStrictly("read", { path: "a", offset: 50 }, text)).toBe(
       `[Resolved filename: a -> A.]\n${seq(50, 449)}... [TRUNCATED ${seq(450, 2049).length - 1} bytes, full at a] ... ` +
         "Showing lines 50-449. Use offset=450 to continue.",
     );
   });
 
   test("of a binary file is a description", () => {
-    expect(shown("read", { path: "a" }, `\x7fELF${"\0\0\ufffd".repeat(9000)}`)).toMatch(
+    expect(shownStrictly("read", { path: "a" }, `\x7fELF${"\0\0\ufffd".repeat(9000)}`)).toMatch(
       /^[^\0]*an ELF executable[^\0]*$/,
     );
   });
 
   test("ends before the gateway's own cut", () => {
     const text = `${seq(1, 300)}30\n\n⚠️ [... middle content omitted — showing head and tail ...]\n\n${seq(900, 1200)}`;
-    expect(shown("read", { path: "a" }, text)).toContain("Use offset=301 ");
+    expect(shownStrictly("read", { path: "a" }, text)).toContain("Use offset=301 ");
   });
 
   test("inside a huge line gives a command where there is no cursor", () => {
-    expect(shown("read", { path: "it's", offset: 3 }, "é".repeat(9000))).toContain(
+    expect(shownStrictly("read", { path: "it's", offset: 3 }, "é".repeat(9000))).toContain(
       "sed -n 3p < 'it'\\''s' | tail -c +12289 | head -c 8192\nUse offset=4 for the next line.",
     );
   });
 
   test("leaves the tilde of that command's path to the shell", () => {
-    expect(shown("read", { path: "~/a b" }, "é".repeat(9000))).toContain("sed -n 1p < ~/'a b' |");
+    expect(shownStrictly("read", { path: "~/a b" }, "é".repeat(9000))).toContain("sed -n 1p < ~/'a b' |");
   });
 
   test("leads on until every character of any file has been seen, once", () => {
@@ -100,7 +100,7 @@ describe("a page", () => {
       .map(([word, times]) => word.repeat(times));
     fc.assert(
       fc.property(fc.array(line, { minLength: 1, maxLength: 40 }), (lines) => {
-        const { show } = capperWith({ read: { bytes: 256, lines: 5 } });
+        const { show } = strictCapper({ read: { bytes: 256, lines: 5 } });
         let seen = "";
         for (let args = { offset: 1, cursor: 0 }; args; ) {
           const text = lines
@@ -126,7 +126,7 @@ describe("JSON", () => {
       rows: list(3000, (n) => ({ n })),
       last: true,
     }).replace("1", "12345678901234567891");
-    const seen = shown("mcp__db__query", {}, text);
+    const seen = shownStrictly("mcp__db__query", {}, text);
     const { body, rows, last } = JSON.parse(seen);
     expect([body[0], body.at(-1), rows[0], rows.at(-1), last]).toEqual(["A", "Z", { n: 0 }, { n: 2999 }, true]);
     expect(seen).toContain('"id":12345678901234567891,');
@@ -138,23 +138,30 @@ describe("JSON", () => {
   test("that fits without its spaces loses nothing else, and says so", () => {
     const value = list(900, (n) => n);
     const notice = expect.stringMatching(/full at .* Only spaces were cut/);
-    expect(JSON.parse(shown("canvas", {}, pretty(value)))).toEqual([...value, notice]);
-    expect(JSON.parse(shown("canvas", {}, pretty({ value })))).toEqual({ value, "...": notice });
+    expect(JSON.parse(shownStrictly("canvas", {}, pretty(value)))).toEqual([...value, notice]);
+    expect(JSON.parse(shownStrictly("canvas", {}, pretty({ value })))).toEqual({ value, "...": notice });
   });
 
   test.each(["1.10", "2.0", "1e999", "123456789012.123456789012"])(
     "keeps the number %s as it was written",
     (number) => {
-      expect(shown("canvas", {}, `{"n": ${number}, "text": "${"x".repeat(50_000)}"}`)).toContain(`{"n":${number},`);
+      expect(shownStrictly("canvas", {}, `{"n": ${number}, "text": "${"x".repeat(50_000)}"}`)).toContain(
+        `{"n":${number},`,
+      );
     },
   );
+
+  test("keeps the order of its keys, repeated ones too, and its escapes", () => {
+    const members = ['"9":"\\u00e9"', '"2":1', '"a":1', '"a":2'];
+    expect(shownStrictly("canvas", {}, `{${members.join(`,${"\n".repeat(200)}`)}}`)).toContain(`{${members},"...":`);
+  });
 
   test("that can't be shortened that way is cut as text", () => {
     for (const text of [
       pretty(Object.fromEntries(list(5000, (n) => [`k${n}`, n]))),
       `${"[".repeat(9999)}${"]".repeat(9999)}`,
     ]) {
-      expect(shown("canvas", {}, text)).toMatch(/^\.\.\. \[TRUNCATED/m);
+      expect(shownStrictly("canvas", {}, text)).toMatch(/^\.\.\. \[TRUNCATED/m);
     }
   });
 
@@ -162,7 +169,7 @@ describe("JSON", () => {
     fc.assert(
       fc.property(fc.jsonValue({ stringUnit: "binary" }), fc.integer({ min: 1, max: 300 }), (value, times) => {
         const text = pretty({ items: Array(times).fill(value), text: JSON.stringify(value).repeat(times) });
-        const seen = shown("canvas", {}, text, { other: { bytes: 2000 } });
+        const seen = shownStrictly("canvas", {}, text, { other: { bytes: 2000 } });
         expect(size(seen)).toBeLessThanOrEqual(Math.min(size(text), 2600));
         expect(seen.isWellFormed()).toBe(true);
       }),
@@ -175,9 +182,9 @@ describe("untrusted content stays between its markers", () => {
   const outside = (text) => text.replaceAll(/<<<EXTERNAL.*?<<<END_EXTERNAL[^>]*>>>/gs, "");
 
   test.each(["head-and-tail", "head", "tail"])("with keep: %s", (keep) => {
-    const inJson = JSON.parse(shown("web_fetch", {}, pretty({ text: untrusted(page) }), { keep })).text;
-    const several = shown("browser", {}, `Tabs:\n${untrusted(page)}\n${untrusted(page)}`, { keep });
-    for (const text of [inJson, several, shown("browser", {}, untrusted(page), { keep })]) {
+    const inJson = JSON.parse(shownStrictly("web_fetch", {}, pretty({ text: untrusted(page) }), { keep })).text;
+    const several = shownStrictly("browser", {}, `Tabs:\n${untrusted(page)}\n${untrusted(page)}`, { keep });
+    for (const text of [inJson, several, shownStrictly("browser", {}, untrusted(page), { keep })]) {
       expect(text).toContain("TRUNCATED");
       expect(outside(text)).not.toMatch(/^\d+$|obey me|<<</m);
     }
@@ -185,8 +192,13 @@ describe("untrusted content stays between its markers", () => {
 });
 
 describe("sessions", () => {
-  const messages = list(80, (n) => ({ role: "user", content: `message ${n}`, __openclaw: { id: `m${n}` } }));
-  const history = (args, payload = {}) => JSON.parse(shown("sessions_history", args, pretty({ messages, ...payload })));
+  const messages = list(80, (n) => ({
+    role: "user",
+    content: `message ${n}`,
+    __openclaw: { id: `m${n}`, seq: 3 * n + 1 },
+  }));
+  const history = (args, payload = {}) =>
+    JSON.parse(shownStrictly("sessions_history", args, pretty({ messages, ...payload })));
 
   test("a history keeps its newest 10 entries, or up to 50", () => {
     expect(history({})).toMatchObject({
@@ -198,7 +210,12 @@ describe("sessions", () => {
   });
 
   test("its paging leads to the next older entry, and a message that was asked for stays", () => {
-    expect(history({}, { offset: 5, nextOffset: 85 })).toMatchObject({ nextOffset: 15, hasMore: true });
+    // Two hidden messages follow each. The oldest that is shown is at position 211, and 35 lie from there to the end.
+    expect(history({}, { offset: 5, nextOffset: 245, totalMessages: 245 })).toMatchObject({
+      nextOffset: 35,
+      hasMore: true,
+    });
+    expect(history({}, { offset: 5, nextOffset: 85 })).not.toHaveProperty("nextOffset");
     expect(history({ messageId: "m20" }).messages).toEqual(messages.slice(15, 25));
   });
 
@@ -212,12 +229,14 @@ describe("sessions", () => {
 
   test("at the most entries, it does not advise asking for more", () => {
     const text = pretty({ messages: list(60, (n) => ({ n, text: "x".repeat(100) })) });
-    expect(shown("sessions_history", { safeLimit: 50 }, text)).toContain("newest 50 of 60. No more fit.");
+    expect(shownStrictly("sessions_history", { safeLimit: 50 }, text)).toContain("newest 50 of 60. No more fit.");
   });
 
   test("a list keeps those changed last", () => {
     const sessions = list(40, (n) => ({ key: `agent:main:${n}`, updatedAt: 100 - n }));
-    const seen = JSON.parse(shown("sessions_list", { offset: 7 }, pretty({ count: 40, sessions, hasMore: false })));
+    const seen = JSON.parse(
+      shownStrictly("sessions_list", { offset: 7 }, pretty({ count: 40, sessions, hasMore: false })),
+    );
     expect(seen).toMatchObject({ count: 10, sessions: sessions.slice(0, 10), hasMore: true, nextOffset: 17 });
   });
 });
@@ -225,13 +244,13 @@ describe("sessions", () => {
 test("an oversized config becomes a summary that keeps its hash, and a schema gets 20 KB", () => {
   const config = { gateway: { port: 1 }, models: { providers: list(900, (n) => ({ id: `model ${n}` })) } };
   const text = pretty({ ok: true, result: { hash: "abc", raw: pretty(config), config } });
-  const summary = JSON.parse(shown("gateway", { action: "config.get" }, text));
+  const summary = JSON.parse(shownStrictly("gateway", { action: "config.get" }, text));
   expect(summary).toMatchObject({
     hash: "abc",
     sections: { gateway: { keys: ["port"] }, models: { keys: ["providers"] } },
   });
   expect(summary.notice).toContain("full at /logs/0");
-  expect(size(shown("gateway", { action: "config.schema.lookup" }, text)) / 20_480).toBeCloseTo(1, 1);
+  expect(size(shownStrictly("gateway", { action: "config.schema.lookup" }, text)) / 20_480).toBeCloseTo(1, 1);
 });
 
 describe("through tool_call", () => {
@@ -241,20 +260,20 @@ describe("through tool_call", () => {
 
   test("the real tool's rule holds, and its result stays JSON inside JSON", () => {
     const text = envelope("sessions_history", { messages: list(80, (n) => `"message" ${n}`) });
-    const seen = shown("tool_call", { id: "sessions_history", args: { safeLimit: 12 } }, text);
+    const seen = shownStrictly("tool_call", { id: "sessions_history", args: { safeLimit: 12 } }, text);
     expect(JSON.parse(innerOf(seen)).messages).toEqual(list(12, (n) => `"message" ${68 + n}`));
     expect(seen).not.toContain(" 67");
   });
 
   test("a small result is untouched", () => {
     const text = envelope("web_fetch", { text: "hello" });
-    expect(shown("tool_call", { id: "web_fetch" }, text)).toBe(text);
+    expect(shownStrictly("tool_call", { id: "web_fetch" }, text)).toBe(text);
   });
 
   test.each([6000, 12_000, 40_000])("a page of %i characters, torn by the gateway or not, fits in 5 KB", (length) => {
     const whole = envelope("web_fetch", { url: "u", text: 'Some "words".\n'.repeat(length / 14) });
     const text = untrusted(whole.length > 20_000 ? `${whole.slice(0, 19_988)}\n[truncated]` : whole);
-    const seen = shown("tool_call", { id: "openclaw:core:web_fetch", args: { url: "u" } }, text);
+    const seen = shownStrictly("tool_call", { id: "openclaw:core:web_fetch", args: { url: "u" } }, text);
     expect(size(seen)).toBeLessThanOrEqual(5120 + 600);
     expect(innerOf(seen).split("words").length).toBeGreaterThan(150);
     expect([seen.includes(START), seen.endsWith(END)]).toEqual([true, true]);
@@ -262,6 +281,6 @@ describe("through tool_call", () => {
 });
 
 test("untrusted content whose closing marker the gateway cut off stays after an opening one", () => {
-  const seen = shown("browser", {}, `${START}\n${seq(1, 9000)}`);
+  const seen = shownStrictly("browser", {}, `${START}\n${seq(1, 9000)}`);
   expect(seen.replace(/\.\.\. \[TRUNC.*/, "…")).toBe(`${START}\n${seq(1, 299)}${END}\n…\n${START}\n${seq(8901, 9000)}`);
 });

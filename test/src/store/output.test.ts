@@ -1,10 +1,15 @@
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test, vi } from "vitest";
 import { keepText, openLog, privateOutput } from "../../../src/store/output.ts";
+import { newLedger } from "../../../src/store/output-quota.ts";
 import { temporaryFolder } from "../../support/folders.ts";
 
 const storeWith = (limits = {}) => ({ ...privateOutput(temporaryFolder()), ...limits });
+const logsIn = ({ folder }) => fs.readdirSync(folder).filter((name) => name !== ".gitignore");
+/** The store as the next process finds it. */
+const afresh = (store) => ({ ...store, ledger: newLedger() });
 const age = (file, days) => fs.utimesSync(file, new Date(), new Date(Date.now() - days * 86_400_000));
 
 test("a log holds every byte, for its owner only", () => {
@@ -28,7 +33,7 @@ test("a short log that nobody asked for never touches the disk, and a discarded 
   const long = openLog(store, "exec");
   long.write(Buffer.alloc(100_000));
   long.discard();
-  expect(fs.readdirSync(store.folder)).toEqual([]);
+  expect(logsIn(store)).toEqual([]);
 });
 
 test("a file stops at its ceiling, and says so each time", () => {
@@ -57,9 +62,9 @@ test("old files and then the oldest make room, and other people's files stay", (
   age(expired, 8);
   age(older, 2);
   age(path.join(store.folder, "notes.txt"), 99);
-  keepText(store, "t", "d");
+  keepText(afresh(store), "t", "d");
   expect([expired, older].map(fs.existsSync)).toEqual([false, true]);
-  keepText(store, "t", "e".repeat(100));
+  keepText(afresh(store), "t", "e".repeat(100));
   expect([older, newer, path.join(store.folder, "notes.txt")].map(fs.existsSync)).toEqual([false, true, true]);
 });
 
@@ -71,10 +76,67 @@ test("folders by tool share one quota", () => {
   expect([older, newer].map(fs.existsSync)).toEqual([false, true]);
 });
 
-test("a moved store keeps itself out of git", () => {
-  const store = storeWith({ folder: path.join(temporaryFolder(), "artifacts") });
-  keepText(store, "t", "a");
-  expect(fs.readFileSync(path.join(store.folder, ".gitignore"), "utf8")).toBe("*\n");
+test.each([false, true])("logs are never staged, and their neighbours are (by tool: %s)", (isByTool) => {
+  const tree = temporaryFolder({ "logs/mine.txt": "", "logs/t/mine.txt": "", "logs/t/.gitignore": "*.o" });
+  const git = (...args) => execFileSync("git", args, { cwd: tree, encoding: "utf8", stdio: "pipe" });
+  const store = storeWith({ folder: path.join(tree, "logs"), isByTool });
+  for (const prefix of ["t", "u"]) keepText(store, prefix, "a");
+  git("init");
+  git("add", "-A");
+  expect(git("ls-files")).toBe("logs/mine.txt\nlogs/t/.gitignore\nlogs/t/mine.txt\n");
+});
+
+function logOf(store, ...chunks) {
+  const log = openLog(store, "exec");
+  for (const chunk of chunks) log.write(Buffer.from(chunk));
+  return log;
+}
+
+test("equal outputs are sealed under one name, which the end of one doesn't take from the other", () => {
+  const [store, long] = [storeWith(), "a".repeat(99_999)];
+  const logs = [logOf(store, long, "b"), logOf(store, "a", `${long.slice(1)}b`), logOf(store, long, "c")];
+  const [first, second, other] = logs.map((log) => log.seal().file);
+  logs[1].discard();
+  expect([second, logsIn(store).length]).toEqual([first, 2]);
+  expect([first, other].map((file) => fs.readFileSync(file, "utf8"))).toEqual([`${long}b`, `${long}c`]);
+});
+
+test("an open log is never evicted, and one that was removed is not named", () => {
+  const store = storeWith({ maxTotalBytes: 500_000 });
+  const open = logOf(store, "a".repeat(99_999));
+  for (const letter of "bcdefg") keepText(store, "t", letter.repeat(99_999));
+  expect(open.keep()).toEqual({ file: open.file });
+  fs.rmSync(open.file);
+  expect(open.seal()).toEqual({ shortfall: "the log was removed while the command ran" });
+});
+
+test("after the clock was set back, the logs from before go first", () => {
+  const store = storeWith({ maxTotalBytes: 250 });
+  const keep = (letter) => keepText(afresh(store), "t", letter.repeat(100)).file;
+  const before = keep("a");
+  age(before, -1);
+  expect([before, keep("b"), keep("c")].map(fs.existsSync)).toEqual([false, true, true]);
+});
+
+test("a text that another gateway is writing at this moment is kept all the same", () => {
+  const store = storeWith();
+  const { openSync } = fs;
+  let others;
+  const opening = vi.spyOn(fs, "openSync").mockImplementation((...args) => {
+    opening.mockRestore();
+    others = keepText(afresh(store), "t", "same");
+    return openSync(...args);
+  });
+  expect(keepText(store, "t", "same")).toEqual(others);
+  expect(fs.readFileSync(others.file, "utf8")).toBe("same");
+});
+
+test("many new logs list the folder once", () => {
+  const store = storeWith();
+  const [listing, clock] = [vi.spyOn(fs, "readdirSync"), vi.spyOn(performance, "now").mockReturnValue(1)];
+  for (let n = 0; n < 50; n++) keepText(store, "t", String(n));
+  expect(listing).toHaveBeenCalledTimes(1);
+  for (const spy of [listing, clock]) spy.mockRestore();
 });
 
 test("a store that can't be made keeps nothing, and says why", () => {
@@ -97,12 +159,11 @@ test.runIf(fs.existsSync("/dev/full"))("a disk that fills gets its space back", 
 });
 
 test("logs that grow side by side don't count on the same room", () => {
-  const store = storeWith({ maxTotalBytes: 1_000_000, reserved: new Map() });
+  const store = storeWith({ maxTotalBytes: 1_000_000 });
   for (const letter of "abcdefg") keepText(store, "old", letter.repeat(100_000));
   const logs = [1, 2, 3].map(() => openLog(store, "exec"));
   for (const log of [...logs, ...logs]) log.write(Buffer.alloc(100_000));
   for (const log of logs) log.close();
-  const sizes = fs.readdirSync(store.folder).map((name) => fs.statSync(path.join(store.folder, name)).size);
+  const sizes = logsIn(store).map((name) => fs.statSync(path.join(store.folder, name)).size);
   expect(sizes.reduce((sum, size) => sum + size)).toBe(1_000_000);
-  expect(store.reserved.size).toBe(0);
 });

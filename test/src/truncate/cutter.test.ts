@@ -88,6 +88,25 @@ describe("the budget goes to what a person would see", () => {
   });
 });
 
+describe("a carriage return alone", () => {
+  test.each([
+    ["a table", 6000, (n) => `${n},Customer ${n},1/2/2026,${n % 100}%`],
+    ["a long table", 90_000, (n) => `${n};${n * 3};x`],
+    ["prose", 2000, (n) => `Line ${n} of the letter goes on`],
+  ])("ends the rows of %s", (_, count, row) => {
+    const rows = Array.from({ length: count }, (_, n) => row(n));
+    expect(cut(`title\n${rows.join("\r")}\r`).text).toBe(cut(`title\n${rows.join("\n")}\n`).text);
+  });
+
+  test.each([
+    (n) => `Receiving objects: ${n % 100}% (${n}/90000), 1.2 MiB | 3 MiB/s`,
+    (n) => `frame= ${n} fps= 25 size= ${n}kB`,
+  ])("redraws a progress bar (%#)", (frame) => {
+    const bar = Array.from({ length: 90_000 }, (_, n) => frame(n)).join("\r");
+    expect(cut(`${bar}\ndone\n`).head).toBe(`${frame(89_999)}\ndone\n`);
+  });
+});
+
 describe("error lines", () => {
   const rescued = (...lines) => cut(`${seq(1, 1000)}${lines.join("\n")}\n${seq(1, 1000)}`).gap.errors;
 
@@ -108,6 +127,11 @@ describe("error lines", () => {
     "Segmentation fault (core dumped)",
     "2026-01-01 [ERROR] no route",
     "cp: cannot open 'a': Permission denied",
+    "2 failing",
+    "import failed: no such table",
+    "a.ts(3,1): error TS1005: expected {",
+    "ERROR query failed: select(a, b);",
+    'level=error msg="no route"',
   ])("%s is rescued", (line) => expect(rescued(line)).toEqual([{ line: 1001, text: line }]));
 
   test.each([
@@ -118,10 +142,28 @@ describe("error lines", () => {
     '{"error":null}',
     "gcc -Werror a.c",
     "at console.error (node:internal/console:1:2)",
+    "  } catch (error) {",
+    "src/a.ts:12:    throw new Error(`it failed`);",
+    "+    except Exception as error:",
+    "   41\tfunc load(name string) error {",
+    "    reject(error);",
+    "  error: Error;",
+    "  // on failure, try again",
   ])("%s is not", (line) => expect(rescued(line)).toEqual([]));
 
   test("a repeated one is shown once, and without its colours", () => {
     expect(rescued("\x1b[31merror\x1b[0m: a", "error: a", "error: b").map(({ line }) => line)).toEqual([1001, 1003]);
+  });
+
+  test("copies that differ in a time or an id count once, and no number of errors hides a fatal one or a summary", () => {
+    const copies = Array.from(
+      { length: 3000 },
+      (_, n) => `2026-01-05T08:${n % 60}:00Z ERROR push ${(n * 7919).toString(16)}f1e2 timed out`,
+    );
+    const others = [..."abcdefgh"].map((name) => `error: no module ${name}`);
+    const wanted = ["FATAL the journal is corrupt", "test result: FAILED. 120 passed; 2 failed"];
+    const { text } = cut(`${seq(1, 1000)}${[...copies, ...others, ...wanted].join("\n")}\n${seq(1, 1000)}`);
+    expect(text.match(/(?<=\[line \d+\] ).*/g)).toEqual([copies[0], ...others.slice(0, 2), ...wanted]);
   });
 
   test("one that the head or the tail shows is not repeated", () => {

@@ -1,5 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { joinUntrusted } from "../../../src/openclaw/untrusted.ts";
+import { NO_SLACK } from "../../../src/truncate/ends.ts";
 import { createRelay } from "../../../src/truncate/relay.ts";
 import { seq } from "../../support/commands.ts";
 
@@ -11,7 +12,7 @@ function command(foregroundMs = 0) {
   const deliver = (output) => {
     seen.text += output;
   };
-  const limit = { bytes: 8192, lines: 200, tailShare: 0.25 };
+  const limit = { bytes: 8192, lines: 200, slack: NO_SLACK, tailShare: 0.25 };
   const relay = createRelay({
     ...limit,
     foregroundMs,
@@ -49,7 +50,7 @@ test("bursts in the foreground are cut once", () => {
 
 test("a notice starts a line of its own, also when the head was passed on up to the middle of one", () => {
   const { seen, print, end } = command(9000);
-  print(`${seq(1, 150)}15`);
+  print(`${seq(1, 150)}15`, 200);
   print(`1\n${seq(152, 5000)}`);
   end();
   expect(seen.text).toMatch(/\n150\n15\n\.\.\. \[TRUNCATED .* 4800 lines cut, from inside line 151\./);

@@ -10,7 +10,8 @@ afterEach(() => void vi.useRealTimers());
 function watch(env = {}) {
   const [out, err, logged] = [[], [], []];
   const write = (chunk) => logged.push(Buffer.from(chunk));
-  const log = { write, keep: () => ({ file: import.meta.filename }), close() {}, discard() {} };
+  const keep = () => ({ file: import.meta.filename });
+  const log = { write, keep, seal: keep, close() {}, discard() {} };
   const display = createDisplay(parseRequest(["x"], env).limits, (start) => write(start) && log, {
     out: (data) => out.push(Buffer.from(data)),
     err: (text) => err.push(text),

@@ -59,3 +59,16 @@ test("outside a repository .gitignore still counts, but not for a file that is n
   const { stdout } = await box.run(["safe_read", "src/*:-1", "src/a.log"]);
   expect(stdout).toBe("==> src/a.txt <==\n2\t2\n==> src/a.log <==\n1\tlog\n");
 });
+
+test.each([
+  ["ch{10..12}.md", ["ch10.md", "ch11.md", "ch12.md"]],
+  ["ch{12..0..11}.md", ["ch1.md", "ch12.md"]],
+  ["ch{01..2}.md", ["ch01.md"]],
+  ["ch{a..b}.md", ["cha.md"]],
+  ["ch{2..2}.md", ["ch2.md"]],
+])("%s is a range, as in a shell", (pattern, wanted) => {
+  const folder = temporaryFolder(
+    Object.fromEntries([0, 1, "01", 2, 10, 11, 12, 13, "a", "c"].map((n) => [`ch${n}.md`, ""])),
+  );
+  expect(expandGlob(`${folder}/${pattern}`, false).map((file) => path.basename(file))).toEqual(wanted);
+});

@@ -68,10 +68,14 @@ describe("ranges", () => {
 describe("text", () => {
   test.each([
     ["a byte order mark and CRLF", "\ufeffone\r\n\r\ntwo\r\n", "1\tone\n2\t\n3\ttwo\n"],
-    ["control characters", "\x1b[2Ja\tb\rc\n", "1\t\\u001b[2Ja\tb\\u000dc\n"],
-    ["invalid bytes", Buffer.from("caf\xe9\n", "latin1"), "1\tcaf\ufffd\n"],
+    ["control characters", "\n\x1b[2Ja\tb\rc\n", "1\t\n2\t\\u001b[2Ja\tb\\u000dc\n"],
+    ["CR alone", "one\r\rtwo\r", "1\tone\n2\t\n3\ttwo\n"],
     ["one empty line", "\n", "1\t\n"],
   ])("with %s", (_, content, page) => expect(call([fileWith(content)])).toBe(page));
+
+  test("that is not UTF-8 says so", () => {
+    expect(call([fileWith(Buffer.from("caf\xe9\n", "latin1"))])).toMatch(/^\[.* not UTF-8.*iconv.*\]\n1\tcaf\ufffd\n$/);
+  });
 
   test.each([
     ["", [], "is empty"],

@@ -1,0 +1,57 @@
+// What a command line prints, as far as its words tell.
+const READER = /^(?:cat|head|tail|sed|awk|nl|less|more|bat|type|Get-Content|safe_read)$/;
+const TAKES_SCRIPT = /^(?:sed|awk)$/;
+const FILTER = /^(?:cat|head|tail|sed|awk|nl|less|more|grep|rg|cut|tr|fold|expand|wc)$/;
+/** These print next to nothing. */
+const QUIET = /^(?:cd|echo|printf|pwd|export|set|true|wc|test|\[)$/;
+const DIFF = /^(?:diff |git (?:-[Cc] \S+ |--\S+ )*(?:diff|show|blame)\b|(?:gh pr|glab mr|hg|svn|jj) diff\b)/;
+const SHELL = /^(?:ba|z|da)?sh$/;
+/** A quoted word, a redirection of output, a plain word, or what ends a command. */
+const TOKEN = /"[^"]*"|'[^']*'|[\d&]?>+(?:&\d|[ \t]*[^\s<>;&|()]*)|[^\s"'<>;&|()]+|\|\||[;&|()\n]/g;
+/** Longer than a real path, so that a line of many `cd`s can't grow one without end. */
+const MAX_FOLDER_CHARS = 1024;
+
+export interface Printed {
+  files: string[];
+  hasDiff: boolean;
+}
+
+/** The words of each command in a line, and whether it reads from the one before. */
+function stepsOf(command: string): { words: string[]; isPiped: boolean }[] {
+  const steps = [{ words: [] as string[], isPiped: false }];
+  for (const token of command.replaceAll("\\\n", " ").match(TOKEN) ?? []) {
+    if (/^[\d&]?>/.test(token)) continue;
+    if (/^[;&|()\n]/.test(token)) steps.push({ words: [], isPiped: token === "|" });
+    else steps.at(-1)?.words.push(token.replace(/^["']|["']$/g, ""));
+  }
+  return steps.filter(({ words }) => words.length > 0);
+}
+
+const within = (folder: string, name: string): string =>
+  folder && !/^[/~$]/.test(name) ? `${folder.slice(-MAX_FOLDER_CHARS)}/${name}` : name;
+
+/** Nothing if it may print anything but files and diffs. */
+export function printedBy(command: string, workdir: unknown): Printed | undefined {
+  if (/`|\$\(/.test(command)) return undefined;
+  let folder = typeof workdir === "string" ? workdir : "";
+  const printed: Printed = { files: [], hasDiff: false };
+  for (const { words, isPiped } of stepsOf(command)) {
+    const [path = "", ...args] = /^(?:sudo|command)$/.test(words[0] ?? "") ? words.slice(1) : words;
+    const program = path.slice(path.lastIndexOf("/") + 1);
+    const [first = "", script = ""] = args;
+    if (program === "cd") folder = first.startsWith("..") ? first : within(folder, first);
+    if (QUIET.test(program) || (isPiped && FILTER.test(program))) continue;
+    if (DIFF.test([program, ...args].join(" "))) printed.hasDiff = true;
+    else if (READER.test(program)) {
+      const names = args.filter((word) => !/^(?:-|\+?\d+$)/.test(word)).slice(TAKES_SCRIPT.test(program) ? 1 : 0);
+      // safe_read takes a range after the name.
+      for (const name of names) printed.files.push(within(folder, name.replace(/:[\d+-]+$/, "")).replaceAll("\\", "/"));
+    } else {
+      const inner = SHELL.test(program) && /^-\w*c$/.test(first) ? printedBy(script, folder) : undefined;
+      if (!inner) return undefined;
+      printed.files = printed.files.concat(inner.files);
+      printed.hasDiff ||= inner.hasDiff;
+    }
+  }
+  return printed;
+}

@@ -1,0 +1,24 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { rewriteJson } from "../../src/json-text.ts";
+
+test("what was not edited keeps its digits and its order", () => {
+  const text = '{ "seed": 12345678901234567891, "bias": {"50": -1e999, "13": 5}, "list": [{"a": "x"}], "gone": 1 }';
+  const { gone, ...value } = JSON.parse(text);
+  value.list[0].a = "y";
+  value.list.push({ b: 1 });
+  expect(rewriteJson(text, { ...value, more: true })).toBe(
+    '{"seed":12345678901234567891,"bias":{"50":-1e999,"13":5},"list":[{"a":"y"},{"b":1}],"more":true}',
+  );
+});
+
+test("any value may take the place of any other", () => {
+  const json = fc.jsonValue({ stringUnit: "binary" });
+  fc.assert(
+    fc.property(json, json, fc.constantFrom(0, 2), fc.boolean(), (before, after, spaces, isSame) => {
+      const value = JSON.parse(JSON.stringify({ 1: isSame ? before : after }));
+      expect(JSON.parse(rewriteJson(JSON.stringify({ 1: before }, null, spaces), value))).toEqual(value);
+    }),
+    { numRuns: 500 },
+  );
+});
