@@ -8,7 +8,7 @@ import { underGuard } from "./transport/fetch/fetch.ts";
 import type { Fetch } from "./transport/fetch/request.ts";
 import type { Guard } from "./transport/guard.ts";
 
-export interface GuardOptions extends Policy, Omit<Guard, "policyFor" | "passesFor"> {
+export interface GuardOptions extends Policy, Omit<Guard, "policyFor" | "passesFor" | "hidesFiles"> {
   /** Overrides the policy for one request. */
   policyFor?(request: { url: URL; model?: string }): Policy | undefined;
   /** May edit `request.body` before it is sent, and returns whether it did. A signed request is never offered. */

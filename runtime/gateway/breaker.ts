@@ -8,10 +8,13 @@ import type { Guard } from "../../src/transport/guard.ts";
 import { wildcard } from "../../src/wildcard.ts";
 import type { Context } from "../context/context.ts";
 import { privateStore } from "../context/output-store.ts";
+import { tidyChats } from "./chat.ts";
 import type { Runtime } from "./runtime.ts";
 
 export function createBreaker({ state, settings, mode, audit }: Context, runtime: Runtime): Omit<Guard, "passesFor"> {
+  const tidy = tidyChats(runtime);
   return {
+    hidesFiles: true,
     policyFor({ url, model }) {
       const { models, preset, ratio, retries, mode: own } = settings().breaker;
       const names = model && models.length > 0 ? namesOf(model, url, readGatewayConfig(state, process.env)) : [];
@@ -20,7 +23,10 @@ export function createBreaker({ state, settings, mode, audit }: Context, runtime
       return { mode: lowered, preset: exception?.preset ?? preset, ratio, retries };
     },
     keep: (channel, text) => keepText(privateStore({ state, settings }), `cut-${channel}`, text).file,
-    onEvent: audit,
+    onEvent(event) {
+      audit(event);
+      tidy(event);
+    },
     onFault: (error) => runtime.fault("the stream breaker", error),
   };
 }

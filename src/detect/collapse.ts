@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { wholeCharacters } from "./characters.ts";
 import { deflateRatio } from "./ratio.ts";
 import { Sightings } from "./sightings.ts";
@@ -21,27 +22,58 @@ const LAG_CHARS = 48;
 const TABLE_BITS = 16;
 const BREAK = /\n|[.!?] |[。！？]/g;
 
-type View = keyof typeof SHORTEST_RUN;
-type Stretch = [start: number, end: number];
+/** A run's last characters show what the loop is made of, and this many words in a row where it is met first. */
+const ENDING = { chars: 500, words: 4 };
+/** What may stand between a loop and its notice: a part of a copy, and the ends of a fence and a tag. */
+const TRAILER_CHARS = 160;
+/** Every request brings the same replies again. */
+const REMEMBERED_CHARS = 4_000_000;
 
-/** Finds the stretches in which repeats outweigh other text. Each begins and ends with a repeat. */
-function findRuns(text: string, view: View): Stretch[] {
+type View = keyof typeof SHORTEST_RUN;
+
+/** A stretch in which repeats outweigh other text. Its second copy begins at `start`, and what may go at `surplus`. */
+interface RepeatRun {
+  start: number;
+  surplus: number;
+  end: number;
+}
+
+interface Repeat {
+  hash: number;
+  from: number;
+  isSurplus: boolean;
+}
+
+/** Rows that are only alike may stand right before a loop. It begins with the first words that it also ends with. */
+function runOf(repeats: Repeat[], end: number): RepeatRun {
+  const ending = new Set(repeats.flatMap(({ hash, from }) => (from >= end - ENDING.chars ? hash : [])));
+  const beginsLoop = (_: Repeat, index: number): boolean =>
+    repeats.slice(index, index + ENDING.words).every(({ hash }) => ending.has(hash));
+  const own = repeats.slice(Math.max(0, repeats.findIndex(beginsLoop)));
+  const start = own[0]?.from ?? end;
+  const third = own.find(({ isSurplus }) => isSurplus)?.from ?? start;
+  return { start, surplus: third - start <= KEPT_COPY_CHARS ? third : start, end };
+}
+
+/** A new paragraph after the repeats means that the writer had moved on. */
+function endsInRun(text: string, end: number): boolean {
+  const [before, after] = [text.slice(0, end), text.slice(end)].map((part) => part.replace(/\d+/g, "0"));
+  const paragraph = /\n\s*\n(\s*[^\s`~<].*)/.exec(after ?? "")?.[1];
+  return text.length - end <= TRAILER_CHARS && !(paragraph && !before?.includes(paragraph));
+}
+
+/** The run that `text` ends with. */
+function lastRun(text: string, view: View): RepeatRun | undefined {
   const sightings = new Sightings(TABLE_BITS);
   const shortest = SHORTEST_RUN[view];
-  const runs: Stretch[] = [];
-  let [start, end, lastEnd, level, peak, looped, paced] = [0, 0, 0, 0, 0, 0, 0];
-  const isLoop = (): boolean =>
-    view === "passage" || paced >= 2 * shortest || deflateRatio(text.slice(start, end)) > LOOP_RATIO;
-  function close(): void {
-    if (Math.min(peak, looped) >= shortest && isLoop()) runs.push([start, end]);
-    level = peak = looped = paced = 0;
-  }
+  let repeats: Repeat[] = [];
+  let [end, lastEnd, level, peak, looped, paced] = [0, 0, 0, 0, 0, 0];
   function take(word: Word): void {
     const sighting = sightings.add(word[view]);
     if (sighting > 1) {
-      if (peak === 0) start = lastEnd;
-      if (sighting > HEALTHY_SIGHTINGS) {
-        if (looped === 0 && lastEnd - start <= KEPT_COPY_CHARS) start = lastEnd;
+      const isSurplus = sighting > HEALTHY_SIGHTINGS;
+      repeats.push({ hash: word[view], from: lastEnd, isSurplus });
+      if (isSurplus) {
         looped += word.size;
         paced += word.size * (TEMPLATE_PACES[word.layout] as number);
       }
@@ -49,13 +81,21 @@ function findRuns(text: string, view: View): Stretch[] {
       if (level > peak) [peak, end] = [level, word.end];
     } else {
       level -= word.size;
-      if (level <= 0 || level < peak - GAP_CHARS) close();
+      if (level <= 0 || level < peak - GAP_CHARS) [repeats, level, peak, looped, paced] = [[], 0, 0, 0, 0];
     }
     lastEnd = word.end;
   }
   new WordReader().read(text, 0, { take });
-  close();
-  return runs;
+  if (Math.min(peak, looped) < shortest || !endsInRun(text, end)) return undefined;
+  const run = runOf(repeats, end);
+  const isLoop = view === "passage" || paced >= 2 * shortest || deflateRatio(text.slice(run.start, end)) > LOOP_RATIO;
+  return isLoop ? run : undefined;
+}
+
+/** A cut falls inside its loop, so repeats that ended earlier were healthy, and so is text before a quoted notice. */
+function loopAtEnd(text: string): RepeatRun | undefined {
+  const [exact, loose] = [lastRun(text, "passage"), lastRun(text, "wording")];
+  return exact && !(loose && loose.start < exact.start - KEPT_COPY_CHARS) ? exact : loose;
 }
 
 /** Moves back to the latest end of a sentence or line, if one is near, and in any case to a whole character. */
@@ -66,20 +106,28 @@ function breakBefore(text: string, position: number): number {
   return /[\udc00-\udfff]/.test(text.charAt(position)) ? position - 1 : position;
 }
 
-function removeRuns(text: string, view: View): string {
-  let kept = "";
-  let from = 0;
-  for (const [start, end] of findRuns(text, view)) {
-    const cutAt = Math.max(from, breakBefore(text, start));
-    const endsInPartOfCopy =
-      text.length - end < LAG_CHARS && text.slice(start, end).includes(wholeCharacters(text.slice(end)));
-    const resumeAt = endsInPartOfCopy ? text.length : breakBefore(text, end);
-    if (resumeAt - cutAt <= MARKER.length) continue;
-    kept += text.slice(from, cutAt) + MARKER;
-    from = resumeAt;
-  }
-  return kept + text.slice(from);
+function collapsed(text: string): string {
+  const run = loopAtEnd(text);
+  if (!run) return text;
+  const { surplus, end } = run;
+  const cutAt = breakBefore(text, surplus);
+  const endsInPartOfCopy =
+    text.length - end < LAG_CHARS && text.slice(surplus, end).includes(wholeCharacters(text.slice(end)));
+  const resumeAt = endsInPartOfCopy ? text.length : breakBefore(text, end);
+  return resumeAt - cutAt > MARKER.length ? text.slice(0, cutAt) + MARKER + text.slice(resumeAt) : text;
 }
 
-/** A reply that looped, with a marker in place of all but the first copies. The same text always gives the same result. */
-export const collapseRepeats = (text: string): string => removeRuns(removeRuns(text, "passage"), "wording");
+const remembered = new LRUCache<string, string>({
+  maxSize: REMEMBERED_CHARS,
+  sizeCalculation: (short, text) => short.length + text.length + 1,
+  memoMethod: collapsed,
+});
+
+/** A reply that was cut, with a marker in place of all but the first copies of its loop. The same text always gives the same result. */
+export const collapseRepeats = (text: string): string => remembered.memo(text);
+
+/** What a reply that was cut had said when it began to repeat itself. */
+export function beforeLoop(text: string): string {
+  const run = loopAtEnd(text);
+  return run ? text.slice(0, breakBefore(text, run.start)) : text;
+}

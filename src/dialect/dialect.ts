@@ -5,7 +5,13 @@ import type { ToolTraffic } from "./tools.ts";
 /** What closes an OpenAI stream in place of an event. */
 export const DONE = "[DONE]";
 
-/** Reads and writes the events of one reply, over all its attempts. */
+/** Fewer tokens than this are a probe, and no call that ran away. */
+export const RUNAWAY_TOKENS = 256;
+
+/**
+ * Reads and writes the events of one reply, over all its attempts. The reply's usage is that of its last attempt,
+ * since the gateway takes it for the size of the context.
+ */
 export interface Codec {
   /** Takes each event as it arrives. */
   read(event: Json, hear: Hear): CallStep;
@@ -19,6 +25,12 @@ export interface Codec {
   resume(): Json[];
   /** An event of a later attempt as part of this reply: itself if it fits as it is, nothing if it has no place. */
   splice(event: Json): Json | undefined;
+  /** What the provider has reported of this attempt's tokens. */
+  usage(): Json;
+  /** Set once the attempt has spent all its tokens, on a server that may keep a call to itself until it is whole. */
+  isAtLimit?: boolean;
+  /** Set once the server has sent `reasoning_content`, and so is known to take it. */
+  hasReasoningContent?: boolean;
   /** Set when the reply has outgrown what is kept to close it with. */
   isTooLong?: boolean;
   /** Set when a call that was taken for whole, and so went to the client, goes on after all. */
@@ -32,6 +44,8 @@ export interface Dialect {
   path: RegExp;
   /** Whether its frames have an `event:` line that repeats the event's type. */
   namesEvents?: boolean;
+  /** Set where its frames are lines of JSON, and not server-sent events. */
+  sendsLines?: boolean;
   /** Set where a notice must be text to survive in the history. */
   noticeChannel?: Prose;
   recognizes(event: Json): boolean;
@@ -43,7 +57,10 @@ export interface Dialect {
   /** The text of the user's latest message. */
   promptOf(body: Json): string;
   /** Turns a request into the one that follows a cut. False if this request can't be asked twice. */
-  askAgain(body: Json): boolean;
+  askAgain(body: Json, cut: Codec): boolean;
+  /** Whether a request asks for a stream, and for a reply that is one JSON document. */
+  asksStream(body: Json, url: URL): boolean;
+  asksJson(body: Json): boolean;
   /** Takes the loops out of replies that the guard cut. True if that changed the request. */
   collapseHistory(body: Json): boolean;
 }

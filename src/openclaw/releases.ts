@@ -43,3 +43,6 @@ export function hasSupervisor(app: string): boolean {
   const names = fs.readdirSync(dist).filter((name) => /^supervisor\b.*\.m?js$/.test(name));
   return names.some((name) => fs.readFileSync(path.join(dist, name), "latin1").includes(SUPERVISOR_HOLDER));
 }
+
+/** The symbol under which globalThis has the runner of the plugins' hooks. */
+export const HOOK_RUNNER_HOLDER = "openclaw.plugins.hook-runner-global-state";

@@ -2,6 +2,7 @@ import { createLoopDetector, type DetectorOptions } from "../detect/detector.ts"
 import { deflateRatio } from "../detect/ratio.ts";
 import type { Channel, LoopDetector, Verdict } from "../detect/verdict.ts";
 import { isObject, tryParse } from "../json.ts";
+import { countCalls } from "./call-counts.ts";
 import { type MarkupState, trackMarkup } from "./markup.ts";
 import { createTextBuffer, type TextBuffer } from "./text-buffer.ts";
 
@@ -11,10 +12,9 @@ const KEPT_CHARS: Record<Channel, number> = { text: 16_000, thinking: 16_000, "t
 const STEP_CHARS = 256;
 /** Calls or choices followed at once. Each has its own detector, since fifty calls that look alike are no loop. */
 const MAX_PARTS = 8;
-/** But this many short calls that are exactly alike are one. */
-const MAX_EQUAL_CALLS = 32;
-const MAX_CALLS_COMPARED = 256;
 const MAX_COMPARED_CHARS = 4096;
+/** A call is cycling when this many of its last characters have come twice before, within the window. */
+const CYCLE_CHARS = { sample: 120, window: 1000 };
 
 export interface Loop {
   channel: Channel;
@@ -30,6 +30,7 @@ interface Part {
   detector: LoopDetector;
   buffer: TextBuffer;
   chars: number;
+  isCounted?: boolean;
 }
 
 type Parts = Map<number, Part>;
@@ -38,7 +39,7 @@ type Parts = Map<number, Part>;
 export class Detectors {
   private readonly options: Omit<DetectorOptions, "channel">;
   private readonly parts: Record<Channel, Parts> = { text: new Map(), thinking: new Map(), "tool-args": new Map() };
-  private readonly callCounts = new Map<string, number>();
+  private countCall: ReturnType<typeof countCalls> | undefined;
   private readonly markup = trackMarkup();
 
   constructor(options: Omit<DetectorOptions, "channel">) {
@@ -48,7 +49,7 @@ export class Detectors {
   push(channel: Channel, delta: string, key: number): Loop | undefined {
     let part = this.parts[channel].get(key);
     if (!part) {
-      const loop = this.makeRoom(channel);
+      const loop = channel === "tool-args" && this.countCalls();
       if (loop) return loop;
       part = this.open(channel, key);
     }
@@ -65,11 +66,31 @@ export class Detectors {
     return undefined;
   }
 
+  isCallCycling(): boolean {
+    const text = [...this.parts["tool-args"].values()].at(-1)?.buffer.text().slice(-CYCLE_CHARS.window) ?? "";
+    const sample = text.slice(-CYCLE_CHARS.sample);
+    const second = text.indexOf(sample, text.indexOf(sample) + 1);
+    return second > 0 && second < text.length - sample.length;
+  }
+
+  /** The loop of a channel that has ended in `count` copies of `unit`. */
+  loopOf(channel: Channel, unit: string, count: number): Loop {
+    const { buffer, chars = 0 } = [...this.parts[channel].values()].at(-1) ?? {};
+    const text = buffer?.text() ?? "";
+    const verdict = {
+      signal: "server-abort",
+      onset: Math.max(0, chars - unit.length * (count - 1)),
+      unit,
+      ratio: deflateRatio(text),
+    };
+    return { channel, verdict, chars, text, lastWords: "" };
+  }
+
   /** Lets go of all that is kept. Judging then starts afresh. */
   forget(): void {
     this.markup.add(this.parts.text.get(0)?.buffer.text() ?? "");
     for (const known of Object.values(this.parts)) known.clear();
-    this.callCounts.clear();
+    this.countCall = undefined;
   }
 
   /** Returns what the text has left open. */
@@ -81,28 +102,24 @@ export class Detectors {
   private open(channel: Channel, key: number): Part {
     const buffer = createTextBuffer(KEPT_CHARS[channel], channel === "text" ? this.markup.add : undefined);
     const part = { detector: createLoopDetector({ ...this.options, channel }), buffer, chars: 0 };
-    this.parts[channel].set(key, part);
+    const known = this.parts[channel].set(key, part);
+    if (known.size > MAX_PARTS) known.delete(known.keys().next().value as number);
     return part;
   }
 
-  private makeRoom(channel: Channel): Loop | undefined {
-    const known = this.parts[channel];
-    const [oldest] = known;
-    if (!oldest || known.size < MAX_PARTS) return undefined;
-    known.delete(oldest[0]);
-    return channel === "tool-args" ? this.countCall(oldest[1]) : undefined;
-  }
-
-  private countCall({ buffer, chars }: Part): Loop | undefined {
-    const unit = buffer.text();
-    const count = (this.callCounts.get(unit) ?? 0) + 1;
-    if (chars > MAX_COMPARED_CHARS || (count === 1 && this.callCounts.size >= MAX_CALLS_COMPARED)) return undefined;
-    // Where many calls interleave, this is only a piece of one.
-    if (!isObject(tryParse(unit))) return undefined;
-    this.callCounts.set(unit, count);
-    if (count < MAX_EQUAL_CALLS * (this.options.leash ?? 1)) return undefined;
-    const text = unit.repeat(count);
-    const verdict = { signal: "equal-calls", onset: 0, unit, ratio: deflateRatio(text) };
-    return { channel: "tool-args", verdict, chars: text.length, text, lastWords: "" };
+  /** A call is counted when the next begins. Where calls interleave, it may not be whole until later. */
+  private countCalls(): Loop | undefined {
+    for (const part of this.parts["tool-args"].values()) {
+      const args = !part.isCounted && part.chars <= MAX_COMPARED_CHARS && tryParse(part.buffer.text());
+      if (!isObject(args)) continue;
+      part.isCounted = true;
+      this.countCall ??= countCalls(this.options.leash ?? 1);
+      const { signal, calls = [] } = this.countCall(args) ?? {};
+      if (!signal) continue;
+      const text = calls.join("\n");
+      const verdict = { signal, onset: 0, unit: calls[0] ?? "", ratio: deflateRatio(text) };
+      return { channel: "tool-args", verdict, chars: text.length, text, lastWords: "" };
+    }
+    return undefined;
   }
 }

@@ -2,6 +2,7 @@ import type { Channel } from "../detect/verdict.ts";
 
 export interface LoopEvent {
   event: "loop";
+  id: string;
   /** Nothing was changed; the model was asked again; the reply was closed after a notice; or it ended in an error. */
   outcome: "observed" | "retried" | "ended" | "failed";
   model?: string;
@@ -14,6 +15,10 @@ export interface LoopEvent {
   onset: number;
   chars: number;
   ratio: number;
+  /** What the prompt and the attempt had multiplied every leash by. */
+  leash: number;
+  /** What the provider had reported of this attempt's tokens, in its own form. The reply reports only its last attempt's. */
+  usage?: unknown;
   /** Where the text is kept. */
   file?: string;
 }

@@ -15,12 +15,24 @@ const WHAT: Record<Channel, string> = {
   "tool-args": "a tool call that kept repeating itself, and did not run it",
 };
 
-export function noticeFor(channel: Channel, file: string | undefined, asksAgain: boolean): string {
-  const kept = file ? ` The text is kept in ${printable(file)}.` : "";
+/** What a notice says of its cut, so that an operator can look it up. */
+export interface Reference {
+  file?: string;
+  eventId?: string;
+}
+
+export function noticeFor(channel: Channel, { file, eventId }: Reference, asksAgain: boolean): string {
+  const kept = file ? ` The text is kept in ${printable(file)}.` : eventId ? ` Event ${eventId}.` : "";
   return `${CUT_NOTICE_START}${WHAT[channel]}.${kept} ${asksAgain ? ASKED_AGAIN : "Try other words, or another model.]"}`;
 }
 
 export const hasNotice = (text: unknown): boolean => typeof text === "string" && NOTICE_LINE.test(text);
+
+export const hasReasoningNotice = (text: unknown): boolean =>
+  hasNotice(text) &&
+  String(text)
+    .trimStart()
+    .startsWith(CUT_NOTICE_START + WHAT.thinking);
 
 /** Whether another attempt follows this text. */
 export const hasRetryNotice = (text: unknown): boolean => hasNotice(text) && String(text).includes(ASKED_AGAIN);

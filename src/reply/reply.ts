@@ -4,6 +4,7 @@
 //      |--> passing           nothing more is judged: the breaker is off, or has observed a loop
 //      `--> stopped -> over   a loop, or a later attempt that came to nothing; `resume` leads back to judging
 
+import { randomBytes } from "node:crypto";
 import type { Channel } from "../detect/verdict.ts";
 import type { CallStep, Hear, Prose } from "./delta.ts";
 import type { Loop } from "./detectors.ts";
@@ -13,8 +14,10 @@ import { ABORT_REASON, noticeFor } from "./notice.ts";
 import type { Policy } from "./policy.ts";
 import { DEFAULT_RETRIES } from "./policy.ts";
 
-/** If the first cut was wrong, the second attempt gets twice as far, which turns the mistake into a delay. */
-const LEASH_PER_RETRY = 2;
+/** If the first cut was wrong, the second attempt gets much further, which turns the mistake into a delay. */
+const LEASH_PER_RETRY = 4;
+/** Ollama closes the stream, with no last frame, after about 31 equal tokens. */
+const EQUAL_DELTAS = 20;
 
 type ReplyState = "judging" | "holding" | "passing" | "stopped" | "over";
 
@@ -26,7 +29,10 @@ export interface ReplyOptions {
   /** What the prompt has earned. */
   leash: number;
   /** For the events. */
-  origin(): Pick<LoopEvent, "model" | "dialect">;
+  origin(): Pick<LoopEvent, "model" | "dialect" | "usage">;
+  /** The reply has to be one JSON document, so no notice can stand in its text. */
+  isStructured?: boolean;
+  hidesFiles?: boolean;
   keep(channel: Channel, text: string): string | undefined;
   onEvent(event: LoopEvent | RecoveryEvent): void;
 }
@@ -53,11 +59,14 @@ export class Reply {
   /** Of this attempt. */
   private seen = { text: false, call: false, finish: false };
   private loop: Loop | undefined;
+  private leash = 1;
+  /** The latest delta, and how often it has come in a row. */
+  private last = { channel: "text" as Channel, delta: "", count: 0 };
   /** The words of the present frame. */
   private thinking = "";
   private text = "";
   /** Of the latest stop. */
-  private cut: { channel: Channel; file?: string } = { channel: "text" };
+  private cut: { channel: Channel; file?: string; id: string } = { channel: "text", id: "" };
   private closers = "";
   private canEndWell = false;
 
@@ -72,6 +81,10 @@ export class Reply {
   /** Takes each delta of a frame, before `step`. */
   readonly hear: Hear = (channel, delta, part = 0) => {
     if (delta === "" || this.loop || this.state === "passing") return;
+    const { last } = this;
+    last.count = delta === last.delta ? last.count + 1 : 1;
+    last.delta = delta;
+    last.channel = channel;
     this.loop = this.detectors.push(channel, delta, part);
     if (channel !== "tool-args") this[channel] += this.loop?.lastWords ?? delta;
   };
@@ -81,22 +94,44 @@ export class Reply {
     if (this.state === "passing") return "forward";
     if (this.loop && this.mayCut) return this.enter("stopped");
     if (this.loop) {
-      this.record("observed", this.options.keep(this.loop.channel, this.loop.text));
+      this.keep(this.loop);
+      this.record("observed");
       this.forget();
       return this.enter("passing");
     }
-    if (isFinal && this.attempts > 1 && !this.seen.finish) {
-      this.seen.finish = true;
+    if (isFinal && this.attempts > 1 && !this.seen.finish)
       this.options.onEvent({ event: "recovered", model: this.options.origin().model });
-    }
+    this.seen.finish ||= isFinal;
     this.seen.text ||= this.text !== "";
     this.seen.call ||= call === "complete";
     this.thinking = this.text = "";
     return this.enter(call === "open" && this.mayCut ? "holding" : "judging");
   }
 
+  /** Whether the transport has to say which frames are final. Finding that out for every frame would slow it. */
+  get needsOutcome(): boolean {
+    return this.attempts > 1 || this.last.count >= EQUAL_DELTAS;
+  }
+
+  /** Whether the tool call that is being held has fallen into a plain cycle, so that a verdict is near. */
+  get isCycling(): boolean {
+    return this.detectors.isCallCycling();
+  }
+
+  /** Before `step`: the attempt has used up its tokens. If it showed none, they went into a call that never ended. */
+  hearLimit(): void {
+    if (this.last.count > 0 || this.state !== "judging") return;
+    const verdict = { signal: "unseen-call", onset: 0, unit: "", ratio: 0 };
+    this.loop = { channel: "tool-args", verdict, chars: 0, text: "", lastWords: "" };
+  }
+
   /** The provider has failed, or has no more to send. Only the first attempt's fate is the client's business. */
   breakOff(): Action {
+    const { channel, delta, count } = this.last;
+    if (count >= EQUAL_DELTAS && !this.seen.finish && this.state === "judging") {
+      this.loop = this.detectors.loopOf(channel, delta, count);
+      return this.step(undefined);
+    }
     const hasComeToNothing = this.attempts > 1 && !this.seen.finish;
     return hasComeToNothing || this.state === "stopped" ? this.enter("stopped") : "forward";
   }
@@ -107,12 +142,13 @@ export class Reply {
     const { closers, isInCall, hasCalled } = this.detectors.end();
     const isWhole = !hasHalfCall && !isInCall;
     this.closers = closers;
-    this.canEndWell = isWhole && canClose;
+    this.canEndWell = isWhole && canClose && !options.isStructured;
     if (!loop) return { words: [], asksAgain: false };
-    this.cut = { channel: loop.channel, file: options.keep(loop.channel, loop.text) };
+    this.keep(loop);
     const words = (["thinking", "text"] as const).map((channel) => ({ channel, text: this[channel] }));
     // A call that the client already has would be made a second time, and half of one would be completed.
-    const isRepeatable = this.canEndWell && !this.seen.call && !hasCalled;
+    const hasBegunDocument = options.isStructured && (this.seen.text || this.text !== "");
+    const isRepeatable = isWhole && canClose && !this.seen.call && !hasCalled && !hasBegunDocument;
     return {
       words: words.filter(({ text }) => text && isWhole),
       asksAgain: isRepeatable && this.attempts <= (options.policy.retries ?? DEFAULT_RETRIES),
@@ -121,21 +157,19 @@ export class Reply {
 
   /** The provider has taken the new request. Returns the notice that goes before its answer. */
   resume(): Words {
-    const { channel, file } = this.cut;
     // Reasoning that nobody saw needs no word in the answer.
-    const isUnseen = channel === "thinking" && !this.seen.text;
-    this.record("retried", file);
+    const isUnseen = this.options.isStructured || (this.cut.channel === "thinking" && !this.seen.text);
+    this.record("retried");
     this.detectors = this.beginAttempt();
     this.enter("judging");
-    const text = `${this.closers}\n\n${noticeFor(channel, file, true)}\n\n`;
+    const text = `${this.closers}\n\n${this.notice(true)}\n\n`;
     return { channel: isUnseen ? "thinking" : "text", text };
   }
 
   /** No attempt follows. Returns the notice to end with or, where the reply can't end well, the error. */
   end(): Words | Error {
-    const { channel, file } = this.cut;
-    const notice = noticeFor(channel, file, false);
-    this.record(this.canEndWell ? "ended" : "failed", file);
+    const notice = this.notice(false);
+    this.record(this.canEndWell ? "ended" : "failed");
     this.enter("over");
     // Not an AbortError, on which the gateway would ask the same model eight more times.
     return this.canEndWell
@@ -145,12 +179,25 @@ export class Reply {
 
   /** In place of `resume` or `end`: the client has left. */
   abort(): void {
-    this.record("ended", this.cut.file);
+    this.record("ended");
     this.enter("over");
   }
 
   forget(): void {
     this.detectors.forget();
+  }
+
+  private keep({ channel, text }: Loop): void {
+    this.cut = {
+      channel,
+      file: text ? this.options.keep(channel, text) : undefined,
+      id: randomBytes(4).toString("hex"),
+    };
+  }
+
+  private notice(asksAgain: boolean): string {
+    const { channel, file, id } = this.cut;
+    return noticeFor(channel, this.options.hidesFiles ? { eventId: id } : { file }, asksAgain);
   }
 
   private enter(state: ReplyState): Action {
@@ -163,15 +210,26 @@ export class Reply {
     this.seen = { text: false, call: false, finish: false };
     this.loop = undefined;
     this.thinking = this.text = "";
-    const { preset, ratio } = policy;
-    return new Detectors({ preset, ratio, leash: leash * LEASH_PER_RETRY ** this.attempts++ });
+    this.last.count = 0;
+    this.last.delta = "";
+    this.leash = leash * LEASH_PER_RETRY ** this.attempts++;
+    return new Detectors({ preset: policy.preset, ratio: policy.ratio, leash: this.leash });
   }
 
-  private record(outcome: LoopEvent["outcome"], file: string | undefined): void {
+  private record(outcome: LoopEvent["outcome"]): void {
     if (!this.loop) return;
     const { channel, verdict, chars } = this.loop;
     const { signal, onset } = verdict;
-    const evidence = { channel, signal, onset, chars, ratio: Math.round(verdict.ratio * 10) / 10, file };
-    this.options.onEvent({ event: "loop", outcome, ...this.options.origin(), attempt: this.attempts, ...evidence });
+    const { id, file } = this.cut;
+    const evidence = {
+      channel,
+      signal,
+      onset,
+      chars,
+      ratio: Math.round(verdict.ratio * 10) / 10,
+      leash: this.leash,
+      file,
+    };
+    this.options.onEvent({ event: "loop", id, outcome, ...this.options.origin(), attempt: this.attempts, ...evidence });
   }
 }

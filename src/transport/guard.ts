@@ -13,6 +13,8 @@ export interface Guard {
   passesFor(policy: Policy): Pass[];
   /** Stores the text of a cut and returns where, for the notice and the event. */
   keep?(channel: Channel, text: string): string | undefined;
+  /** A notice then names its event, and no path of the host. */
+  hidesFiles?: boolean;
   /** Asked for each response. What it returns hears each whole tool call, even where `mode` is `off`. */
   callListener?(): OnCall | undefined;
   /** Called for each response that is watched. */
@@ -41,9 +43,10 @@ export function failOpen<T>(guard: Guard, action: () => T): T | undefined {
 }
 
 /** A reply whose records go to the guard. */
-export const guardReply = (guard: Guard, options: Omit<ReplyOptions, "keep" | "onEvent">): Reply =>
+export const guardReply = (guard: Guard, options: Omit<ReplyOptions, "keep" | "onEvent" | "hidesFiles">): Reply =>
   new Reply({
     ...options,
+    hidesFiles: guard.hidesFiles,
     keep: (channel, text) => failOpen(guard, () => guard.keep?.(channel, text)),
     onEvent: (event) => failOpen(guard, () => guard.onEvent?.(event)),
   });

@@ -1,7 +1,7 @@
 import type { Json } from "../../json.ts";
 import type { CallStep, Hear } from "../../reply/delta.ts";
 import type { Codec } from "../dialect.ts";
-import { addUsage } from "../usage.ts";
+import { RUNAWAY_TOKENS } from "../dialect.ts";
 
 /** The client's tools and the server's: `tool_use`, `server_tool_use`, `mcp_tool_use`. */
 const isCall = (block: Json): boolean => String(block?.type).endsWith("tool_use");
@@ -25,20 +25,15 @@ const counted = (usage: Json): Json => Object.fromEntries(Object.entries(usage ?
 
 const NO_TOKENS = { input_tokens: 0, output_tokens: 0, cache_read_input_tokens: 0, cache_creation_input_tokens: 0 };
 
-/** The sum is what was billed. The last of `iterations` tells the gateway how full the context really is. */
-function totalOf(attempts: Json[]): Json {
-  if (attempts.length === 1) return { output_tokens: 0, ...attempts[0] };
-  const iterations = attempts.flatMap((usage) => usage.iterations ?? { type: "message", ...NO_TOKENS, ...usage });
-  return { ...attempts.reduce(addUsage, { output_tokens: 0 }), iterations };
-}
-
 export function openReply(): Codec {
   /** The type of each call that is arriving, by index. */
   const arrivingCalls = new Map<number, string>();
   let hasCall = false;
   /** The type of each block that the client has open, by index. */
   const open = new Map<number, string>();
-  const attempts: Json[] = [{}];
+  let usage: Json = {};
+  let isLater = false;
+  let hasBlocks = false;
   let nextIndex = 0;
   let shift = 0;
   let hasToolUse = false;
@@ -57,16 +52,23 @@ export function openReply(): Codec {
   }
 
   const closeBlocks = (): Json[] => send([...open.keys()].map((index) => ({ type: "content_block_stop", index })));
-  const noteUsage = (usage: Json): void => Object.assign(attempts.at(-1), counted(usage));
+  const noteUsage = (counts: Json): void => Object.assign(usage, counted(counts));
+  // The client has the first attempt's counts, and keeps each one that is not given again.
+  const lastUsage = (): Json => ({ output_tokens: 0, ...(isLater && "input_tokens" in usage && NO_TOKENS), ...usage });
 
-  return {
+  const codec: Codec = {
+    usage: () => usage,
     read(event, hear): CallStep {
       const { type, index } = event;
       if (type === "content_block_delta") hearBlock(event.delta ?? {}, index, hear);
       else if (type === "content_block_start") {
+        hasBlocks = true;
         if (isCall(event.content_block)) arrivingCalls.set(index, event.content_block.type);
         hearBlock(event.content_block ?? {}, index, hear);
       } else if (type === "message_start") noteUsage(event.message?.usage);
+      else if (type === "message_delta")
+        codec.isAtLimit =
+          !hasBlocks && event.delta?.stop_reason === "max_tokens" && event.usage?.output_tokens >= RUNAWAY_TOKENS;
       else if (type === "content_block_stop" && arrivingCalls.has(index)) {
         // A search that the server has made for itself can be made again.
         hasCall ||= arrivingCalls.get(index) !== "server_tool_use";
@@ -87,12 +89,12 @@ export function openReply(): Codec {
     },
     end() {
       const delta = { stop_reason: hasToolUse ? "tool_use" : "end_turn", stop_sequence: null };
-      return [...closeBlocks(), { type: "message_delta", delta, usage: totalOf(attempts) }, { type: "message_stop" }];
+      return [...closeBlocks(), { type: "message_delta", delta, usage: lastUsage() }, { type: "message_stop" }];
     },
     resume() {
       arrivingCalls.clear();
       hasCall = false;
-      attempts.push({});
+      [usage, isLater, hasBlocks, codec.isAtLimit] = [{}, true, false, false];
       shift = nextIndex;
       return closeBlocks();
     },
@@ -101,7 +103,8 @@ export function openReply(): Codec {
       if (typeof event.index === "number") return { ...event, index: event.index + shift };
       if (event.type !== "message_delta") return event;
       noteUsage(event.usage);
-      return { ...event, usage: totalOf(attempts) };
+      return { ...event, usage: lastUsage() };
     },
   };
+  return codec;
 }

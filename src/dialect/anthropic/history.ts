@@ -1,5 +1,5 @@
 import { type Json, listOf } from "../../json.ts";
-import { hasNotice, hasRetryNotice } from "../../reply/notice.ts";
+import { hasNotice, hasReasoningNotice, hasRetryNotice } from "../../reply/notice.ts";
 import { collapseCutReply, contentSlots } from "../history.ts";
 import { noteAfter } from "../turns.ts";
 
@@ -28,7 +28,12 @@ function dropUnfinished(message: Json): boolean {
     /^(server|mcp)_tool_use$/.test(block?.type)
       ? isOver && !blocks.some((other) => other?.tool_use_id === block.id)
       : block?.type === "thinking" && !isSigned(block);
-  const kept = blocks.filter((block, i) => i > notice || !isUnfinished(block));
+  // The gateway sends unsigned thinking back as text in the latest reply, and drops it from earlier ones.
+  const wasThinking = (block: Json, i: number): boolean =>
+    block?.type === "text" &&
+    !hasNotice(block.text) &&
+    hasReasoningNotice(blocks.slice(i).find((later) => hasNotice(later?.text))?.text);
+  const kept = blocks.filter((block, i) => i > notice || !(isUnfinished(block) || wasThinking(block, i)));
   if (kept.length < blocks.length) message.content = kept;
   return kept.length < blocks.length;
 }

@@ -22,6 +22,8 @@ export const anthropic: Dialect = {
   tools,
 
   promptOf: (body) => latestPrompt(body.messages),
+  asksStream: ({ stream }) => stream === true,
+  asksJson: (body) => Boolean(body.output_config?.format ?? body.output_format),
   askAgain: (body) => appendNote(body.messages),
   collapseHistory,
 };

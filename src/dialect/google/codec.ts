@@ -1,7 +1,6 @@
 import { isObject, type Json, listOf } from "../../json.ts";
 import type { CallStep } from "../../reply/delta.ts";
 import type { Codec } from "../dialect.ts";
-import { addUsage } from "../usage.ts";
 
 export const innerOf = (event: Json): Json => (isObject(event.response) ? event.response : event);
 
@@ -23,6 +22,7 @@ export function openReply(): Codec {
   }
 
   return {
+    usage: () => usage,
     read(event, hear): CallStep {
       let step: CallStep;
       latest = event;
@@ -52,11 +52,6 @@ export function openReply(): Codec {
       isInCall = false;
       return [];
     },
-    splice(event) {
-      const inner = innerOf(event);
-      if (!earlierUsage || !inner.usageMetadata) return event;
-      const summed = { ...inner, usageMetadata: addUsage(earlierUsage, inner.usageMetadata) };
-      return inner === event ? summed : { ...event, response: summed };
-    },
+    splice: (event) => event,
   };
 }

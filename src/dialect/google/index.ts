@@ -20,6 +20,8 @@ export const google: Dialect = {
   tools,
 
   promptOf: (body) => latestPrompt(contentsOf(body), "parts"),
+  asksStream: (_, url) => url.searchParams.get("alt") === "sse",
+  asksJson: (body) => /json|enum/.test(requestIn(body).generationConfig?.responseMimeType),
   askAgain(body) {
     const contents = contentsOf(body);
     if (contents.length === 0 || requestIn(body).generationConfig?.candidateCount > 1) return false;

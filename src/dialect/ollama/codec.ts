@@ -1,7 +1,7 @@
 import { type Json, listOf } from "../../json.ts";
 import type { CallStep } from "../../reply/delta.ts";
 import type { Codec } from "../dialect.ts";
-import { addUsage } from "../usage.ts";
+import { RUNAWAY_TOKENS } from "../dialect.ts";
 
 const usageOf = ({ prompt_eval_count, eval_count }: Json): Json => ({ prompt_eval_count, eval_count });
 
@@ -17,10 +17,14 @@ export function openReply(): Codec {
     return { model, created_at: new Date().toISOString(), ...words, done: false };
   }
 
-  return {
+  const codec: Codec = {
+    usage: () => usage,
     read(event, hear): CallStep {
       model ??= event.model;
-      if (event.done) usage = usageOf(event);
+      if (event.done) {
+        usage = usageOf(event);
+        codec.isAtLimit = event.done_reason === "length" && event.eval_count >= RUNAWAY_TOKENS;
+      }
       if (typeof event.response === "string") isChat = false;
       const words = event.message ?? event;
       const thinking = words.thinking ?? words.reasoning;
@@ -37,7 +41,11 @@ export function openReply(): Codec {
     sent() {},
     say: (channel, text) => [channel === "text" ? line(text) : line("", text)],
     end: () => [{ ...line(""), done: true, done_reason: "stop", ...usage }],
-    resume: () => [],
-    splice: (event) => (event.done && usage ? { ...event, ...addUsage(usage, usageOf(event)) } : event),
+    resume() {
+      [usage, codec.isAtLimit] = [undefined, false];
+      return [];
+    },
+    splice: (event) => event,
   };
+  return codec;
 }

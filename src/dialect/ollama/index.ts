@@ -9,6 +9,7 @@ import { openReply } from "./codec.ts";
 export const ollama: Dialect = {
   name: "ollama",
   path: /\/api\/(chat|generate)\/?$/,
+  sendsLines: true,
   recognizes: ({ done, message, response }) =>
     typeof done === "boolean" && (isObject(message) || typeof response === "string"),
   outcome: ({ error, done }) => (error ? "failed" : done ? "finished" : undefined),
@@ -17,6 +18,8 @@ export const ollama: Dialect = {
   tools,
 
   promptOf: (body) => (typeof body.prompt === "string" ? body.prompt : latestPrompt(body.messages)),
+  asksStream: ({ stream }) => stream !== false,
+  asksJson: ({ format }) => Boolean(format),
   askAgain: (body) => appendNote(body.messages),
   collapseHistory: (body) =>
     mendEach(listOf(body.messages), "assistant", (message) =>

@@ -2,7 +2,6 @@ import { isObject, type Json, listOf } from "../../json.ts";
 import type { CallStep, Hear, Prose } from "../../reply/delta.ts";
 import type { Codec } from "../dialect.ts";
 import { DONE } from "../dialect.ts";
-import { addUsage } from "../usage.ts";
 
 /** DeepSeek and llama.cpp; vLLM, Ollama and OpenRouter; GitHub Copilot. Some send the same text in two. */
 export const REASONING_FIELDS = ["reasoning_content", "reasoning", "reasoning_text"];
@@ -57,6 +56,7 @@ export function openReply(): Codec {
   function readDelta(delta: Json, choice: number, hear: Hear): void {
     const field = REASONING_FIELDS.find((name) => delta[name]);
     if (field) reasoningField = field;
+    if (typeof delta.reasoning_content === "string") codec.hasReasoningContent = true;
     if (field || delta.reasoning_details)
       hear("thinking", textOf(field ? delta[field] : delta.reasoning_details), choice);
     if (typeof delta.content === "string") hear("text", delta.content, choice);
@@ -87,6 +87,7 @@ export function openReply(): Codec {
   }
 
   const codec: Codec = {
+    usage: () => usage,
     read(event, hear): CallStep {
       if (event.usage) usage = event.usage;
       for (const choice of listOf(event.choices)) {
@@ -98,7 +99,10 @@ export function openReply(): Codec {
           isLegacy = true;
           hear("text", choice.text, choice.index ?? 0);
         }
-        if (choice?.finish_reason) calling.delete(choice.index ?? 0);
+        if (!choice?.finish_reason) continue;
+        calling.delete(choice.index ?? 0);
+        // Elsewhere an empty reply at its limit has spent its tokens on reasoning that isn't shown.
+        codec.isAtLimit = choice.finish_reason === "length" && event.system_fingerprint === "fp_ollama";
       }
       if (callsSent === callsSeen && calling.size === 0) return undefined;
       // Calls may interleave, so none is known to be whole before its choice finishes.
@@ -123,6 +127,7 @@ export function openReply(): Codec {
     resume() {
       earlierUsage = usage ?? earlierUsage;
       usage = undefined;
+      codec.isAtLimit = false;
       calls.clear();
       calling.clear();
       callsSent = callsSeen;
@@ -131,7 +136,7 @@ export function openReply(): Codec {
     splice(event) {
       if (!event.choices && !event.usage) return event;
       // The SDK starts its snapshot afresh when the id changes.
-      return { ...event, id: envelope?.id, ...(event.usage && { usage: addUsage(earlierUsage, event.usage) }) };
+      return { ...event, id: envelope?.id };
     },
   };
   return codec;

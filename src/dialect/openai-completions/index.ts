@@ -26,10 +26,12 @@ export const openaiCompletions: Dialect = {
   tools,
 
   promptOf: (body) => (typeof body.prompt === "string" ? body.prompt : latestPrompt(body.messages)),
-  askAgain(body) {
+  asksStream: ({ stream }) => stream === true,
+  asksJson: (body) => /^json/.test(body.response_format?.type),
+  askAgain(body, cut) {
     if (body.n > 1 || !appendNote(body.messages)) return false;
-    // DeepSeek, while thinking, wants the field on every assistant message once one has it.
-    if (body.messages.some((message: object) => message && "reasoning_content" in message)) {
+    // DeepSeek, while thinking, wants the field on every assistant message. Others refuse a field that they don't know.
+    if (cut.hasReasoningContent || body.messages.some((message: object) => message && "reasoning_content" in message)) {
       body.messages.at(-2).reasoning_content ??= "";
     }
     return true;

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { type Json, listOf } from "../../json.ts";
 import type { CallStep } from "../../reply/delta.ts";
 import type { Codec } from "../dialect.ts";
-import { addUsage } from "../usage.ts";
+import { RUNAWAY_TOKENS } from "../dialect.ts";
 import { DELTAS, trackItems } from "./items.ts";
 
 /** `done` is the ChatGPT back end's word. */
@@ -22,6 +22,7 @@ export function openReply(): Codec {
   let usage: Json;
   let earlierUsage: Json;
   let earlierItems: Json[] = [];
+  let isAtLimit = false;
   let lastSent = -1;
   let lastSpliced = -1;
 
@@ -39,6 +40,10 @@ export function openReply(): Codec {
     });
 
   return {
+    usage: () => usage,
+    get isAtLimit() {
+      return isAtLimit;
+    },
     get isTooLong() {
       return items.isTooLong();
     },
@@ -57,7 +62,13 @@ export function openReply(): Codec {
         const { id, object, created_at, model } = event.response;
         response = { id, object, created_at, model };
         usage = event.response.usage ?? usage;
-        if (FINAL_EVENT.test(type)) calls.clear();
+        if (FINAL_EVENT.test(type)) {
+          calls.clear();
+          // Ollama calls such a response completed. Tokens that went into reasoning or an item are accounted for.
+          const hasItems = items.all.length > earlierItems.length || listOf(event.response.output).length > 0;
+          isAtLimit =
+            !hasItems && usage?.output_tokens >= RUNAWAY_TOKENS && !usage.output_tokens_details?.reasoning_tokens;
+        }
       } else if (item && !CLIENT_CALL.test(item.type)) hasIndexes = index !== undefined;
       else if (item) {
         const key = index ?? item.id ?? item.call_id;
@@ -85,6 +96,7 @@ export function openReply(): Codec {
       earlierItems = [...items.all];
       earlierUsage = usage ?? earlierUsage;
       usage = undefined;
+      isAtLimit = false;
       lastSpliced = lastSent;
       return closing;
     },
@@ -96,7 +108,7 @@ export function openReply(): Codec {
         // The id stays this attempt's: it is the one that the server stored, and that `previous_response_id` may name.
         const own = listOf(event.response.output);
         const output = own.length > 0 ? [...earlierItems, ...own] : items.all;
-        spliced.response = { ...event.response, output, usage: addUsage(earlierUsage, event.response.usage) };
+        spliced.response = { ...event.response, output };
       }
       return spliced;
     },

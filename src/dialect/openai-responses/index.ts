@@ -1,9 +1,17 @@
 // OpenAI's Responses API, also behind Azure and the ChatGPT sign-in.
+
+import type { Json } from "../../json.ts";
 import type { Dialect } from "../dialect.ts";
-import { appendNote, latestPrompt } from "../turns.ts";
+import { latestPrompt, noteAfter } from "../turns.ts";
 import { FINAL_EVENT, openReply } from "./codec.ts";
 import { collapseHistory } from "./history.ts";
 import { tools } from "./tools.ts";
+
+/** llama.cpp refuses the short form of a message. */
+function itemOf({ role, content: text }: Json): Json {
+  const part = role === "user" ? { type: "input_text", text } : { type: "output_text", text, annotations: [] };
+  return { type: "message", role, content: [part] };
+}
 
 export const openaiResponses: Dialect = {
   name: "openai-responses",
@@ -18,11 +26,15 @@ export const openaiResponses: Dialect = {
   tools,
 
   promptOf: ({ input }) => (typeof input === "string" ? input : latestPrompt(input)),
+  asksStream: ({ stream }) => stream === true,
+  asksJson: (body) => /^json/.test(body.text?.format?.type),
   askAgain(body) {
     // The server keeps a conversation's input, and finishes a background response whoever hangs up.
     if (body.conversation || body.background) return false;
-    if (typeof body.input === "string") body.input = [{ role: "user", content: body.input }];
-    return appendNote(body.input);
+    if (typeof body.input === "string") body.input = [itemOf({ role: "user", content: body.input })];
+    if (!Array.isArray(body.input)) return false;
+    body.input.push(...noteAfter(body.input.at(-1)).map(itemOf));
+    return true;
   },
   collapseHistory,
 };

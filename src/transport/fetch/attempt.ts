@@ -2,6 +2,7 @@
 
 import type { Codec, Dialect } from "../../dialect/dialect.ts";
 import type { Sniffer } from "../../dialect/sniffer.ts";
+import { orNothing } from "../../errors.ts";
 import type { Action, Reply } from "../../reply/reply.ts";
 import type { CallListener, OnCall } from "../calls.ts";
 import { createCallListener } from "../calls.ts";
@@ -17,6 +18,7 @@ export interface Wire {
   body: GuardedBody;
   reply: Reply;
   sniffer: Sniffer;
+  offersTools: boolean;
   onCall?: OnCall;
   onFault(error: unknown): void;
 }
@@ -50,6 +52,7 @@ export class Attempt {
           wire.onFault(error);
         }
       },
+      () => orNothing(() => wire.reply.isCycling) ?? false,
     );
   }
 
@@ -118,11 +121,12 @@ export class Attempt {
   private read(frame: Frame, dialect: Dialect, codec: Codec): Action {
     const { reply } = this.wire;
     const isLater = reply.attempts > 1;
-    const outcome = isLater && frame.event ? dialect.outcome(frame.event) : undefined;
+    const outcome = reply.needsOutcome && frame.event ? dialect.outcome(frame.event) : undefined;
     if (outcome === "failed" && reply.breakOff() === "stop") return "stop";
     if (isLater) this.splice(frame, dialect, codec);
     if (!frame.event) return reply.state === "holding" ? "hold" : "forward";
     const call = codec.read(frame.event, (this.calls ?? reply).hear);
+    if (codec.isAtLimit && this.wire.offersTools) reply.hearLimit();
     const action = reply.step(call, outcome === "finished");
     if (action !== "stop") this.calls?.step(call, dialect.tools.callIn?.(frame.event));
     return action;

@@ -13,7 +13,7 @@ export function underGuard(fetch: Fetch, guard: Guard): Fetch {
   function watch(response: Response, sent: () => SentRequest, dialect?: Dialect, abort?: Upstream["abort"]): Response {
     const guarded = failOpen(guard, () => {
       const expectsDialect = Boolean(dialect);
-      const format = formatOf(response, expectsDialect);
+      const format = formatOf(response, dialect && sent().format);
       const request = format && sent();
       const onCall = dialect && guard.callListener?.();
       if (!format || !request || (request.policy.mode === "off" && !onCall)) return undefined;

@@ -2,6 +2,8 @@ import type { Frame } from "./frames.ts";
 
 /** A gateway that sees nothing for long takes the model for dead. Its shortest usual patience is 30 s. */
 const MAX_HOLD_MS = 20_000;
+/** A slow model's call that is plainly cycling waits on for its verdict, within the usual patience with a hosted one. */
+const CYCLING = { everyMs: 1000, mostChecks: 90 };
 const MAX_HELD_BYTES = 16 * 1024 * 1024;
 
 /** Keeps a tool call's frames from the client until the call is whole, since some clients run half a call. */
@@ -17,7 +19,7 @@ export interface Hold {
   hasLeaked: boolean;
 }
 
-export function createHold(forward: (frame: Frame) => void, onTimeout: () => void): Hold {
+export function createHold(forward: (frame: Frame) => void, onTimeout: () => void, isCycling: () => boolean): Hold {
   let frames: Frame[] = [];
   let bytes = 0;
   let timer: NodeJS.Timeout | undefined;
@@ -30,11 +32,17 @@ export function createHold(forward: (frame: Frame) => void, onTimeout: () => voi
     return taken;
   }
 
+  function expireIn(ms: number, checksLeft: number): void {
+    const expire = (): void =>
+      checksLeft > 0 && isCycling() ? expireIn(CYCLING.everyMs, checksLeft - 1) : onTimeout();
+    timer = setTimeout(expire, ms).unref();
+  }
+
   const hold: Hold = {
     hasLeaked: false,
     add(frame) {
       if (hold.hasLeaked) return forward(frame);
-      if (frames.length === 0) timer = setTimeout(onTimeout, MAX_HOLD_MS).unref();
+      if (frames.length === 0) expireIn(MAX_HOLD_MS, CYCLING.mostChecks);
       frames.push(frame);
       bytes += frame.bytes.length;
       if (bytes > MAX_HELD_BYTES || frame.isUnjudged) hold.giveUp();

@@ -10,6 +10,7 @@ import type { Policy } from "../../reply/policy.ts";
 import type { Work } from "../../work.ts";
 import type { Guard } from "../guard.ts";
 import { failOpen, tellFault } from "../guard.ts";
+import type { Format } from "./frames.ts";
 
 export type Fetch = typeof globalThis.fetch;
 export type FetchInput = Parameters<Fetch>[0];
@@ -122,21 +123,29 @@ export interface SentRequest {
   model?: string;
   leash: number;
   policy: Policy;
+  startedAt: number;
+  /** The kind of stream that it asks for. */
+  format?: Format;
+  isStructured?: boolean;
+  offersTools?: boolean;
 }
 
 /** Reads a call, and runs it through the passes. */
 export function* requestFor(call: FetchCall, dialect: Dialect | undefined, guard: Guard): Work<SentRequest> {
+  const startedAt = performance.now();
   const url = urlOf(call);
   const text = textOf(call);
   const body = parseBody(text);
   const model = modelOf(call, body);
   const policy = guard.policyFor({ url, model });
-  if (!dialect || !text || !body) return { call, model, leash: 1, policy };
+  if (!dialect || !text || !body) return { call, model, leash: 1, policy, startedAt };
 
   const leash = leashFor(dialect.promptOf(body));
   const passes = failOpen(guard, () => (model === undefined || isSigned(call) ? [] : guard.passesFor(policy))) ?? [];
   const conversation = conversationOf({ dialect, url, model, body }, text);
   const isEdited = yield* runPasses(passes, conversation, (error) => tellFault(guard, error));
   const rewritten = isEdited ? failOpen(guard, () => withBody(call, text, body)) : undefined;
-  return { call: rewritten ?? call, model, leash, policy };
+  const format = dialect.asksStream(body, url) ? (dialect.sendsLines ? "ndjson" : "sse") : undefined;
+  const wishes = { isStructured: dialect.asksJson(body), offersTools: conversation.offered().length > 0 };
+  return { call: rewritten ?? call, model, leash, policy, startedAt, format, ...wishes };
 }

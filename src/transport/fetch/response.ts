@@ -3,12 +3,15 @@ import type { Format } from "./frames.ts";
 /** On an init or a response that a guard has taken, so that a request which passes two is guarded once. */
 export const GUARDED = Symbol.for("llm-stream-guard.guarded");
 
-/** The format of a response that is worth watching. The ChatGPT back end streams without saying so. */
-export function formatOf(response: Response, expectsDialect: boolean): Format | undefined {
+/**
+ * The format of a response that is worth watching. Where the request `asked` for a stream, the label doesn't decide:
+ * some servers give none, or a wrong one, and the gateway reads those streams all the same.
+ */
+export function formatOf(response: Response, asked: Format | undefined): Format | undefined {
   if (!response.ok || !response.body || GUARDED in response) return undefined;
   const type = response.headers.get("content-type")?.split(";")[0]?.trim().toLowerCase();
-  if (type === "text/event-stream" || (!type && expectsDialect)) return "sse";
-  return type === "application/x-ndjson" || type === "application/stream+json" ? "ndjson" : undefined;
+  if (type === "text/event-stream") return "sse";
+  return type === "application/x-ndjson" || type === "application/stream+json" ? "ndjson" : asked;
 }
 
 export function isByteStream(body: ReadableStream): boolean {

@@ -1,6 +1,6 @@
 // A guarded stream from its first byte to its last: it reads, hangs up and sends again, as the reply says.
 
-import type { Dialect } from "../../dialect/dialect.ts";
+import type { Codec, Dialect } from "../../dialect/dialect.ts";
 import { Sniffer } from "../../dialect/sniffer.ts";
 import type { Json } from "../../json.ts";
 import { ABORT_REASON } from "../../reply/notice.ts";
@@ -19,6 +19,9 @@ import { signalOf } from "./request.ts";
 import { formatOf, isByteStream } from "./response.ts";
 import type { Upstream } from "./upstream.ts";
 import { retryOf, send } from "./upstream.ts";
+
+/** Half of what the gateway allows a hosted model. A slow model gets twice the time that its first attempt took. */
+const LEAST_PATIENCE_MS = 60_000;
 
 interface StreamOptions {
   guard: Guard;
@@ -41,14 +44,26 @@ export class GuardedStream implements BodySource {
   private reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
   private attempt: Attempt;
   private isCancelled = false;
+  private readonly isStructured: boolean;
+  private readonly startedAt: number;
+  /** How long a later attempt may be silent. */
+  private patienceMs: number | undefined;
 
   constructor(options: StreamOptions, request: SentRequest, response: Response, abort?: Upstream["abort"]) {
-    const { call, model, leash, policy } = request;
+    const { call, model, leash, policy, isStructured, offersTools = false } = request;
     const { guard, format, expectsDialect, onCall } = options;
-    const origin = () => ({ model, dialect: this.wire.sniffer.dialect?.name ?? "unknown" });
-    const reply = guardReply(guard, { policy, leash, origin });
+    const origin = () => ({
+      model,
+      dialect: this.wire.sniffer.dialect?.name ?? "unknown",
+      usage: this.wire.sniffer.codec?.usage(),
+    });
+    const reply = guardReply(guard, { policy, leash, origin, isStructured });
+    // What is neither labelled as a stream nor in a dialect is a whole document.
+    const mayGuess = model !== undefined && formatOf(response, undefined) !== undefined;
     this.options = options;
     this.call = call;
+    this.startedAt = request.startedAt;
+    this.isStructured = Boolean(isStructured);
     this.signal = signalOf(call);
     this.response = response;
     this.abort = abort;
@@ -56,8 +71,9 @@ export class GuardedStream implements BodySource {
     this.wire = {
       format,
       reply,
+      offersTools,
       body: this.body,
-      sniffer: new Sniffer(expectsDialect, model === undefined ? undefined : reply.hear),
+      sniffer: new Sniffer(expectsDialect, mayGuess ? reply.hear : undefined),
       onCall: onCall && ((each) => failOpen(guard, () => onCall(each))),
       onFault: (error) => tellFault(guard, error),
     };
@@ -65,7 +81,8 @@ export class GuardedStream implements BodySource {
   }
 
   read(): Promise<{ value?: Uint8Array }> {
-    return this.openReader().read();
+    const reading = this.openReader().read();
+    return this.patienceMs ? this.inTime(reading) : reading;
   }
 
   onChunk(chunk: Uint8Array | undefined, failure?: { error: unknown }): Promise<void> | undefined {
@@ -106,6 +123,19 @@ export class GuardedStream implements BodySource {
     failOpen(this.options.guard, () => this.wire.reply.forget());
   }
 
+  /** A hang-up can wedge a server, and a proxy may queue the next request behind the loop that it never stopped. */
+  private inTime<T>(waiting: Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const giveUp = (): void => {
+        const reason = new Error(ABORT_REASON);
+        reject(reason);
+        this.abort?.(reason);
+      };
+      const timer = setTimeout(giveUp, this.patienceMs).unref();
+      waiting.then(resolve, reject).finally(() => clearTimeout(timer));
+    });
+  }
+
   /** Not before the first read: fetch closes the connection of a response that is dropped unread and unlocked. */
   private openReader(): ReadableStreamDefaultReader<Uint8Array> {
     this.reader ??= (this.response.body as ReadableStream<Uint8Array>).getReader();
@@ -117,10 +147,12 @@ export class GuardedStream implements BodySource {
     const { codec, dialect } = sniffer;
     this.hangUp();
     const hasHalfCall = this.attempt.hold.hasLeaked || Boolean(codec?.hasHalfCall);
-    const { words, asksAgain } = reply.settle({ hasHalfCall, canClose: codec !== undefined && !codec.isTooLong });
+    const canClose =
+      codec !== undefined && !codec.isTooLong && !(this.isStructured && dialect?.noticeChannel === "text");
+    const { words, asksAgain } = reply.settle({ hasHalfCall, canClose });
     for (const each of words) this.say(each);
     this.body.flush();
-    const response = asksAgain && dialect ? await this.askAgain(dialect) : undefined;
+    const response = asksAgain && dialect && codec ? await this.askAgain(dialect, codec) : undefined;
     if (this.signal?.aborted) {
       this.body.fail(this.signal.reason);
       reply.abort();
@@ -138,16 +170,17 @@ export class GuardedStream implements BodySource {
   }
 
   /** The provider's next response, if the request can be changed and the provider agrees. */
-  private async askAgain(dialect: Dialect): Promise<Response | undefined> {
+  private async askAgain(dialect: Dialect, codec: Codec): Promise<Response | undefined> {
     const { call } = this;
-    const { guard, fetch, format, expectsDialect } = this.options;
-    const retry = call && failOpen(guard, () => retryOf(call, dialect));
+    const { guard, fetch, format } = this.options;
+    const retry = call && failOpen(guard, () => retryOf(call, dialect, codec));
     if (!retry) return undefined;
+    this.patienceMs ??= Math.max(LEAST_PATIENCE_MS, 2 * (performance.now() - this.startedAt));
     try {
       const upstream = send(fetch, retry);
       this.abort = upstream.abort;
-      const response = await upstream.response;
-      if (!this.isCancelled && formatOf(response, expectsDialect) === format) return response;
+      const response = await this.inTime(upstream.response);
+      if (!this.isCancelled && formatOf(response, format) === format) return response;
       upstream.abort(new Error(ABORT_REASON));
     } catch {
       // A provider that can't be reached is one that refuses.

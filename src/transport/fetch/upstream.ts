@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Dialect } from "../../dialect/dialect.ts";
+import type { Codec, Dialect } from "../../dialect/dialect.ts";
 import { type Fetch, type FetchCall, isCopyable, isSigned, parseBody, signalOf, textOf, withBody } from "./request.ts";
 import { GUARDED } from "./response.ts";
 
@@ -21,10 +21,10 @@ export function send(fetch: Fetch, call: FetchCall): Upstream {
 }
 
 /** The call that asks again after a cut, if this one can be changed. */
-export function retryOf(call: FetchCall, dialect: Dialect): FetchCall | undefined {
+export function retryOf(call: FetchCall, dialect: Dialect, cut: Codec): FetchCall | undefined {
   const text = textOf(call);
   const body = parseBody(text);
-  if (!text || !body || !isCopyable(call) || isSigned(call) || !dialect.askAgain(body)) return undefined;
+  if (!text || !body || !isCopyable(call) || isSigned(call) || !dialect.askAgain(body, cut)) return undefined;
   return withBody(call, text, body, (headers) => {
     // Under the old key the provider would replay the loop, or refuse the new body.
     for (const name of [...headers.keys()]) if (name.includes("idempotency")) headers.set(name, randomUUID());

@@ -6,14 +6,12 @@ import { chineseProse, LOOPS, OPENING, prose, REPETITIVE_WORK } from "../../supp
 
 const MARKER = "[LLM Stream Guard removed repeated text here.]";
 const UNIT = "Let me check the configuration file once more. ";
-const ANSWER = "It listens on port 8443.";
 
 describe.each(Object.entries(LOOPS))("a loop of %s", (_, loop) => {
   test.each(["eager", "balanced", "ratio"])("that %s cut keeps its opening, and loses its repeats", (preset) => {
     const cut = loop.slice(0, cutOf(loop, { preset })?.at).toWellFormed();
-    const collapsed = collapseRepeats(`${cut}\n\n${ANSWER}`);
+    const collapsed = collapseRepeats(cut);
     expect(collapsed.startsWith(OPENING.trim())).toBe(true);
-    expect(collapsed.endsWith(ANSWER)).toBe(true);
     expect(collapsed).toContain(MARKER);
     expect(collapsed.length).toBeLessThan(Math.max(cut.length * 0.6, 700));
     expect(cutOf(collapsed)).toBeUndefined();
@@ -25,11 +23,26 @@ test.each([0, 10, 30, 46])("two copies stay, and a last copy of %i characters go
   expect(collapsed).toBe(`${OPENING}${UNIT}${UNIT}\n${MARKER}\n`);
 });
 
-test("each of two loops is collapsed, and what is between them stays", () => {
-  const between = prose(700);
-  const collapsed = collapseRepeats(`${UNIT.repeat(30)}\n${between}\n${"!".repeat(2000)}`);
-  expect(collapsed.split(MARKER)).toHaveLength(3);
-  expect(collapsed).toContain(between);
+test("only the repeats that the text ends in are its loop", () => {
+  const healthy = `${UNIT.repeat(30)}\n${prose(700)}\n`;
+  expect(collapseRepeats(healthy + "!".repeat(2000))).toSatisfy(
+    (text) => text.startsWith(healthy) && text.includes(MARKER),
+  );
+  const quoting = `${UNIT.repeat(30)}\n\nYou may have seen this line:`;
+  expect(collapseRepeats(quoting)).toBe(quoting);
+});
+
+test.each([
+  ["exact", UNIT.repeat(20)],
+  [
+    "counting",
+    Array.from({ length: 200 }, (_, n) => `Pass ${n} found nothing, so I will look one more time. `).join(""),
+  ],
+])("rows that are only alike stay, right before an %s loop", (_, loop) => {
+  const row = (n) =>
+    `INSERT INTO orders (id, customer_id, total, created_at, state) VALUES (${n}, ${(n * 37) % 900}, 5, now(), 0);\n`;
+  const rows = Array.from({ length: 60 }, (_, n) => row(n)).join("");
+  expect(collapseRepeats(rows + loop)).toSatisfy((text) => text.startsWith(rows) && text.length < rows.length + 400);
 });
 
 test("a table of figures before the loop stays whole", () => {

@@ -83,9 +83,8 @@ describe.each(Object.entries(CLIENTS))("%s, read by its own SDK", (dialect, clie
     expect(events).toHaveLength(1);
   });
 
-  test("usage covers the attempts for which the provider reported it", async () => {
-    const { input } = await reply([loop, answer]);
-    expect(input).toBe(["anthropic", "google"].includes(dialect) ? 200 : 100);
+  test("usage is the last attempt's, since the gateway takes it for the size of the context", async () => {
+    expect((await reply([loop, answer])).input).toBe(100);
   });
 
   // There no call is whole before the reply is.
@@ -97,11 +96,12 @@ describe.each(Object.entries(CLIENTS))("%s, read by its own SDK", (dialect, clie
   });
 });
 
-test("running usage of a compatible server is added up", async () => {
+test("running usage of a compatible server goes to the event", async () => {
   const running = (frames) =>
     frames.map((frame) => frame.replace('"choices":[{', '"usage":{"prompt_tokens":100},"choices":[{'));
-  const { url, fetch } = await guarded([{ ...loop, edit: running }, answer]);
-  expect((await CLIENTS["openai-completions"](url, fetch)).input).toBe(200);
+  const { url, fetch, events } = await guarded([{ ...loop, edit: running }, answer]);
+  expect((await CLIENTS["openai-completions"](url, fetch)).input).toBe(100);
+  expect(events[0]).toMatchObject({ usage: { prompt_tokens: 100 }, leash: 1 });
 });
 
 test("a recovered response has the id that the server stored", async () => {

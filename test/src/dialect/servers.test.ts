@@ -1,5 +1,5 @@
 // Streams in the shapes of particular servers.
-import { describe, expect, test } from "vitest";
+import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { guardFetch } from "../../../src/index.ts";
 import { CLIENTS } from "../../support/clients.ts";
 import { fetchOf } from "../../support/guarded.ts";
@@ -81,11 +81,11 @@ describe("OpenAI completions", () => {
     expect(repeatsIn(await sentOn(DIALECT, { messages: [{ role: "assistant", content }] }))).toBeLessThanOrEqual(2);
   });
 
-  test("usage in a chunk with no choices covers both attempts", async () => {
+  test("usage in a chunk with no choices is the last attempt's", async () => {
     const usage = data({ usage: { prompt_tokens: 100 } });
     const [opening, ...looping] = framesOf(DIALECT, { text: SHORT_LOOP });
     const text = await serving(DIALECT, [opening, usage, ...looping], [chunk({ content: "Hi" }, "stop"), usage]).read();
-    expect(eventsIn(text).at(-1).usage).toEqual({ prompt_tokens: 200 });
+    expect(eventsIn(text).at(-1).usage).toEqual({ prompt_tokens: 100 });
   });
 
   describe("a call that is written into the text", () => {
@@ -205,9 +205,133 @@ describe("Anthropic", () => {
   });
 });
 
-test("Ollama's count in a last line that was cut is added to the second attempt's", async () => {
+test("Ollama's count in a last line that was cut is not added to the second attempt's", async () => {
   const message = { role: "assistant", content: "", tool_calls: [{ function: { arguments: { text: SHORT_LOOP } } }] };
   const only = JSON.stringify({ model: "m", message, done: true, prompt_eval_count: 100, eval_count: 900 });
   const { fetch } = serving("ollama", [only], framesOf("ollama", { text: ANSWER }));
-  expect(await CLIENTS.ollama(HERE, fetch)).toMatchObject({ calls: [], isWhole: true, input: 200 });
+  expect(await CLIENTS.ollama(HERE, fetch)).toMatchObject({ calls: [], isWhole: true, input: 100 });
+});
+
+describe.each(Object.keys(WIRES))("%s", (dialect) => {
+  const sending = (type, ...streams) => guardFetch(() => fetchOf(streams.shift(), type)());
+  const asking = async (fetch, body) =>
+    (
+      await ask(fetch, HERE, dialect, {
+        body: JSON.stringify({ model: "m", stream: true, messages: [], input: [], contents: [{}], ...body }),
+      })
+    ).text();
+  const [looping, answering] = [SHORT_LOOP, ANSWER].map((text) => framesOf(dialect, { text }));
+
+  test("a stream that is labelled as JSON is guarded, and a whole document passes", async () => {
+    expect(await asking(sending("application/json", looping, answering))).toContain("Asked the model again");
+    const whole = JSON.stringify({ text: SHORT_LOOP }, null, 1);
+    expect(await asking(sending("application/json", [whole]))).toBe(whole);
+  });
+
+  test("a loop in a JSON document ends in an error, never in a notice", async () => {
+    const format = { type: "json_schema" };
+    const wishes = {
+      response_format: format,
+      text: { format },
+      output_config: { format },
+      format: "json",
+      generationConfig: { responseMimeType: "application/json" },
+    };
+    await expect(asking(sending(WIRES[dialect].type, looping, answering), wishes)).rejects.toMatchObject(PLAIN_ERROR);
+  });
+});
+
+describe("Ollama", () => {
+  const line = (content, more) => `${JSON.stringify({ model: "m", message: { content }, done: false, ...more })}\n`;
+  const withTools = { body: JSON.stringify({ model: "m", messages: [], tools: [{ function: { name: "write" } }] }) };
+  const answering = framesOf("ollama", { text: ANSWER });
+
+  test("that closes the stream after a run of one token has met a loop, unless it has finished", async () => {
+    const run = Array(31).fill(line("!"));
+    expect(await serving("ollama", run, answering).read()).toContain("Asked the model again");
+    const finished = [...run, line("", { done: true })];
+    expect(await serving("ollama", finished).read()).toBe(finished.join(""));
+  });
+
+  test("that reaches its limit without a word has looped in a call, if it was offered any", async () => {
+    const empty = [line("", { done: true, done_reason: "length", eval_count: 1500 })];
+    expect(await serving("ollama", empty, answering).read(withTools)).toContain("cut a tool call");
+    expect(await serving("ollama", empty).read()).toBe(empty[0]);
+  });
+});
+
+test("the note that asks again has the long form of a Responses message", async () => {
+  const { read, bodies } = serving("openai-responses", framesOf("openai-responses", { text: SHORT_LOOP }));
+  await read();
+  expect(bodies[1].input.slice(-2).map(({ type, content }) => [type, content[0].type])).toEqual([
+    ["message", "output_text"],
+    ["message", "input_text"],
+  ]);
+});
+
+test.each([
+  [{ thinking: SHORT_LOOP }, ""],
+  [{ text: SHORT_LOOP }, undefined],
+])("the note has reasoning_content only for a server that sends it (%#)", async (block, field) => {
+  const { read, bodies } = serving("openai-completions", framesOf("openai-completions", block));
+  await read();
+  expect(bodies[1].messages.at(-2).reasoning_content).toBe(field);
+});
+
+test("Claude's cut reasoning is dropped, also where the gateway sends it back as text", async () => {
+  const text = (words) => ({ type: "text", text: words });
+  const rest = [
+    text("\n\n[LLM Stream Guard: cut reasoning that kept repeating itself. Asked the model again.]\n\n"),
+    text(ANSWER),
+  ];
+  const sent = (content) => sentOn("anthropic", { messages: [{ role: "assistant", content }] });
+  expect(await sent([text(SHORT_LOOP), ...rest])).toEqual(await sent(rest));
+});
+
+test("a batch of calls that is sent again and again is a loop, in any order of keys", async () => {
+  const batch = (turn) =>
+    [..."abcdef"].map((label) => ({ tool: "spawn", args: turn % 2 ? { label, n: 1 } : { n: 1, label } }));
+  const delivered = async (times) => {
+    const frames = framesOf("openai-completions", ...Array.from({ length: times }, (_, turn) => batch(turn)).flat());
+    return (await CLIENTS["openai-completions"](HERE, serving("openai-completions", frames).fetch)).calls.length;
+  };
+  expect([await delivered(1), await delivered(3)]).toEqual([6, 0]);
+});
+
+describe("with the clock", () => {
+  beforeEach(() => void vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] }));
+  afterEach(() => void vi.useRealTimers());
+  const DIALECT = "openai-completions";
+  const streamOf = (frames) =>
+    new Response(ReadableStream.from(frames), { headers: { "content-type": "text/event-stream" } });
+  async function after(seconds, ...responses) {
+    const reading = ask(
+      guardFetch(async () => responses.shift()),
+      HERE,
+      DIALECT,
+    ).then((response) => response.text());
+    for (let second = 0; second < seconds; second++) await vi.advanceTimersByTimeAsync(1000);
+    return reading;
+  }
+
+  test.each([
+    ["never answers", () => new Promise(() => {})],
+    ["falls silent", () => streamOf({ [Symbol.asyncIterator]: () => ({ next: () => new Promise(() => {}) }) })],
+  ])("a second attempt that %s ends with the notice", async (_, second) => {
+    const first = streamOf(framesOf(DIALECT, { text: SHORT_LOOP }).map((frame) => Buffer.from(frame)));
+    expect(await after(65, first, second())).toContain("Try other words");
+  });
+
+  test("a slow model's looping call is still cut well", async () => {
+    const frames = framesOf(DIALECT, { tool: "write", args: { content: SHORT_LOOP } });
+    async function* slowly() {
+      for (const frame of frames) {
+        await new Promise((resolve) => setTimeout(resolve, 200_000 / frames.length));
+        yield Buffer.from(frame);
+      }
+    }
+    const answer = streamOf(framesOf(DIALECT, { text: ANSWER }).map((frame) => Buffer.from(frame)));
+    const text = await after(100, streamOf(slowly()), answer);
+    expect([text.includes("Asked the model again"), text.includes("tool_calls")]).toEqual([true, false]);
+  });
 });

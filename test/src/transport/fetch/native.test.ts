@@ -129,6 +129,7 @@ test.each([
       guardFetch(async () => response),
       "http://127.0.0.1",
       DIALECT,
+      { body: JSON.stringify({ model: "m", stream: !response.ok }) },
     ),
   ).toBe(response);
 });
