@@ -33,6 +33,7 @@ export function guardFetch<F extends (input: never, init?: never) => Promise<unk
     callListener: () => options.callListener?.(),
     onStream: () => options.onStream?.(),
     onEvent: (event) => options.onEvent?.(event),
+    onSilence: (event) => options.onSilence?.(event),
     onFault: (error) => options.onFault?.(error),
   };
   return underGuard(given as unknown as Fetch, guard) as unknown as F;

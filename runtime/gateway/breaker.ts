@@ -27,6 +27,7 @@ export function createBreaker({ state, settings, mode, audit }: Context, runtime
       audit(event);
       tidy(event);
     },
+    onSilence: audit,
     onFault: (error) => runtime.fault("the stream breaker", error),
   };
 }

@@ -1,4 +1,4 @@
-import type { LoopEvent, RecoveryEvent } from "../reply/events.ts";
+import type { LoopEvent, RecoveryEvent, SilenceEvent } from "../reply/events.ts";
 import type { HostEvent } from "./host.ts";
 
 /** One for each command or result, however many later requests carry it. */
@@ -20,6 +20,6 @@ export interface FaultEvent {
   cause: string;
 }
 
-export type AuditEvent = LoopEvent | RecoveryEvent | CapEvent | FaultEvent | HostEvent;
+export type AuditEvent = LoopEvent | RecoveryEvent | SilenceEvent | CapEvent | FaultEvent | HostEvent;
 
 export type AuditEntry = AuditEvent & { version: 1; time: string; pid: number };

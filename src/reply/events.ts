@@ -28,3 +28,11 @@ export interface RecoveryEvent {
   event: "recovered";
   model?: string;
 }
+
+/** The provider has sent nothing for long. A first attempt is only reported, and a later one is given up. */
+export interface SilenceEvent {
+  event: "silence";
+  model?: string;
+  attempt: number;
+  seconds: number;
+}

@@ -1,6 +1,6 @@
 import type { Pass } from "../conversation/conversation.ts";
 import type { Channel } from "../detect/verdict.ts";
-import type { LoopEvent, RecoveryEvent } from "../reply/events.ts";
+import type { LoopEvent, RecoveryEvent, SilenceEvent } from "../reply/events.ts";
 import type { Policy } from "../reply/policy.ts";
 import type { ReplyOptions } from "../reply/reply.ts";
 import { Reply } from "../reply/reply.ts";
@@ -20,6 +20,7 @@ export interface Guard {
   /** Called for each response that is watched. */
   onStream?(): void;
   onEvent?(event: LoopEvent | RecoveryEvent): void;
+  onSilence?(event: SilenceEvent): void;
   /** Called when the guard itself fails. The request or stream then goes on unguarded. */
   onFault?(error: unknown): void;
 }

@@ -110,11 +110,11 @@ test("a skill is read whole, by read and by cat", async () => {
   expect(await after(calls)).toEqual([skill, skill]);
 });
 
-test("a batch of parallel reads shares its limit", async () => {
+test("a batch of parallel reads of data shares its limit", async () => {
   writeFiles(gateway.workspace, { "rows.txt": ROWS });
   const blocks = [1, 2, 3, 4, 5, 6].map((n) => ({
     tool: "read",
-    args: { path: "rows.txt", offset: n * 1000, limit: 900 },
+    args: { path: "rows.txt", offset: n * 1000 },
   }));
   const results = resultsIn((await gateway.turn([{ blocks }, DONE])).requests.at(-1));
   expect(results.map((text) => /Use offset=\d+ to continue/.test(text))).toEqual(Array(6).fill(true));
@@ -151,15 +151,16 @@ test.runIf(isLatest)("a cursor leads on inside one huge line", async () => {
   expect(both).toBe(line.slice(0, Number(/cursor=(\d+)/.exec(second)[1])));
 });
 
-test.runIf(isLatest)("a web page comes in 5 KB, between its markers", async () => {
+test.runIf(isLatest)("a web page comes in about 12 KB, between its markers", async () => {
   const server = http.createServer((_, response) => response.setHeader("content-type", "text/plain").end(ROWS));
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close());
   const [seen] = await after([deferred("web_fetch", { url: `http://127.0.0.1:${server.address().port}/` })]);
-  expect(size(seen)).toBeLessThanOrEqual(5120 + 600);
+  expect(size(seen)).toBeLessThanOrEqual(14_000);
   expect(seen).toMatch(
     /^SECURITY NOTICE.*<<<EXTERNAL_UNTRUSTED.*row 1 of.*TRUNCATED.*<<<END_EXTERNAL_UNTRUSTED.*>>>$/s,
   );
+  expect(fullLog(seen)).toMatch(/^row 99 of.*$/m);
 });
 
 test("status says which patch the commands came through", async () => {

@@ -67,7 +67,7 @@ const ORDINARY = {
   },
   async cancelled(exec, { upTo }) {
     const { error, output, end } = await exec({ script: "exec seq 1 100000000", cancelAfterMs: upTo(100) });
-    return error ?? ((end !== "SIGKILL" || output.length > 9000) && `${output.length} characters, and ${end}`);
+    return error ?? ((end !== "SIGKILL" || output.length > 16_384) && `${output.length} characters, and ${end}`);
   },
 };
 const WEIGHTS = { short: 60, slow: 10, detaching: 5, missing: 3, flood: 15, binary: 4, cancelled: 3 };

@@ -1,6 +1,6 @@
 // What is wrong with a command's result.
 
-import { defaultSettings } from "../../src/settings/schema.ts";
+import { COMMAND_LIMIT } from "../../src/truncate/ends.ts";
 import { NOTICE_BYTES, NOTICE_START } from "../../src/truncate/notice.ts";
 
 const shown = (text) => JSON.stringify(text.length > 200 ? `${text.slice(0, 100)}…${text.slice(-100)}` : text);
@@ -13,7 +13,7 @@ export function flawOfExact({ error, output, end }, expected, expectedEnd = 0) {
 export function flawOfFlood({ error, output, end }, lines) {
   const hasEnds = output.startsWith("1\n2\n") && output.endsWith(`\n${lines}\n`);
   if (error || end !== 0 || !hasEnds) return error ?? `it gave ${shown(output)} and ended with ${end}`;
-  const isCut = output.length <= defaultSettings().caps.exec.bytes + NOTICE_BYTES && output.includes(NOTICE_START);
+  const isCut = output.length <= COMMAND_LIMIT.bytes + NOTICE_BYTES && output.includes(NOTICE_START);
   return !isCut && `${output.length} characters were let through`;
 }
 

@@ -8,6 +8,9 @@ import { formatOf, GUARDED, withStream } from "./response.ts";
 import { GuardedStream } from "./stream.ts";
 import { send, type Upstream } from "./upstream.ts";
 
+/** Ollama sends not even headers during a tool call, or while it loads a model, so this can't be judged. */
+const SILENCE_SECONDS = 120;
+
 /** The transport for all that passes through `fetch`. */
 export function underGuard(fetch: Fetch, guard: Guard): Fetch {
   function watch(response: Response, sent: () => SentRequest, dialect?: Dialect, abort?: Upstream["abort"]): Response {
@@ -33,7 +36,12 @@ export function underGuard(fetch: Fetch, guard: Guard): Fetch {
     if (sent.model === undefined) return watch(await fetch(original.input, original.init), () => sent, dialect);
     const upstream = failOpen(guard, () => send(fetch, sent.call));
     if (!upstream) return fetch(original.input, original.init);
-    return watch(await upstream.response, () => sent, dialect, upstream.abort);
+    const silence = { event: "silence", model: sent.model, attempt: 1, seconds: SILENCE_SECONDS } as const;
+    const isWatched = sent.format && sent.policy.mode !== "off";
+    const timer = isWatched
+      ? setTimeout(() => failOpen(guard, () => guard.onSilence?.(silence)), SILENCE_SECONDS * 1000).unref()
+      : undefined;
+    return watch(await upstream.response.finally(() => clearTimeout(timer)), () => sent, dialect, upstream.abort);
   }
 
   const guardedFetch: Fetch = async (input, init) => {

@@ -46,6 +46,7 @@ export class GuardedStream implements BodySource {
   private isCancelled = false;
   private readonly isStructured: boolean;
   private readonly startedAt: number;
+  private readonly model: string | undefined;
   /** How long a later attempt may be silent. */
   private patienceMs: number | undefined;
 
@@ -63,6 +64,7 @@ export class GuardedStream implements BodySource {
     this.options = options;
     this.call = call;
     this.startedAt = request.startedAt;
+    this.model = model;
     this.isStructured = Boolean(isStructured);
     this.signal = signalOf(call);
     this.response = response;
@@ -130,10 +132,22 @@ export class GuardedStream implements BodySource {
         const reason = new Error(ABORT_REASON);
         reject(reason);
         this.abort?.(reason);
+        this.onSilence();
       };
       const timer = setTimeout(giveUp, this.patienceMs).unref();
       waiting.then(resolve, reject).finally(() => clearTimeout(timer));
     });
+  }
+
+  private onSilence(): void {
+    const { guard } = this.options;
+    const { attempts, state } = this.wire.reply;
+    const facts = {
+      model: this.model,
+      attempt: attempts + Number(state === "stopped"),
+      seconds: Math.round((this.patienceMs ?? 0) / 1000),
+    };
+    failOpen(guard, () => guard.onSilence?.({ event: "silence", ...facts }));
   }
 
   /** Not before the first read: fetch closes the connection of a response that is dropped unread and unlocked. */

@@ -304,9 +304,11 @@ describe("with the clock", () => {
   const DIALECT = "openai-completions";
   const streamOf = (frames) =>
     new Response(ReadableStream.from(frames), { headers: { "content-type": "text/event-stream" } });
-  async function after(seconds, ...responses) {
+  let silences;
+  async function replyAfter(seconds, ...responses) {
+    silences = [];
     const reading = ask(
-      guardFetch(async () => responses.shift()),
+      guardFetch(async () => responses.shift(), { onSilence: (event) => silences.push(event) }),
       HERE,
       DIALECT,
     ).then((response) => response.text());
@@ -319,7 +321,17 @@ describe("with the clock", () => {
     ["falls silent", () => streamOf({ [Symbol.asyncIterator]: () => ({ next: () => new Promise(() => {}) }) })],
   ])("a second attempt that %s ends with the notice", async (_, second) => {
     const first = streamOf(framesOf(DIALECT, { text: SHORT_LOOP }).map((frame) => Buffer.from(frame)));
-    expect(await after(65, first, second())).toContain("Try other words");
+    expect(await replyAfter(65, first, second())).toContain("Try other words");
+    expect(silences).toMatchObject([{ attempt: 2, seconds: 60 }]);
+  });
+
+  test("a first attempt that is silent for long is reported, and left alone", async () => {
+    const frames = framesOf(DIALECT, { text: ANSWER });
+    const late = new Promise((resolve) =>
+      setTimeout(resolve, 130_000, streamOf(frames.map((frame) => Buffer.from(frame)))),
+    );
+    expect(await replyAfter(135, late)).toBe(frames.join(""));
+    expect(silences).toMatchObject([{ attempt: 1, seconds: 120 }]);
   });
 
   test("a slow model's looping call is still cut well", async () => {
@@ -331,7 +343,7 @@ describe("with the clock", () => {
       }
     }
     const answer = streamOf(framesOf(DIALECT, { text: ANSWER }).map((frame) => Buffer.from(frame)));
-    const text = await after(100, streamOf(slowly()), answer);
+    const text = await replyAfter(100, streamOf(slowly()), answer);
     expect([text.includes("Asked the model again"), text.includes("tool_calls")]).toEqual([true, false]);
   });
 });
