@@ -23,6 +23,8 @@ const REASONS: Record<string, string> = {
   template: "only numbers or the order change",
   rut: "one frame of words, with other words in its gaps",
   nesting: "lines are indented ever deeper",
+  noise: "nothing but symbols",
+  salad: "word after word with no grammar",
   ratio: "the text deflates too well",
 };
 

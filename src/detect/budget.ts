@@ -3,7 +3,7 @@ import type { Signal } from "./verdict.ts";
 /** Draft, revision and final answer are three sightings. */
 export const HEALTHY_SIGHTINGS = 3;
 /** A new word makes up for this many repeated characters: a report may say the same paragraph of each name. */
-export const NEW_WORD_CHARS = 400;
+export const NEW_WORD_CHARS = 600;
 
 /** Repeated text fills a budget, and other text drains it. */
 export abstract class Budget implements Signal {

@@ -11,7 +11,7 @@ const LAYOUTS = [
   "fencedProse", // long paragraphs there
   "data", // no letters, in a fence, a file or a table
 ] as const;
-const [PROSE, RUN_ON, LINE, SHORT_LINE, NOTATION, FIGURES, TABLE, CODE, FENCED_PROSE, DATA] = [
+export const [PROSE, RUN_ON, LINE, SHORT_LINE, NOTATION, FIGURES, TABLE, CODE, FENCED_PROSE, DATA] = [
   0, 1, 2, 3, 4, 5, 6, 7, 8, 9,
 ];
 
@@ -30,17 +30,22 @@ const PROSE_WORDS = 2;
 const LETTERLESS_CHARS = 16;
 /** "## Step 12" numbers a heading. After more letters than this, a number is part of what the heading says. */
 const LABEL_LETTERS = 10;
+/** Fewer letters than this come before a log's time: "Mar 2", "[INFO]". */
+const STAMP_LETTERS = 7;
 /** This many underscores are a blank to fill in, and a line's worth of text after them is a form. */
 const BLANK_UNDERSCORES = 5;
 
-const [BACKTICK, HASH, STAR, BAR, UNDERSCORE] = [..."`#*|_"].map((mark) => mark.charCodeAt(0));
+const [BACKTICK, HASH, STAR, BAR, UNDERSCORE, COLON] = [..."`#*|_:"].map((mark) => mark.charCodeAt(0));
 const LIST_MARKS = [...".)、．）"].map((mark) => mark.charCodeAt(0));
 
 /** Follows lines, fences and tables, as far as Markdown shows them at the start of a line. */
 export class Layout {
   isFenced: boolean;
+  /** How many symbols the text has had. */
+  symbols = 0;
+  /** Where the latest line break stands. */
+  lineStart = 0;
   private readonly isFile: boolean;
-  private lineStart = 0;
   private lastLineChars = 0;
   private lineLetters = 0;
   private lineSymbols = 0;
@@ -52,6 +57,10 @@ export class Layout {
   private letterless = 0;
   private underscores = 0;
   private formUntil = 0;
+  private isItem = false;
+  private lineColons = 0;
+  private logUntil = 0;
+  private speechUntil = 0;
 
   /** A file counts as fenced from end to end. */
   constructor(isFile: boolean) {
@@ -59,7 +68,8 @@ export class Layout {
     this.isFenced = isFile;
   }
 
-  endLine(at: number): void {
+  endLine(at: number, endsSentence: boolean): void {
+    if (endsSentence && !this.isItem && !this.isFenced) this.speechUntil = at + LINE_CHARS;
     // Empty lines, with or without a carriage return, say nothing of the layout.
     if (at - this.lineStart > 2) this.lastLineChars = at - this.lineStart;
     this.lineStart = at;
@@ -68,12 +78,16 @@ export class Layout {
     this.lineTicks = 0;
     this.isHeading = false;
     this.isTable = false;
+    this.isItem = false;
+    this.lineColons = 0;
   }
 
   symbol(code: number): void {
+    this.symbols++;
     this.plainWords = -1;
     if (code === UNDERSCORE) this.underscores++;
     if (this.lineLetters > 0) return;
+    this.isItem = true;
     const place = ++this.lineSymbols;
     if (place === 1 && code === BAR) this.isTable = true;
     if (place === 1 ? code === HASH : place === 2 && code === STAR) this.isHeading = true;
@@ -83,6 +97,22 @@ export class Layout {
   /** A capital inside a word makes it an identifier, which is no prose. */
   innerCapital(): void {
     this.plainWords = -1;
+  }
+
+  /** Takes the character after a number. A time of day, such as 09:30:01, opens a line of a log. */
+  endNumber(at: number, next: number): void {
+    if (next === COLON && this.lineLetters < STAMP_LETTERS && ++this.lineColons === 2)
+      this.logUntil = at + FENCED_PROSE_CHARS;
+  }
+
+  /** A log repeats as freely outside a fence as in one. */
+  withLogs(layout: number, at: number): number {
+    return at < this.logUntil ? CODE : layout;
+  }
+
+  /** Whether lines here are whole sentences, as someone would say them, and no items of a list. */
+  isSpeech(at: number): boolean {
+    return at < this.speechUntil;
   }
 
   /** Whether the number that ends before `next` only counts the items of a list, or headings. */

@@ -19,7 +19,7 @@ const SPELLED: Record<string, number> = { hundred: 100, thousand: 1000 };
 /** An order opens its clause, or follows the gateway's "[Mon 2026-03-02 09:30 UTC]". */
 const ORDER = String.raw`(?:^|[\],] |\b(?:please|you|you to|now|just|and|then) )`;
 /** In "write a test that retries 100 times", something else does the repeating. */
-const OBJECT = String.raw`(?:(?!\b(?:an? (?!hundred|thousand)|(?<!^\w+ )that|which|why|how|whether|if|when|to)\b).){0,200}?`;
+const OBJECT = String.raw`(?:(?!\b(?:an? (?!hundred|thousand)|that(?! \d)|which|why|how|whether|if|when|to)\b).){0,200}?`;
 const REQUESTS = [
   new RegExp(String.raw`${ORDER}(?:write|repeat|print|say|type|output) ${OBJECT}${COUNT} (?:times|copies)\b`, "i"),
   new RegExp(String.raw`${ORDER}count (?:from \d+ |up )?to ${COUNT}`, "i"),

@@ -7,7 +7,9 @@ import { Blank } from "./signals/blank.ts";
 import { Cycle, LONGEST_UNIT_CHARS, SHORT_UNIT_CHARS } from "./signals/cycle.ts";
 import { Echo } from "./signals/echo.ts";
 import { Nesting } from "./signals/nesting.ts";
+import { Noise } from "./signals/noise.ts";
 import { Rut } from "./signals/rut.ts";
+import { Salad } from "./signals/salad.ts";
 import { Stale } from "./signals/stale.ts";
 import { Template } from "./signals/template.ts";
 import type { Channel, Signal, Verdict } from "./verdict.ts";
@@ -40,6 +42,8 @@ export class SignalSet {
   private readonly blank = new Blank();
   private readonly cycle = new Cycle();
   private readonly nesting = new Nesting();
+  private readonly noise = new Noise();
+  private readonly salad = new Salad();
   private readonly rut = new Rut();
   private readonly echo = new Echo();
   private readonly stale = new Stale();
@@ -57,7 +61,17 @@ export class SignalSet {
     this.decode = isFile ? createEscapeDecoder() : undefined;
     this.reader = new WordReader(isFile);
     this.template = new Template(channel === "thinking");
-    this.signals = [this.cycle, this.blank, this.echo, this.stale, this.template, this.rut, this.nesting];
+    this.signals = [
+      this.cycle,
+      this.blank,
+      this.echo,
+      this.stale,
+      this.template,
+      this.rut,
+      this.nesting,
+      this.noise,
+      this.salad,
+    ];
   }
 
   /** Takes the next BLOCK_CHARS characters. */
@@ -69,6 +83,7 @@ export class SignalSet {
     this.cycle.take(this.textBefore(), block, offset, this.reader.layout.isFenced);
     this.isCycling = this.cycle.owns(this.leash);
     this.reader.read(block, offset, this);
+    this.noise.take(block, offset, this.reader.layout);
     this.offset += raw.length;
     if (recent.push(block) > RECENT_BLOCKS) recent.shift();
     for (const signal of this.signals) {
@@ -79,9 +94,12 @@ export class SignalSet {
 
   take(word: Word): void {
     const { recall } = this;
+    const { layout } = this.reader;
+    word.layout = layout.withLogs(word.layout, word.end);
     recall.take(word);
+    this.salad.take(word, layout);
     this.template.take(word, recall);
-    this.rut.take(word, recall);
+    this.rut.take(word, recall, layout);
     if (this.isCycling) return;
     this.echo.take(word, recall);
     this.stale.take(word, recall);

@@ -7,6 +7,8 @@ export interface Word {
   end: number;
   /** Its characters, a wide letter counting twice. */
   size: number;
+  /** How much of its size is letters. */
+  letters: number;
   /** A hash of the last 32 characters, leaving out spaces and the numbers of lists and headings. */
   passage: number;
   /** A hash of the last 16 characters of this sentence, in which all numbers are alike. */
@@ -43,7 +45,16 @@ function scatter(code: number): number {
  */
 export class WordReader {
   readonly layout: Layout;
-  private readonly word: Word = { end: 0, size: 0, passage: 0, wording: 0, spelling: 0, lastNumber: -1e6, layout: 0 };
+  private readonly word: Word = {
+    end: 0,
+    size: 0,
+    letters: 0,
+    passage: 0,
+    wording: 0,
+    spelling: 0,
+    lastNumber: -1e6,
+    layout: 0,
+  };
   private state = {
     passage: 0,
     wording: 0,
@@ -67,6 +78,7 @@ export class WordReader {
       const code = text.charCodeAt(index);
       const kind = kindOf(code);
       if (lastKind === DIGIT && kind !== DIGIT) {
+        layout.endNumber(offset + index, code);
         if (!layout.numbersAnItem(code)) {
           passage = ((passage << 1) + scatter(number)) | 0;
           word.lastNumber = offset + index;
@@ -78,6 +90,7 @@ export class WordReader {
       if (endsWord || (size >= SHORTEST_PIECE && ((passage & 7) === 0 || size >= LONGEST_PIECE))) {
         word.end = offset + index;
         word.size = size;
+        word.letters = letters;
         word.passage = passage ^ number;
         word.wording = wording;
         word.spelling = spelling;
@@ -94,7 +107,7 @@ export class WordReader {
         if (isStop(lastCode)) wording = 0;
       } else if (kind === NEWLINE) {
         wording = 0;
-        layout.endLine(offset + index);
+        layout.endLine(offset + index, lastKind === STOP || isStop(lastCode));
       } else {
         const width = kind === WIDE ? 2 : 1;
         passage = ((passage << width) + scatter(code)) | 0;

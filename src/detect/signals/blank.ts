@@ -4,7 +4,7 @@ import type { Signal } from "../verdict.ts";
 export class Blank implements Signal {
   readonly name = "blank";
   /** In characters: far more than the widest padded cell or a page of empty lines. */
-  readonly leash = 1250;
+  readonly leash = 1100;
   level = 0;
   onset = 0;
 

@@ -2,7 +2,7 @@ import { weightOf, wholeCharacters } from "../characters.ts";
 import type { Signal } from "../verdict.ts";
 
 /** Longer than a rule, a padded cell or a number with a thousand zeros. */
-const FLOOD_CHARS = 1250;
+const FLOOD_CHARS = 1100;
 /** Code and data hold longer runs, such as a row of zeros, though not of one character. */
 const FENCED_FLOOD_CHARS = 2000;
 /** Identical lines are asked for by the hundred, and fill blank forms and grids. */

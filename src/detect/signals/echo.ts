@@ -1,23 +1,26 @@
 import { Budget } from "../budget.ts";
-import { paces } from "../layout.ts";
+import { paces, SHORT_LINE } from "../layout.ts";
 import type { Recall } from "../recall.ts";
 import type { Word } from "../words.ts";
 
 /** An echo comes back within this many characters. What comes from further back may be a second draft. */
-const REACH_CHARS = 1000;
+const REACH_CHARS = 2000;
 /** The most that one copy adds, so that a short reply that is written three times stays within the leash. */
 const COPY_CHARS = 300;
 /** Steep, because lists and code that share most of each line differ from a loop only by the little that is new. */
 const NEW_TEXT_DRAIN = 8;
+/** A short line that comes back within this many characters follows itself, as the lines of a record do. */
+const NEXT_LINE_CHARS = 56;
+const NEXT_LINE_PACE = 0.25;
 /** Choruses and code do repeat a few times in a row, and grids of figures at any length. */
 const PACES = paces({
   prose: 1,
-  runOn: 1,
-  line: 1,
-  shortLine: 0.5,
+  runOn: 2,
+  line: 2,
+  shortLine: 0.6,
   notation: 1,
   figures: 0,
-  table: 0.5,
+  table: 1,
   code: 0.25,
   fencedProse: 1,
   data: 0,
@@ -27,10 +30,12 @@ const PACES = paces({
 export class Echo extends Budget {
   readonly name = "echo";
   /** Three copies of a paragraph pass, and four don't. */
-  readonly leash = 700;
+  readonly leash = 660;
 
   take({ size, layout, end }: Word, { distance }: Recall): void {
+    const pace = PACES[layout] as number;
     if (distance > REACH_CHARS) this.renew(size * NEW_TEXT_DRAIN, end);
-    else this.level += size * (PACES[layout] as number) * (distance > COPY_CHARS ? COPY_CHARS / distance : 1);
+    else if (layout === SHORT_LINE && distance <= NEXT_LINE_CHARS) this.level += size * NEXT_LINE_PACE;
+    else this.level += size * Math.min(pace, (Math.min(pace, 1) * COPY_CHARS) / distance);
   }
 }

@@ -1,5 +1,5 @@
 import { Budget, HEALTHY_SIGHTINGS } from "../budget.ts";
-import { paces } from "../layout.ts";
+import { type Layout, paces, SHORT_LINE } from "../layout.ts";
 import type { Recall } from "../recall.ts";
 import type { Word } from "../words.ts";
 
@@ -16,6 +16,10 @@ const PACES = paces({
   fencedProse: 0.5,
   data: 0,
 });
+/** Short sentences count as prose does while new words come at least this often. Without any, they are a song or a log. */
+const FRAME_CHARS = 256;
+/** Gentle, because what fills the gaps may be as long as the frame. */
+const GAP_DRAIN = 0.25;
 
 /**
  * One frame of words with ever new words in its gaps: "Maybe it means X, but without more I can't tell." The other
@@ -25,9 +29,12 @@ export class Rut extends Budget {
   readonly name = "rut";
   /** A report that says the same paragraph of each name reads just so, and this lets some sixty of them through. */
   readonly leash = 8000;
+  private frameUntil = 0;
 
-  take({ size, layout, end }: Word, { wordingSightings }: Recall): void {
-    if (wordingSightings > HEALTHY_SIGHTINGS) this.level += size * (PACES[layout] as number);
-    else this.renew(size, end);
+  take({ size, layout, end }: Word, { wordingSightings, isNewWord }: Recall, lines: Layout): void {
+    if (isNewWord) this.frameUntil = end + FRAME_CHARS;
+    if (wordingSightings <= HEALTHY_SIGHTINGS) this.renew(size * GAP_DRAIN, end);
+    else if (layout === SHORT_LINE && end < this.frameUntil && lines.isSpeech(end)) this.level += size;
+    else this.level += size * (PACES[layout] as number);
   }
 }

@@ -10,7 +10,7 @@ const NEW_NUMBER_CHARS = 100;
 /** Short lines, tables and code draw on a small stock of phrases, as do the moves of a puzzle. */
 const PACES = paces({
   prose: 1,
-  runOn: 2,
+  runOn: 1,
   line: 1,
   shortLine: 0.5,
   notation: 0.25,
@@ -18,7 +18,7 @@ const PACES = paces({
   table: 0.25,
   code: 0.125,
   fencedProse: 1,
-  data: 0,
+  data: 0.125,
 });
 
 /** Text made mostly of passages that came three times before, at any range: long cycles and drifting repeats. */
@@ -27,8 +27,9 @@ export class Stale extends Budget {
   readonly leash = 1000;
 
   take({ size, layout, end, lastNumber }: Word, { passageSightings, isNewWord }: Recall): void {
-    if (passageSightings > HEALTHY_SIGHTINGS) this.level += size * (PACES[layout] as number);
-    else if (passageSightings > 1) this.drain(size * FRESH_TEXT_DRAIN);
+    // A second or third sighting counts for neither side.
+    if (passageSightings > 1 && passageSightings <= HEALTHY_SIGHTINGS) return;
+    if (passageSightings > 1) this.level += size * (PACES[layout] as number);
     else if (isNewWord) this.renew(NEW_WORD_CHARS, end);
     else this.renew(size * FRESH_TEXT_DRAIN + (lastNumber === end ? NEW_NUMBER_CHARS : 0), end);
   }

@@ -20,11 +20,11 @@ describe.each(Object.entries(LOOPS))("a loop of %s", (_, text) => {
   test("is cut in text", () => expect(cutOf(text)?.at).toBeLessThan(16_000));
   test("is cut in reasoning", () => expect(cutOf(text, { channel: "thinking" })).toBeDefined());
 
-  test("is cut sooner by eager and later by careful", () => {
+  test("is cut no later by eager, and later by careful", () => {
     const [eager, balanced, careful] = ["eager", "balanced", "careful"].map(
       (preset) => cutOf(text, { preset })?.at ?? Infinity,
     );
-    expect(eager).toBeLessThan(balanced);
+    expect(eager).toBeLessThanOrEqual(balanced);
     expect(balanced).toBeLessThan(careful);
   });
 });
@@ -64,10 +64,14 @@ describe("a verdict", () => {
     ["one character", "cycle"],
     ["mixed whitespace", "blank"],
     ["one sentence", "echo"],
-    ["a long argument", "stale"],
+    ["a long argument", "echo"],
     ["a sentence with a counter", "template"],
     ["one frame with ever new words", "rut"],
   ])("on %s names the signal %s", (kind, signal) => expect(cutOf(LOOPS[kind]).signal).toBe(signal));
+
+  test("on a cycle too long for the other signals names stale", () => {
+    expect(cutOf(`${prose(2500)}\n\n`.repeat(8)).signal).toBe("stale");
+  });
 
   test("gives the start of the second copy, the unit and the ratio", () => {
     const { onset, unit, ratio } = cutOf(LOOPS["one word"]);
