@@ -4,7 +4,7 @@ import type { Recall } from "../recall.ts";
 import type { Word } from "../words.ts";
 
 /** An echo comes back within this many characters. What comes from further back may be a second draft. */
-const REACH_CHARS = 2000;
+const REACH_CHARS = 1000;
 /** The most that one copy adds, so that a short reply that is written three times stays within the leash. */
 const COPY_CHARS = 300;
 /** Steep, because lists and code that share most of each line differ from a loop only by the little that is new. */
@@ -15,12 +15,12 @@ const NEXT_LINE_PACE = 0.25;
 /** Choruses and code do repeat a few times in a row, and grids of figures at any length. */
 const PACES = paces({
   prose: 1,
-  runOn: 2,
-  line: 2,
+  runOn: 1,
+  line: 1,
   shortLine: 0.6,
   notation: 1,
   figures: 0,
-  table: 1,
+  table: 0.5,
   code: 0.25,
   fencedProse: 1,
   data: 0,
@@ -33,9 +33,8 @@ export class Echo extends Budget {
   readonly leash = 660;
 
   take({ size, layout, end }: Word, { distance }: Recall): void {
-    const pace = PACES[layout] as number;
     if (distance > REACH_CHARS) this.renew(size * NEW_TEXT_DRAIN, end);
     else if (layout === SHORT_LINE && distance <= NEXT_LINE_CHARS) this.level += size * NEXT_LINE_PACE;
-    else this.level += size * Math.min(pace, (Math.min(pace, 1) * COPY_CHARS) / distance);
+    else this.level += size * (PACES[layout] as number) * (distance > COPY_CHARS ? COPY_CHARS / distance : 1);
   }
 }

@@ -19,7 +19,7 @@ const PACES = paces({
 /** Short sentences count as prose does while new words come at least this often. Without any, they are a song or a log. */
 const FRAME_CHARS = 256;
 /** Gentle, because what fills the gaps may be as long as the frame. */
-const GAP_DRAIN = 0.25;
+const GAP_DRAIN = 0.5;
 
 /**
  * One frame of words with ever new words in its gaps: "Maybe it means X, but without more I can't tell." The other

@@ -64,14 +64,10 @@ describe("a verdict", () => {
     ["one character", "cycle"],
     ["mixed whitespace", "blank"],
     ["one sentence", "echo"],
-    ["a long argument", "echo"],
+    ["a long argument", "stale"],
     ["a sentence with a counter", "template"],
     ["one frame with ever new words", "rut"],
   ])("on %s names the signal %s", (kind, signal) => expect(cutOf(LOOPS[kind]).signal).toBe(signal));
-
-  test("on a cycle too long for the other signals names stale", () => {
-    expect(cutOf(`${prose(2500)}\n\n`.repeat(8)).signal).toBe("stale");
-  });
 
   test("gives the start of the second copy, the unit and the ratio", () => {
     const { onset, unit, ratio } = cutOf(LOOPS["one word"]);
