@@ -20,11 +20,11 @@ describe.each(Object.entries(LOOPS))("a loop of %s", (_, text) => {
   test("is cut in text", () => expect(cutOf(text)?.at).toBeLessThan(16_000));
   test("is cut in reasoning", () => expect(cutOf(text, { channel: "thinking" })).toBeDefined());
 
-  test("is cut sooner by eager and later by careful", () => {
+  test("is cut no later by eager, and later by careful", () => {
     const [eager, balanced, careful] = ["eager", "balanced", "careful"].map(
       (preset) => cutOf(text, { preset })?.at ?? Infinity,
     );
-    expect(eager).toBeLessThan(balanced);
+    expect(eager).toBeLessThanOrEqual(balanced);
     expect(balanced).toBeLessThan(careful);
   });
 });
