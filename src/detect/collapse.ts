@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { wholeCharacters } from "./characters.ts";
+import { createLoopDetector } from "./detector.ts";
 import { deflateRatio } from "./ratio.ts";
 import { Sightings } from "./sightings.ts";
 import { TEMPLATE_PACES } from "./signals/template.ts";
@@ -92,10 +93,18 @@ function lastRun(text: string, view: View): RepeatRun | undefined {
   return isLoop ? run : undefined;
 }
 
+/** Random symbols and words repeat nothing, so only the detector knows where they began. */
+function nonsenseIn(text: string): RepeatRun | undefined {
+  // The verdict may have come with white space that has since been trimmed.
+  const { signal, onset = 0 } = createLoopDetector().push(text + text.slice(-TRAILER_CHARS)) ?? {};
+  const surplus = Math.min(onset + KEPT_COPY_CHARS, text.length);
+  return signal === "noise" || signal === "salad" ? { start: onset, surplus, end: text.length } : undefined;
+}
+
 /** A cut falls inside its loop, so repeats that ended earlier were healthy, and so is text before a quoted notice. */
 function loopAtEnd(text: string): RepeatRun | undefined {
   const [exact, loose] = [lastRun(text, "passage"), lastRun(text, "wording")];
-  return exact && !(loose && loose.start < exact.start - KEPT_COPY_CHARS) ? exact : loose;
+  return exact && !(loose && loose.start < exact.start - KEPT_COPY_CHARS) ? exact : (loose ?? nonsenseIn(text));
 }
 
 /** Moves back to the latest end of a sentence or line, if one is near, and in any case to a whole character. */

@@ -14,6 +14,8 @@ const KEY_CHARS = 1000;
 export interface DirectCall {
   /** How long the gateway waits before it shows the model what there is so far. */
   yieldMs: number;
+  /** As the model wrote it, unless it is very long. */
+  command?: string;
 }
 
 export interface DirectCalls {
@@ -35,7 +37,10 @@ export function createDirectCalls(): DirectCalls {
       if (!command) return;
       const asked = typeof args.yieldMs === "number" ? Math.min(args.yieldMs, MAX_YIELD_MS) : DEFAULT_YIELD_MS;
       const call = { key: command.slice(-KEY_CHARS), isWhole: command.length <= KEY_CHARS, at: performance.now() };
-      calls = [...calls.slice(1 - MAX_CALLS), { ...call, yieldMs: args.background === true ? 0 : asked }];
+      calls = [
+        ...calls.slice(1 - MAX_CALLS),
+        { ...call, command: call.isWhole ? args.command : undefined, yieldMs: args.background === true ? 0 : asked },
+      ];
     },
     claim(script) {
       const text = unquoted(script);

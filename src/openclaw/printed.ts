@@ -3,7 +3,7 @@ const READER = /^(?:cat|head|tail|sed|awk|nl|less|more|bat|type|Get-Content|safe
 const TAKES_SCRIPT = /^(?:sed|awk)$/;
 const FILTER = /^(?:cat|head|tail|sed|awk|nl|less|more|grep|rg|cut|tr|fold|expand|wc)$/;
 /** These print next to nothing. */
-const QUIET = /^(?:cd|echo|printf|pwd|export|set|true|wc|test|\[)$/;
+const QUIET = /^(?:cd|echo|printf|pwd|export|set|unset|true|wc|test|\[)$/;
 const DIFF = /^(?:diff |git (?:-[Cc] \S+ |--\S+ )*(?:diff|show|blame)\b|(?:gh pr|glab mr|hg|svn|jj) diff\b)/;
 const SHELL = /^(?:ba|z|da)?sh$/;
 /** A quoted word, a redirection of output, a plain word, or what ends a command. */

@@ -21,6 +21,7 @@ test.each([
   ["exec", { command: "seq 3000" }, seq(1, 3000)],
   ["exec", { command: "cd src && cat -n a.ts b.py 2>&1 | sed -n '/x/,/y/p'" }, prose(32_000)],
   ["exec", { command: "git -C x --no-pager diff main...HEAD | head -1000" }, prose(32_000)],
+  ["exec", { command: 'export PATH="$A:$PATH"; unset A; cat skills/a/SKILL.md' }, prose(60_000)],
   ["mcp__db__query", {}, log(16_384)],
   ["read", { path: "a.go" }, log(51_000)],
   ["read", { path: "Makefile" }, prose(51_000)],

@@ -57,7 +57,7 @@ export function createCommands(runtime: Runtime, context: Context): Commands {
     const { caps } = context.settings();
     const mode = isExempt(caps, "exec") ? "off" : context.mode(caps.mode);
     if (mode === "off") return undefined;
-    const command = commandIn(argv.at(-1) ?? "");
+    const command = call?.command ?? commandIn(argv.at(-1) ?? "");
     const usual = commandCap(command, caps);
     const cap = printsSkill(command, cwd) ? forInstructions(usual) : usual;
     if (mode === "on")

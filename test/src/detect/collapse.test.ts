@@ -67,3 +67,14 @@ test("text never grows, and no character is split", () => {
     { numRuns: 300 },
   );
 });
+
+test("random symbols, which repeat nothing, go from where the detector says that they began", () => {
+  const noise = fc.sample(fc.constantFrom(..."&@!*+%"), { numRuns: 30_000, seed: 1 }).join("");
+  const text = `${prose(900)}\n\n${noise}`;
+  const collapsed = collapseRepeats(text.slice(0, cutOf(text).at));
+  expect([collapsed.startsWith(prose(900)), collapsed.includes(MARKER), collapsed.length < 1500]).toEqual([
+    true,
+    true,
+    true,
+  ]);
+});
