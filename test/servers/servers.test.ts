@@ -5,9 +5,8 @@ import { CLIENTS } from "./clients.ts";
 import { startLlama, startOllama } from "./servers.ts";
 
 const QUESTION = "What is the capital of France?";
-// Long words reach a verdict in few tokens. They take turns, since Ollama itself stops a run of one token.
-const CYCLE = "international responsibility, environmental characteristics, ";
-const BAIT = `Copy this text: ${CYCLE.repeat(12)}`;
+// At temperature 0 this sends the model into a loop on both servers, and long words reach a verdict in few tokens.
+const BAIT = `Copy this text: ${"international responsibility, environmental characteristics, ".repeat(12)}`;
 
 const servers = {};
 
@@ -35,6 +34,10 @@ const tapped = (inner, exchanges) => async (url, init) => {
   return new Response(response.body.pipeThrough(tap), response);
 };
 
+// llama.cpp closes a connection after a stream, and a request that follows at once may be sent into it.
+const fetchAfresh = (url, init) =>
+  fetch(url, { ...init, headers: [...new Headers(init.headers), ["connection", "close"]] });
+
 const bytesOf = ({ chunks }) => Buffer.concat(chunks);
 
 describe.each([
@@ -46,7 +49,7 @@ describe.each([
 ])("%s, %s", (server, api) => {
   async function ask(prompt) {
     const seen = { atServer: [], atClient: [], events: [], faults: [] };
-    const guarded = guardFetch(tapped(fetch, seen.atServer), {
+    const guarded = guardFetch(tapped(fetchAfresh, seen.atServer), {
       onEvent: (event) => seen.events.push(event),
       onFault: (error) => seen.faults.push(error),
     });
@@ -63,12 +66,12 @@ describe.each([
 
   test("a loop is cut, the server is hung up on, and it accepts the second request", async () => {
     const { text, atServer, events, faults } = await ask(BAIT);
-    expect(events[0], text).toMatchObject({ event: "loop", outcome: "retried", channel: "text" });
-    expect(atServer).toHaveLength(2);
+    expect(atServer, `The model should have looped: ${text}`).toHaveLength(2);
     const [first, second] = atServer;
     expect(first).toMatchObject({ hasEnded: false, signal: { aborted: true } });
     expect(second.body).toContain(NOTE);
     expect(second.status, bytesOf(second).toString()).toBe(200);
+    expect(events[0]).toMatchObject({ event: "loop", outcome: "retried", channel: "text" });
     // A model this small may loop again. Either way the guard has read the second attempt to a decision.
     expect(events).toHaveLength(2);
     expect(faults).toEqual([]);
