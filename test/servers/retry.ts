@@ -10,21 +10,38 @@ const MAX_TOKENS = 640;
 const PINNED_TEMPERATURES = [0, 0.2];
 const RAISED_TEMPERATURE = 0.8;
 
-// Spelled out, so that a name in a file of results means the same words whatever the guard ships.
-const exchange = (note) => [
-  { role: "assistant", content: "(My reply fell into a loop and was stopped.)" },
+const exchange = (bridge, note) => [
+  { role: "assistant", content: bridge },
   { role: "user", content: note },
 ];
+// Spelled out, so that a name in a file of results means the same words whatever the guard ships.
 const NOTES = {
-  none: [],
-  explaining: exchange(
-    "LLM Stream Guard stopped your last reply because it kept repeating itself. No tool call in it was run. " +
-      "Give that reply again from the start, or make the tool call again, without repeating yourself. " +
-      "Don't mention this note.",
-  ),
-  short: exchange("No tool call was run. Do what I asked above, from the start. Keep it short."),
+  none: () => [],
+  explaining: () =>
+    exchange(
+      "(My reply fell into a loop and was stopped.)",
+      "LLM Stream Guard stopped your last reply because it kept repeating itself. No tool call in it was run. " +
+        "Give that reply again from the start, or make the tool call again, without repeating yourself. " +
+        "Don't mention this note.",
+    ),
+  offering: () =>
+    exchange(
+      "Sorry, I got stuck repeating myself. Shall I start again?",
+      "Yes, please do what I asked, from the start.",
+    ),
+  reasking: (prompt) => exchange("Sorry, I got stuck repeating myself. What would you like me to do?", prompt),
 };
 const VARIANTS = [false, true].flatMap((isRaised) => Object.keys(NOTES).map((note) => ({ note, isRaised })));
+
+const [wanted = 100, file] = process.argv.slice(2);
+const lines = file && fs.existsSync(file) ? fs.readFileSync(file, "utf8").split("\n").filter(Boolean) : [];
+// A prompt's last line is its latest state.
+const trials = new Map(lines.map((line) => JSON.parse(line)).map((trial) => [trial.prompt, trial]));
+
+function save(trial) {
+  trials.set(trial.prompt, trial);
+  if (file) fs.appendFileSync(file, `${JSON.stringify(trial)}\n`);
+}
 
 async function attempt(host, messages, temperature, seed) {
   const options = { temperature, seed, num_predict: MAX_TOKENS };
@@ -47,25 +64,30 @@ async function attempt(host, messages, temperature, seed) {
   return { ending: text.trim() ? "well" : "empty", text };
 }
 
-async function trial(host, { prompt, subject }, index) {
+const secondOf = (trial, { note, isRaised }) =>
+  trial.seconds.find((second) => second.note === note && second.isRaised === isRaised);
+const hasLooped = (trial) => trial.first.ending === "loop";
+const missingFrom = (trial) => (hasLooped(trial) ? VARIANTS.filter((variant) => !secondOf(trial, variant)) : []);
+const finishedLoops = () => [...trials.values()].filter((trial) => hasLooped(trial) && missingFrom(trial).length === 0);
+
+/** Makes the attempts that a prompt still lacks, so a run can be resumed and a new note meets the same loops. */
+async function complete(host, { prompt, subject }, index) {
   const messages = [{ role: "user", content: prompt }];
   const temperature = PINNED_TEMPERATURES[index % PINNED_TEMPERATURES.length];
-  const first = await attempt(host, messages, temperature, 2 * index);
-  const seconds = [];
-  for (const { note, isRaised } of first.ending === "loop" ? VARIANTS : []) {
-    const heat = isRaised ? RAISED_TEMPERATURE : temperature;
-    seconds.push({ note, isRaised, ...(await attempt(host, [...messages, ...NOTES[note]], heat, 2 * index + 1)) });
+  if (!trials.has(prompt)) {
+    save({ prompt, subject, temperature, first: await attempt(host, messages, temperature, 2 * index), seconds: [] });
   }
-  return { prompt, subject, temperature, first, seconds };
+  const trial = trials.get(prompt);
+  for (const { note, isRaised } of missingFrom(trial)) {
+    const heat = isRaised ? RAISED_TEMPERATURE : temperature;
+    const second = await attempt(host, [...messages, ...NOTES[note](prompt)], heat, 2 * index + 1);
+    trial.seconds.push({ note, isRaised, ...second });
+    save(trial);
+  }
 }
 
-const loopsOf = (trials) => trials.filter(({ first }) => first.ending === "loop");
-
 function rowOf(loops, { note, isRaised }) {
-  const attempts = loops.map(({ subject, seconds }) => ({
-    subject,
-    ...seconds.find((second) => second.note === note && second.isRaised === isRaised),
-  }));
+  const attempts = loops.map((trial) => ({ subject: trial.subject, ...secondOf(trial, { note, isRaised }) }));
   const ended = (how) => attempts.filter(({ ending }) => ending === how);
   return {
     note,
@@ -76,26 +98,19 @@ function rowOf(loops, { note, isRaised }) {
   };
 }
 
-const [wanted = 100, file] = process.argv.slice(2);
-const stored = file && fs.existsSync(file) ? fs.readFileSync(file, "utf8").split("\n").filter(Boolean) : [];
-const trials = stored.map((line) => JSON.parse(line));
-const isShort = () => loopsOf(trials).length < Number(wanted);
-
-if (isShort()) {
+if (finishedLoops().length < Number(wanted)) {
   const { url, stop } = await startOllama(SLOTS);
   const queue = PROMPTS.entries();
   async function fillSlot() {
     for (const [index, request] of queue) {
-      if (!isShort()) return;
-      if (trials.some(({ prompt }) => prompt === request.prompt)) continue;
-      const result = await trial(url, request, index);
-      trials.push(result);
-      if (file) fs.appendFileSync(file, `${JSON.stringify(result)}\n`);
-      console.log(`${loopsOf(trials).length} loops in ${trials.length} prompts`);
+      if (!trials.has(request.prompt) && [...trials.values()].filter(hasLooped).length >= Number(wanted)) continue;
+      await complete(url, request, index);
+      console.log(`${finishedLoops().length} of ${wanted} loops`);
     }
   }
   await Promise.all(Array.from({ length: SLOTS }, fillSlot)).finally(stop);
 }
 
-console.log(`Second attempts after ${loopsOf(trials).length} loops, from ${trials.length} prompts:`);
-console.table(VARIANTS.map((variant) => rowOf(loopsOf(trials), variant)));
+const loops = finishedLoops();
+console.log(`Second attempts after ${loops.length} loops, from ${trials.size} prompts:`);
+console.table(VARIANTS.map((variant) => rowOf(loops, variant)));
