@@ -58,6 +58,8 @@ export interface Dialect {
   promptOf(body: Json): string;
   /** Turns a request into the one that follows a cut. False if this request can't be asked twice. */
   askAgain(body: Json, cut: Codec): boolean;
+  /** The object that has a request's `temperature`, where that is not the body itself. */
+  samplingOf?(body: Json): Json;
   /** Whether a request asks for a stream, and for a reply that is one JSON document. */
   asksStream(body: Json, url: URL): boolean;
   asksJson(body: Json): boolean;

@@ -230,6 +230,6 @@ export class Reply {
       leash: this.leash,
       file,
     };
-    this.options.onEvent({ event: "loop", id, outcome, ...this.options.origin(), attempt: this.attempts, ...evidence });
+    this.options.onEvent({ event: "loop", outcome, id, ...this.options.origin(), attempt: this.attempts, ...evidence });
   }
 }

@@ -20,6 +20,7 @@ export const google: Dialect = {
   tools,
 
   promptOf: (body) => latestPrompt(contentsOf(body), "parts"),
+  samplingOf: (body) => requestIn(body).generationConfig,
   asksStream: (_, url) => url.searchParams.get("alt") === "sse",
   asksJson: (body) => /json|enum/.test(requestIn(body).generationConfig?.responseMimeType),
   askAgain(body) {

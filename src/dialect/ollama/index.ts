@@ -18,6 +18,7 @@ export const ollama: Dialect = {
   tools,
 
   promptOf: (body) => (typeof body.prompt === "string" ? body.prompt : latestPrompt(body.messages)),
+  samplingOf: ({ options }) => options,
   asksStream: ({ stream }) => stream !== false,
   asksJson: ({ format }) => Boolean(format),
   askAgain: (body) => appendNote(body.messages),

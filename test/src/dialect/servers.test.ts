@@ -228,6 +228,16 @@ describe.each(Object.keys(WIRES))("%s", (dialect) => {
     expect(await asking(sending("application/json", [whole]))).toBe(whole);
   });
 
+  test.each([
+    [0, '"temperature":0.8'],
+    [0.5, null],
+    [undefined, null],
+  ])("a temperature of %s is raised for the second attempt only if it is low", async (temperature, raised) => {
+    const { fetch, bodies } = serving(dialect, looping, answering);
+    await asking(fetch, { temperature, options: { temperature }, generationConfig: { temperature } });
+    expect(bodies.map((body) => JSON.stringify(body).match(/"temperature":0\.8/g))).toEqual([null, raised && [raised]]);
+  });
+
   test("a loop in a JSON document ends in an error, never in a notice", async () => {
     const format = { type: "json_schema" };
     const wishes = {
