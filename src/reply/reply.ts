@@ -110,7 +110,7 @@ export class Reply {
 
   /** Whether the transport has to say which frames are final. Finding that out for every frame would slow it. */
   get needsOutcome(): boolean {
-    return this.attempts > 1 || this.last.count >= EQUAL_DELTAS;
+    return this.attempts > 1 || this.last.count >= EQUAL_DELTAS / 2;
   }
 
   /** Whether the tool call that is being held has fallen into a plain cycle, so that a verdict is near. */
@@ -126,9 +126,9 @@ export class Reply {
   }
 
   /** The provider has failed, or has no more to send. Only the first attempt's fate is the client's business. */
-  breakOff(): Action {
+  breakOff(knowsFinalFrames = true): Action {
     const { channel, delta, count } = this.last;
-    if (count >= EQUAL_DELTAS && !this.seen.finish && this.state === "judging") {
+    if (knowsFinalFrames && count >= EQUAL_DELTAS && !this.seen.finish && this.state === "judging") {
       this.loop = this.detectors.loopOf(channel, delta, count);
       return this.step(undefined);
     }

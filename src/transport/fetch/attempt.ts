@@ -80,7 +80,8 @@ export class Attempt {
     try {
       if (this.isAside) this.drain();
       else this.splitter.end();
-      if (this.wire.reply.breakOff() === "forward") this.hold.release();
+      const knowsFinalFrames = !this.isAside && this.wire.sniffer.codec !== undefined;
+      if (this.wire.reply.breakOff(knowsFinalFrames) === "forward") this.hold.release();
     } catch (error) {
       this.onSplitFault(error);
     }

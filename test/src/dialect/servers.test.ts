@@ -263,6 +263,12 @@ describe("Ollama", () => {
     expect(await serving("ollama", finished).read()).toBe(finished.join(""));
   });
 
+  test("is not confused with a reply whose last frame has the last such token, or with one in no dialect", async () => {
+    const finished = [...Array(19).fill(line("=")), line("=", { done: true })];
+    for (const frames of [finished, Array(31).fill('{"token":"="}\n')])
+      expect(await serving("ollama", frames).read()).toBe(frames.join(""));
+  });
+
   test("that reaches its limit without a word has looped in a call, if it was offered any", async () => {
     const empty = [line("", { done: true, done_reason: "length", eval_count: 1500 })];
     expect(await serving("ollama", empty, answering).read(withTools)).toContain("cut a tool call");
