@@ -28,7 +28,7 @@ const isNet = matcher({
 const isPipe = matcher({
   "src/transport/fetch/fetch.ts": "guardedFetch askModel watch",
   "src/transport/fetch/request.ts": "dialectFor",
-  "src/transport/fetch/stream.ts": "read openReader onChunk",
+  "src/transport/fetch/stream.ts": "read inTime openReader onChunk",
   "src/transport/fetch/attempt.ts": "push end take forward",
   "src/transport/fetch/frames.ts": "push append drain",
   "src/transport/fetch/hold.ts": "release take",

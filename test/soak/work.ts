@@ -11,7 +11,7 @@ import * as traffic from "./traffic.ts";
 
 const LINES = 20_000;
 const FLOOD = seq(1, LINES);
-const RESULT = seq(1, 3000);
+const RESULT = seq(1, 5000);
 const REPLY = [{ thinking: prose(100) }, { text: prose(100, 2) }, { tool: "exec", args: { command: "echo hello" } }];
 const framesOf = (bytes) => ({ frames: traffic.inPieces(bytes, () => Math.max(333, bytes.length >> 3)) });
 
