@@ -21,6 +21,7 @@ export function areRows(line: Buffer): boolean {
 /** The long lines of `block` that are really rows. With `isRedrawing`, its first line goes on from a progress bar. */
 export function rowsIn(block: Buffer, isRedrawing: boolean): Buffer[] {
   const found: Buffer[] = [];
+  if (!block.includes(RETURN)) return found;
   for (let start = 0; start + MIN_BYTES < block.length; ) {
     const lastShort = block.lastIndexOf(NEWLINE, start + MIN_BYTES);
     const next = (lastShort >= start ? lastShort : block.indexOf(NEWLINE, start)) + 1 || block.length;
