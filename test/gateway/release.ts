@@ -1,25 +1,11 @@
 // A real OpenClaw and a Node for it, installed into a cache on first need.
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { execa } from "execa";
+import { cached } from "../support/cache.ts";
 
 const RELEASE = process.env.GUARD_TEST_RELEASE ?? "2026.9.6";
 const NODE_MAJOR = 24;
-
-const cache = path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), ".cache"), "llm-stream-guard");
-
-async function cached(name, install) {
-  const folder = path.join(cache, name);
-  const done = path.join(folder, "installed");
-  if (!fs.existsSync(done)) {
-    console.log(`Installing ${name} into ${folder}`);
-    fs.rmSync(folder, { recursive: true, force: true });
-    await install(folder);
-    fs.writeFileSync(done, "");
-  }
-  return folder;
-}
 
 async function fromNpm(name, version, env = {}) {
   const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];

@@ -1,8 +1,8 @@
 // llama.cpp, Ollama and a small trained model, installed into a cache on first need.
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { execa } from "execa";
+import { cached } from "../support/cache.ts";
 
 export const MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct";
 const MODEL_FILES = [
@@ -13,20 +13,6 @@ const MODEL_FILES = [
   "tokenizer.json",
   "tokenizer_config.json",
 ];
-
-const cache = path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), ".cache"), "llm-stream-guard");
-
-async function cached(name, install) {
-  const folder = path.join(cache, name);
-  const done = path.join(folder, "installed");
-  if (!fs.existsSync(done)) {
-    console.log(`Installing ${name} into ${folder}`);
-    fs.rmSync(folder, { recursive: true, force: true });
-    await install(folder);
-    fs.writeFileSync(done, "");
-  }
-  return folder;
-}
 
 /** Each package gets a prefix of its own, since both bring a libggml and Ollama crashes on the other's. */
 async function fromConda(name, version, program) {
