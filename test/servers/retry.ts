@@ -16,20 +16,21 @@ const exchange = (bridge, note) => [
 ];
 // Spelled out, so that a name in a file of results means the same words whatever the guard ships.
 const NOTES = {
-  none: () => [],
-  explaining: () =>
-    exchange(
-      "(My reply fell into a loop and was stopped.)",
-      "LLM Stream Guard stopped your last reply because it kept repeating itself. No tool call in it was run. " +
-        "Give that reply again from the start, or make the tool call again, without repeating yourself. " +
-        "Don't mention this note.",
-    ),
-  offering: () =>
-    exchange(
-      "Sorry, I got stuck repeating myself. Shall I start again?",
-      "Yes, please do what I asked, from the start.",
-    ),
-  reasking: (prompt) => exchange("Sorry, I got stuck repeating myself. What would you like me to do?", prompt),
+  none: [],
+  explaining: exchange(
+    "(My reply fell into a loop and was stopped.)",
+    "LLM Stream Guard stopped your last reply because it kept repeating itself. No tool call in it was run. " +
+      "Give that reply again from the start, or make the tool call again, without repeating yourself. " +
+      "Don't mention this note.",
+  ),
+  offering: exchange(
+    "Sorry, I got stuck repeating myself. Shall I start again?",
+    "Yes, please do what I asked, from the start.",
+  ),
+  admitting: exchange(
+    "Sorry, I got stuck repeating myself, so LLM Stream Guard stopped me and ran no tool call. Shall I start again?",
+    "Yes, please do what I asked, from the start.",
+  ),
 };
 const VARIANTS = [false, true].flatMap((isRaised) => Object.keys(NOTES).map((note) => ({ note, isRaised })));
 
@@ -80,7 +81,7 @@ async function complete(host, { prompt, subject }, index) {
   const trial = trials.get(prompt);
   for (const { note, isRaised } of missingFrom(trial)) {
     const heat = isRaised ? RAISED_TEMPERATURE : temperature;
-    const second = await attempt(host, [...messages, ...NOTES[note](prompt)], heat, 2 * index + 1);
+    const second = await attempt(host, [...messages, ...NOTES[note]], heat, 2 * index + 1);
     trial.seconds.push({ note, isRaised, ...second });
     save(trial);
   }
