@@ -1,5 +1,6 @@
 import type { LoopEvent, RecoveryEvent, SilenceEvent } from "../reply/events.ts";
 import type { HostEvent } from "./host.ts";
+import type { StuckEvent } from "./stuck.ts";
 
 /** One for each command or result, however many later requests carry it. */
 export interface CapEvent {
@@ -20,6 +21,6 @@ export interface FaultEvent {
   cause: string;
 }
 
-export type AuditEvent = LoopEvent | RecoveryEvent | SilenceEvent | CapEvent | FaultEvent | HostEvent;
+export type AuditEvent = LoopEvent | RecoveryEvent | SilenceEvent | CapEvent | StuckEvent | FaultEvent | HostEvent;
 
 export type AuditEntry = AuditEvent & { version: 1; time: string; pid: number };
