@@ -4,7 +4,6 @@ import path from "node:path";
 import { execa } from "execa";
 import { cached } from "../support/cache.ts";
 
-const RELEASE = process.env.GUARD_TEST_RELEASE ?? "2026.9.6";
 const NODE_MAJOR = 24;
 
 async function fromNpm(name, version, env = {}) {
@@ -28,8 +27,12 @@ async function nodeFolder() {
   return fromNpm(name, NODE_MAJOR);
 }
 
-export async function installRelease() {
+/** A tag such as `latest` moves, so the cache goes by the version that it names today. */
+export const versionOf = async (release) =>
+  /^\d/.test(release) ? release : (await execa("npm", ["view", `openclaw@${release}`, "version"])).stdout;
+
+export async function installRelease(version) {
   const bin = path.join(await nodeFolder(), "bin");
-  const app = await fromNpm("openclaw", RELEASE, { PATH: `${bin}${path.delimiter}${process.env.PATH}` });
+  const app = await fromNpm("openclaw", version, { PATH: `${bin}${path.delimiter}${process.env.PATH}` });
   return { node: path.join(bin, "node"), app };
 }

@@ -1,6 +1,8 @@
 // `npm run test:gateway [FILTER...]`: installs a real OpenClaw and its Node into a cache, then runs these tests.
+// GUARD_TEST_RELEASE names the release, or several with commas between them.
 import { execa } from "execa";
-import { installRelease } from "./release.ts";
+import { LATEST_KNOWN } from "../../src/openclaw/releases.ts";
+import { installRelease, versionOf } from "./release.ts";
 
 /** A command prefix that leaves only loopback and its own processes in reach, or none where that isn't allowed. */
 async function isolation() {
@@ -14,16 +16,24 @@ async function isolation() {
   return [];
 }
 
-const { node, app } = await installRelease();
+async function passesOn(version, prefix, filters) {
+  const { node, app } = await installRelease(version);
+  const [command, ...args] = [...prefix, "vitest", "run", "--config", "test/gateway/vitest.config.ts", ...filters];
+  const env = { GUARD_TEST_NODE: node, GUARD_TEST_APP: app, GUARD_TEST_ISOLATED: prefix.length > 0 ? "1" : "" };
+  return !(await execa(command, args, { env, preferLocal: true, stdio: "inherit", reject: false })).failed;
+}
+
+const releases = (process.env.GUARD_TEST_RELEASE || LATEST_KNOWN).split(/[\s,]+/).filter(Boolean);
 const prefix = await isolation();
-const [command, ...args] = [
-  ...prefix,
-  "vitest",
-  "run",
-  "--config",
-  "test/gateway/vitest.config.ts",
-  ...process.argv.slice(2),
-];
-const env = { GUARD_TEST_NODE: node, GUARD_TEST_APP: app, GUARD_TEST_ISOLATED: prefix.length > 0 ? "1" : "" };
-const { exitCode = 1 } = await execa(command, args, { env, preferLocal: true, stdio: "inherit", reject: false });
-process.exitCode = exitCode;
+const outcomes = [];
+for (const release of releases) {
+  try {
+    const version = await versionOf(release);
+    console.log(`OpenClaw ${version}`);
+    outcomes.push([version, (await passesOn(version, prefix, process.argv.slice(2))) ? "passed" : "FAILED"]);
+  } catch (error) {
+    outcomes.push([release, `NOT INSTALLED: ${error.shortMessage ?? error.message}`]);
+  }
+}
+for (const [release, outcome] of outcomes) console.log(`${release.padEnd(12)} ${outcome}`);
+process.exitCode = outcomes.length > 0 && outcomes.every(([, outcome]) => outcome === "passed") ? 0 : 1;
