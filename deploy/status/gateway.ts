@@ -1,26 +1,9 @@
 import { unguardedGateways } from "../../src/openclaw/running.ts";
-import { count } from "../../src/printable.ts";
 import type { GatewayRecord } from "../../src/store/gateways.ts";
-import type { PatchReport } from "../../src/store/runs.ts";
 import { isNewer, VERSION } from "../../src/version.ts";
+import { checkPatch } from "./patch.ts";
 import type { Check, Deployment, Remark } from "./section.ts";
 import { info, ok, problem, warning } from "./section.ts";
-
-const UPDATE =
-  "This OpenClaw may have moved it. Update the guard: npm install -g llm-stream-guard && llm-stream-guard deploy";
-
-function checkPatch([name, { layer, state, cause, seen }]: [string, PatchReport]): Remark {
-  const label = `${layer} through ${name}`;
-  if (state === "failed") {
-    // The watchdog knows the agent's commands by the marks that these patches give them.
-    const layers = layer === "caps" ? "caps and watchdog layers no longer hold" : `${layer} layer no longer holds`;
-    return problem(`the ${layers} through ${name}: ${cause}`, UPDATE);
-  }
-  if (state !== "held")
-    return info(`${label}: ${state === "absent" ? "not in this release" : "waiting for its first use"}`);
-  const noun = { breaker: "stream", caps: "command" }[layer];
-  return ok(`${label}: holds${noun ? `, ${count(seen, noun)} seen` : ""}`);
-}
 
 function checkGuarded(record: GatewayRecord, { settings, restartCommand }: Deployment): Remark[] {
   const { pid, runtime, mode, patches } = record;

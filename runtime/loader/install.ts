@@ -26,7 +26,11 @@ function apply(preload: Preload, { name, layer, apply }: Patch): void {
     if (fields.state === "failed") preload.fault(`the ${name} patch`, new Error(fields.cause));
   };
   try {
-    apply(preload, { state: (state, cause) => change({ state, cause }), saw: () => change({ seen: entry.seen + 1 }) });
+    apply(preload, {
+      state: (state, cause) => change({ state, cause }),
+      saw: () => change({ seen: entry.seen + 1 }),
+      tookInHand: (way, more) => change({ inHand: { ...entry.inHand, [way]: (entry.inHand?.[way] ?? 0) + more } }),
+    });
   } catch (error) {
     change({ state: "failed", cause: messageOf(error).split("\n")[0] });
   }

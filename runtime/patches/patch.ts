@@ -1,4 +1,4 @@
-import type { PatchReport } from "../../src/store/runs.ts";
+import type { PatchReport, Wiring } from "../../src/store/runs.ts";
 import type { Layers } from "../gateway/layers.ts";
 import type { Runtime } from "../gateway/runtime.ts";
 
@@ -14,6 +14,8 @@ export interface Reporter {
   state(state: PatchReport["state"], cause?: string): void;
   /** One more stream or command has passed through. */
   saw(): void;
+  /** Adds to the commands whose output it has had in hand. 0 says only that one has come this way. */
+  tookInHand(wiring: Wiring, commands: number): void;
 }
 
 /** One reach into Node or the gateway. If `apply` throws, the patch is reported as failed. */

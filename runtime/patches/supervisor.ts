@@ -1,5 +1,5 @@
 import { isObject, type Json } from "../../src/json.ts";
-import { hasSupervisor, releaseAt, releaseHas, SUPERVISOR_HOLDER } from "../../src/openclaw/releases.ts";
+import { hasBroker, hasSupervisor, SUPERVISOR_HOLDER } from "../../src/openclaw/releases.ts";
 import { beginCommand } from "./agent-command.ts";
 import type { Preload } from "./patch.ts";
 import { disguise, type Patch, type Reporter } from "./patch.ts";
@@ -9,7 +9,10 @@ const HOLDER = Symbol.for(SUPERVISOR_HOLDER);
 type Listener = (text: string) => void;
 interface SupervisorInput {
   mode?: string;
+  /** A command comes in one of these three, by mode and by release. */
   argv?: string[];
+  ptyCommand?: string;
+  command?: string;
   cwd?: string;
   env?: NodeJS.ProcessEnv;
   onStdout?: Listener;
@@ -20,7 +23,8 @@ type SupervisorSpawn = (this: unknown, input: SupervisorInput) => Promise<{ pid?
 function wrap(preload: Preload, report: Reporter, spawn: SupervisorSpawn): SupervisorSpawn {
   return disguise<SupervisorSpawn>(function (input) {
     const command = preload.failOpen("the supervisor patch", () => {
-      const { env = {}, argv = [], cwd, mode, onStdout } = input;
+      const { env = {}, cwd, mode, onStdout } = input;
+      const argv = input.argv ?? [input.ptyCommand ?? input.command ?? []].flat();
       const deliver = (output: Buffer): void => onStdout?.(output.toString());
       return onStdout && beginCommand(preload, report, { env, argv, cwd, isTerminal: mode === "pty", deliver });
     });
@@ -80,7 +84,7 @@ export const supervisor: Patch = {
     });
     // Only a gateway reports, so only it pays to learn whether a holder will come.
     if (!(preload.runsGateway || preload.loader === "plugin") || hasSupervisor(preload.app)) report.state("waiting");
-    else if (!releaseHas(releaseAt(preload.app), "broker")) report.state("absent");
-    else report.state("failed", "this release has no process supervisor that the guard knows");
+    else if (!hasBroker(preload.app)) report.state("absent");
+    else report.state("failed", "this release starts commands in a broker, by no supervisor that the guard knows");
   },
 };

@@ -17,8 +17,6 @@ const FROM = {
   programsByDefault: "2026.6.7",
   /** An OpenAI API key means SSE by default. */
   sse: "2026.9.6",
-  /** Commands start in a broker process, and the gateway sees them only through its supervisor. */
-  broker: "2026.9.6",
 };
 
 export const SUPERVISOR_HOLDER = "openclaw.processSupervisorHolder";
@@ -37,6 +35,9 @@ export function doesWithout(app: string, name: string): boolean {
   const folders = createRequire(path.join(app, "package.json")).resolve.paths(name) ?? [];
   return !folders.some((folder) => fs.existsSync(path.join(folder, name)));
 }
+
+/** Commands then start in another process, and the gateway sees them only through its supervisor. */
+export const hasBroker = (app: string): boolean => fs.existsSync(path.join(app, "dist", "process", "spawn-broker"));
 
 export function hasSupervisor(app: string): boolean {
   const dist = path.join(app, "dist");

@@ -15,6 +15,9 @@ import { readRecord, writeRecord } from "./record.ts";
  */
 export type RunStage = "running" | "stopping" | "stopped" | "failed" | "killed" | "off";
 
+/** Releases send the two down different paths, so one may work where the other doesn't. */
+export type Wiring = "pipes" | "terminal";
+
 export interface PatchReport {
   /** The layer that depends on it, such as `breaker`. */
   layer: string;
@@ -23,6 +26,8 @@ export interface PatchReport {
   cause?: string;
   /** Streams or commands that have passed through it. */
   seen: number;
+  /** For each way that commands have come: of how many it has had the output in hand, ready to cap it. */
+  inHand?: Partial<Record<Wiring, number>>;
 }
 
 export interface GatewayReport {

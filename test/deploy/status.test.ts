@@ -47,6 +47,19 @@ test("it shows which patches hold in a running gateway", async () => {
   });
 });
 
+test("a patch is said to hold only once it has been seen at work", async () => {
+  const install = await deployedInstall({ stateFiles: { "openclaw.json": "{ tools: { codeMode: true } }" } });
+  const gateway = await install.start();
+  const expectShown = (text) =>
+    expect.poll(async () => (await install.guard(["status"])).stdout, { timeout: 30_000 }).toContain(text);
+  expect((await install.guard(["status"])).stdout).not.toContain("holds");
+  await gateway.exec("echo for a program");
+  await expectShown("child_process: in place, 1 command seen, not yet seen at work");
+  await gateway.run('guard.layers().commands.expect({ command: "echo for the model" })');
+  await gateway.exec("echo for the model");
+  await expectShown("child_process: holds on pipes, 2 commands seen");
+});
+
 test("it names the layer that a new release has broken", async () => {
   const install = await deployedInstall({ release: "2027.1.1" });
   fs.rmSync(path.join(install.app, "node_modules"), { recursive: true });

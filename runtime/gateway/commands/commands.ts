@@ -30,6 +30,8 @@ export interface Spawn {
 export interface Command extends Pick<CommandWatch, "started" | "exited"> {
   /** What to start it with. */
   env: NodeJS.ProcessEnv;
+  /** Whether its output is known to go to the model, and so may be cut. */
+  isForModel: boolean;
   /** Returns false for a chunk that is to go on at once, as it came. */
   hold(chunk: Buffer | string): boolean;
   /** Delivers the rest, and the watchdog's notes. To be called before the gateway learns of the end. */
@@ -103,6 +105,7 @@ export function createCommands(runtime: Runtime, context: Context): Commands {
 
     return {
       env,
+      isForModel,
       started: (pid) => runtime.failOpen(RECORD, () => watch?.started(pid)),
       exited: (code, signal) => runtime.failOpen(RECORD, () => watch?.exited(code, signal)),
       hold(chunk) {

@@ -146,12 +146,12 @@ describe("node-pty", () => {
 
 describe("the supervisor", () => {
   const latest = { release: "2026.9.6", files: { "dist/supervisor-a.mjs": "openclaw.processSupervisorHolder" } };
-  const supervise = (command) => `
+  const supervise = (command, form = { argv: ["sh", "-c", command] }) => `
     const key = Symbol.for("openclaw.processSupervisorHolder");
     const before = guard.patches.supervisor.state;
     if (!Object.hasOwn(globalThis, key)) globalThis[key] = { current: null };
-    const make = () => ({ async spawn({ argv, env, onStdout }) {
-      const child = require("node:child_process").spawn(argv[0], argv.slice(1), { env });
+    const make = () => ({ async spawn({ env, onStdout }) {
+      const child = require("node:child_process").spawn("sh", ["-c", ${quoted(command)}], { env });
       child.stdout.setEncoding("utf8").on("data", onStdout);
       const exit = require("node:events").once(child, "close");
       return { wait: () => exit };
@@ -162,7 +162,7 @@ describe("the supervisor", () => {
       globalThis[key].current = make();
       guard.layers().commands.expect({ command: ${quoted(command)} });
       let text = "";
-      const input = { argv: ["sh", "-c", ${quoted(command)}], env: agentEnv, onStdout: (chunk) => { text += chunk; } };
+      const input = { ...${JSON.stringify(form)}, env: agentEnv, onStdout: (chunk) => { text += chunk; } };
       await (await globalThis[key].current.spawn(input)).wait();
       texts.push(text);
     }
@@ -175,14 +175,26 @@ describe("the supervisor", () => {
     expect(seen.patches).toMatchObject({ supervisor: { state: "held", seen: 2 }, child_process: { seen: 0 } });
   });
 
+  test("a flood is cut where a terminal's command comes without argv", async () => {
+    const { seen } = await inGateway(supervise(FLOOD, { mode: "pty", ptyCommand: FLOOD }), latest);
+    seen.texts.forEach(expectCut);
+    expect(seen.patches.supervisor).toMatchObject({ state: "held", inHand: { terminal: 2 } });
+  });
+
+  test("a command in an unknown form runs untouched, and the patch is reported as failed", async () => {
+    const { seen } = await inGateway(supervise(FLOOD, { mode: "pty", line: FLOOD }), latest);
+    expect(seen.texts).toEqual([WHOLE, WHOLE]);
+    expect(seen.patches.supervisor).toMatchObject({ state: "failed", inHand: { terminal: 0 } });
+  });
+
   test("the watchdog's note comes last", async () => {
     expect((await inGateway(supervise(KILLED), latest)).seen.texts[0].endsWith(`${NOTE}\n`)).toBe(true);
   });
 
   test.each([
-    ["2026.6.6", "absent"],
-    ["2026.10.1", "failed"],
-  ])("on %s without one, it is reported as %s", async (release, state) => {
-    expect((await inGateway("done(guard.patches.supervisor.state)", { release })).seen).toBe(state);
+    ["2026.10.1", {}, "absent"],
+    ["2026.6.6", { "dist/process/spawn-broker/worker.js": "" }, "failed"],
+  ])("on %s without one, and with %j, it is reported as %s", async (release, files, state) => {
+    expect((await inGateway("done(guard.patches.supervisor.state)", { release, files })).seen).toBe(state);
   });
 });

@@ -1,0 +1,32 @@
+import { count } from "../../src/printable.ts";
+import type { PatchReport, Wiring } from "../../src/store/runs.ts";
+import type { Remark } from "./section.ts";
+import { info, ok, problem } from "./section.ts";
+
+const UPDATE =
+  "This OpenClaw may have moved it. In your clone of the guard, run: " +
+  'git pull && npm ci && npm install -g "./$(npm pack --silent)" && llm-stream-guard deploy';
+
+const ON: Record<Wiring, string> = { pipes: "on pipes", terminal: "on a terminal" };
+
+/** Being in place is not enough: a release may send its traffic round a patch, or through it in a new form. */
+function checkHeld(label: string, { layer, seen, inHand }: PatchReport): Remark {
+  const passed = seen > 0 ? `, ${count(seen, layer === "breaker" ? "stream" : "command")} seen` : "";
+  const ways = Object.keys(inHand ?? {}) as Wiring[];
+  const proven = ways.filter((way) => inHand?.[way]);
+  if (inHand ? proven.length === 0 : seen === 0) return info(`${label}: in place${passed}, not yet seen at work`);
+  const where = proven.map((way) => ` ${ON[way]}`).join(" and");
+  const doubts = ways.filter((way) => !proven.includes(way)).map((way) => `; not yet seen at work ${ON[way]}`);
+  return ok(`${label}: holds${where}${passed}${doubts.join("")}`);
+}
+
+export function checkPatch([name, report]: [string, PatchReport]): Remark {
+  const { layer, state, cause } = report;
+  const label = `${layer} through ${name}`;
+  if (state === "held") return checkHeld(label, report);
+  if (state !== "failed")
+    return info(`${label}: ${state === "absent" ? "not in this release" : "waiting for its first use"}`);
+  // The watchdog knows the agent's commands by the marks that these patches give them.
+  const layers = layer === "caps" ? "caps and watchdog layers no longer hold" : `${layer} layer no longer holds`;
+  return problem(`the ${layers} through ${name}: ${cause}`, UPDATE);
+}
