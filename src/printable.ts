@@ -1,8 +1,15 @@
+/** Control characters, line separators, and all that changes the direction of text. */
+const ACTIVE = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
+
+const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
 /** Text from a model, a command or a file as one inert line: it can't move a cursor or forge a second line. */
 export const printable = (text: string): string =>
-  text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, (character) =>
-    character === "\n" ? "\\n" : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  text.replace(ACTIVE, (character) => (character === "\n" ? "\\n" : escaped(character)));
+
+/** JSON that is as inert, and parses to the same value. JSON.stringify escapes only the first 32 characters. */
+export const printableJson = (value: unknown, indent?: number): string =>
+  JSON.stringify(value, null, indent).replace(ACTIVE, (character) => (character === "\n" ? "\n" : escaped(character)));
 
 /** One argument of a command that is shown for the reader to paste into a shell. */
 export const shellWord = (word: string): string =>
@@ -12,3 +19,8 @@ export const withCommas = (amount: number): string => amount.toLocaleString("en-
 
 export const count = (amount: number, noun: string): string =>
   `${withCommas(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+
+export function size(bytes: number): string {
+  const step = Math.min(3, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  return `${(bytes / 1024 ** step).toFixed(step === 0 ? 0 : 1)} ${["B", "KB", "MB", "GB"][step]}`;
+}

@@ -1,6 +1,6 @@
 // The report as the terminal shows it.
 import fs from "node:fs";
-import { printable, withCommas } from "../../src/printable.ts";
+import { printable, size, withCommas } from "../../src/printable.ts";
 import { paint } from "../terminal.ts";
 import { type Day, type Deeds, dayOf, type Tally } from "./tally.ts";
 
@@ -8,11 +8,6 @@ const DAYS_SHOWN = 14;
 const BAR_WIDTH = 8;
 /** A common rule of thumb for English and code. */
 const BYTES_PER_TOKEN = 4;
-
-function size(bytes: number): string {
-  const step = Math.min(3, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
-  return `${(bytes / 1024 ** step).toFixed(step === 0 ? 0 : 1)} ${["B", "KB", "MB", "GB"][step]}`;
-}
 
 export const clockOf = (time: Date): string => `${dayOf(time)} ${time.toTimeString().slice(0, 5)}`;
 

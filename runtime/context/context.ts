@@ -1,19 +1,28 @@
 import { entryFor } from "../../src/events/audit.ts";
 import { sinksFor } from "../../src/events/sinks.ts";
 import type { AuditEvent } from "../../src/events/types.ts";
+import type { Json } from "../../src/json.ts";
 import type { Mode } from "../../src/mode.ts";
 import { gentlest } from "../../src/mode.ts";
+import type { Caller } from "../../src/openclaw/caller.ts";
+import { liveGatewayConfig } from "../../src/openclaw/config.ts";
 import { modeFromEnv } from "../../src/settings/environment.ts";
 import { liveSettings } from "../../src/settings/file.ts";
-import type { Settings } from "../../src/settings/schema.ts";
+import { type Settings, settingsFor } from "../../src/settings/schema.ts";
 import type { Faults } from "./faults.ts";
 import { warn } from "./faults.ts";
 
 /** What every layer works with, in the gateway or in a process of its own. */
 export interface Context {
   state: string;
+  /** Whose work this is, as far as that is known. */
+  caller: Caller;
+  /** The same context with that caller's settings, whose events name it. */
+  for(caller: Caller): Context;
   /** The settings as the file has them now. */
   settings(): Settings;
+  /** The gateway's openclaw.json, likewise. */
+  config(): Json;
   /** A layer's own mode, lowered by the file's and the environment's. */
   mode(own: Mode): Mode;
   /** Records an event, and alerts the owner if it calls for that. Never throws. */
@@ -23,8 +32,8 @@ export interface Context {
 /** `onMistakes` stands in for the warning and the audit entry that a mistake in the settings file gets. */
 export function createContext(state: string, { failOpen }: Faults, onMistakes?: (problems: string[]) => void): Context {
   const sinks = sinksFor(state, () => settings());
-  function audit(event: AuditEvent): void {
-    const entry = entryFor(event);
+  function audit(event: AuditEvent, caller?: Caller): void {
+    const entry = entryFor(event, caller);
     for (const { name, take } of sinks) failOpen(name, () => take(entry));
   }
   function tellMistakes([first, ...rest]: string[]): void {
@@ -33,5 +42,18 @@ export function createContext(state: string, { failOpen }: Faults, onMistakes?: 
     audit({ event: "fault", part: "settings", cause: "the settings file has a mistake" });
   }
   const settings = liveSettings(state, onMistakes ?? tellMistakes);
-  return { state, settings, audit, mode: (own) => gentlest(modeFromEnv(process.env), settings().mode, own) };
+  const config = liveGatewayConfig(state, process.env);
+  function contextFor(caller: Caller): Context {
+    const own = (): Settings => settingsFor(settings(), caller.agent);
+    return {
+      state,
+      caller,
+      for: contextFor,
+      settings: own,
+      config,
+      mode: (layer) => gentlest(modeFromEnv(process.env), own().mode, layer),
+      audit: (event) => audit(event, caller),
+    };
+  }
+  return contextFor({});
 }

@@ -1,7 +1,6 @@
 // The stream breaker as the gateway has it: policy from the settings, and records in the store.
 
 import { gentlest } from "../../src/mode.ts";
-import { readGatewayConfig } from "../../src/openclaw/config.ts";
 import { namesOf } from "../../src/openclaw/models.ts";
 import { keepText } from "../../src/store/output.ts";
 import type { Guard } from "../../src/transport/guard.ts";
@@ -11,13 +10,14 @@ import { privateStore } from "../context/output-store.ts";
 import { tidyChats } from "./chat.ts";
 import type { Runtime } from "./runtime.ts";
 
-export function createBreaker({ state, settings, mode, audit }: Context, runtime: Runtime): Omit<Guard, "passesFor"> {
+/** Makes the function that gives one caller's breaker. */
+export function createBreaker(runtime: Runtime): (context: Context) => Omit<Guard, "passesFor"> {
   const tidy = tidyChats(runtime);
-  return {
+  return ({ state, settings, config, mode, audit }) => ({
     hidesFiles: true,
     policyFor({ url, model }) {
       const { models, preset, ratio, retries, mode: own } = settings().breaker;
-      const names = model && models.length > 0 ? namesOf(model, url, readGatewayConfig(state, process.env)) : [];
+      const names = model && models.length > 0 ? namesOf(model, url, config()) : [];
       const exception = models.find(({ match }) => names.some(wildcard(match)));
       const lowered = mode(gentlest(own, exception?.mode ?? "on"));
       return { mode: lowered, preset: exception?.preset ?? preset, ratio, retries };
@@ -29,5 +29,5 @@ export function createBreaker({ state, settings, mode, audit }: Context, runtime
     },
     onSilence: audit,
     onFault: (error) => runtime.fault("the stream breaker", error),
-  };
+  });
 }

@@ -2,14 +2,17 @@
 import fs from "node:fs";
 import { LRUCache } from "lru-cache";
 import { createCapPass } from "../../src/conversation/cap.ts";
-import type { Pass } from "../../src/conversation/conversation.ts";
+import type { Conversation, Pass } from "../../src/conversation/conversation.ts";
 import { createOfferPass } from "../../src/conversation/offer.ts";
 import type { ToolCall } from "../../src/dialect/tools.ts";
 import { tryParse } from "../../src/json.ts";
+import type { Caller } from "../../src/openclaw/caller.ts";
 import { hasExecSign } from "../../src/openclaw/exec.ts";
 import type { CapSettings } from "../../src/settings/caps.ts";
+import { entryOfAgent } from "../../src/settings/schema.ts";
 import { keepText } from "../../src/store/output.ts";
 import type { Guard } from "../../src/transport/guard.ts";
+import type { Work } from "../../src/work.ts";
 import type { Context } from "../context/context.ts";
 import { outputStore } from "../context/output-store.ts";
 import type { Commands } from "./commands/commands.ts";
@@ -18,18 +21,32 @@ import type { Runtime } from "./runtime.ts";
 /** The arguments, in characters, of calls whose results may come in a request without them. */
 const REMEMBERED_CALL_CHARS = 1_000_000;
 const REMEMBERED_CALLS = 1000;
+const REMEMBERED_PASSES = 16;
+
+type CapPass = ReturnType<typeof createCapPass>;
 
 export interface Caps extends Pick<Guard, "callListener"> {
   passes(): Pass[];
 }
 
-export function createCaps(context: Context, runtime: Runtime, commands: Commands): Caps {
+/** Makes the function that gives one caller's caps. */
+export function createCaps(runtime: Runtime, commands: Commands): (context: Context) => Caps {
   const calls = new LRUCache<string, ToolCall>({ max: REMEMBERED_CALLS, maxSize: REMEMBERED_CALL_CHARS });
-  let current: { settings: CapSettings; isObserving: boolean; cap: Pass } | undefined;
+  /** A pass remembers its cuts, so all callers with the same limits and folder share one. */
+  const shared = new LRUCache<string, { settings: CapSettings; cap: CapPass }>({ max: REMEMBERED_PASSES });
+  /** Whose request the passes are working on. Long ones take turns. */
+  let working: Context;
 
-  function capFor(settings: CapSettings, isObserving: boolean): Pass {
-    if (current?.settings === settings && current.isObserving === isObserving) return current.cap;
+  function capFor(context: Context, isObserving: boolean): CapPass {
+    const settings = context.settings().caps;
     const store = outputStore(context);
+    const key = JSON.stringify([
+      entryOfAgent(context.settings(), context.caller.agent)?.match,
+      store.folder,
+      isObserving,
+    ]);
+    const known = shared.get(key);
+    if (known?.settings === settings) return known.cap;
     const cap = createCapPass({
       settings,
       isObserving,
@@ -38,29 +55,41 @@ export function createCaps(context: Context, runtime: Runtime, commands: Command
       recall: (id) => calls.get(id),
       onFault: (error) => runtime.fault("the cap on results", error),
       onSaving: (saving) =>
-        context.audit({ event: "cap", outcome: isObserving ? "observed" : "cut", tier: "request", ...saving }),
+        working.audit({ event: "cap", outcome: isObserving ? "observed" : "cut", tier: "request", ...saving }),
     });
-    current = { settings, isObserving, cap };
+    shared.set(key, { settings, cap });
     return cap;
   }
 
-  function onCall(call: ToolCall): void {
+  function* capAs(context: Context, isObserving: boolean, conversation: Conversation): Work<boolean> {
+    const work = capFor(context, isObserving)(conversation);
+    for (;;) {
+      working = context;
+      const step = work.next();
+      if (step.done) return step.value;
+      yield;
+    }
+  }
+
+  function onCall(call: ToolCall, caller: Caller): void {
     if (call.id) calls.set(call.id, call, { size: call.args.length + 1 });
     // Most streams don't say whose arguments these are, but only a command matches a spawn.
     const args = call.args.includes('"command"') && tryParse(call.args);
-    if (args) commands.expect({ ...args, ...args.args });
+    if (args) commands.expect({ ...args, ...args.args }, caller);
   }
 
-  return {
+  return (context) => ({
     passes() {
       const { caps } = context.settings();
       const mode = context.mode(caps.mode);
       if (mode === "off") return [];
-      const cap: Pass = (conversation) => capFor(caps, mode === "observe")(conversation);
+      const cap: Pass = (conversation) => capAs(context, mode === "observe", conversation);
       return mode === "on" && caps.offerArguments ? [cap, createOfferPass(caps)] : [cap];
     },
     // A gateway that an agent started knows its commands only by their calls, and the watchdog needs them marked.
     callListener: () =>
-      context.mode(context.settings().caps.mode) !== "off" || hasExecSign(process.env) ? onCall : undefined,
-  };
+      context.mode(context.settings().caps.mode) !== "off" || hasExecSign(process.env)
+        ? (call) => onCall(call, context.caller)
+        : undefined,
+  });
 }

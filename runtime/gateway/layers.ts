@@ -2,10 +2,12 @@
 import { isMainThread } from "node:worker_threads";
 import { collapsePasses } from "../../src/conversation/collapse.ts";
 import type { Pass } from "../../src/conversation/conversation.ts";
+import { type Caller, findCaller } from "../../src/openclaw/caller.ts";
 import { findState } from "../../src/openclaw/paths.ts";
 import type { Policy } from "../../src/reply/policy.ts";
 import { underGuard } from "../../src/transport/fetch/fetch.ts";
 import type { Fetch } from "../../src/transport/fetch/request.ts";
+import type { Guard } from "../../src/transport/guard.ts";
 import { type Context, createContext } from "../context/context.ts";
 import { createBreaker } from "./breaker.ts";
 import { createCaps } from "./caps.ts";
@@ -19,6 +21,10 @@ export interface Layers {
   context: Context;
   commands: Commands;
   life: Life;
+  /** Whose code is running now. `request` is the text of a request to a model, which names its agent on every release. */
+  presentCaller(request?: string): Caller;
+  /** A guard with that caller's settings, whose events name it. It is cheap: make one as each request starts. */
+  guardFor(caller: Caller): Guard;
   /** Older runtimes call this after a handover, so its signature stays. */
   guardFetch(native: Fetch, onStream: () => void): Fetch;
   /** What only a running gateway gets. */
@@ -28,19 +34,38 @@ export interface Layers {
 export function createLayers(runtime: Runtime): Layers {
   const context = createContext(findState(process.env, runtime.profile), runtime);
   const commands = createCommands(runtime, context);
-  const { passes, callListener } = createCaps(context, runtime, commands);
-  const passesFor = (policy: Policy): Pass[] => [...collapsePasses(policy), ...passes()];
-  const guard = { ...createBreaker(context, runtime), passesFor, callListener };
+  const breakerFor = createBreaker(runtime);
+  const capsFor = createCaps(runtime, commands);
   const life = createLife(runtime, context);
+
+  const presentCaller = (request?: string): Caller =>
+    runtime.failOpen("the search for a caller", () => findCaller(globalThis, request)) ?? {};
+
+  function guardFor(caller: Caller): Guard {
+    const own = context.for(caller);
+    const { passes, callListener } = capsFor(own);
+    const passesFor = (policy: Policy): Pass[] => [...collapsePasses(policy), ...passes()];
+    return { ...breakerFor(own), passesFor, callListener };
+  }
+
   return {
     context,
     commands,
     life,
-    guardFetch: (native, onStream) => underGuard(native, { ...guard, onStream }),
+    presentCaller,
+    guardFor,
+    guardFetch: (native, onStream) => (input, init) => {
+      const guarded = runtime.failOpen("the stream breaker", () => {
+        const caller = presentCaller(typeof init?.body === "string" ? init.body : undefined);
+        return underGuard(native, { ...guardFor(caller), onStream });
+      });
+      return (guarded ?? native)(input, init);
+    },
     startGateway() {
       if (!isMainThread) return;
-      // Read now, so that a mistake in the file is told at the start and not at the first request.
+      // Read now, so that a mistake in the settings is told at the start, and no request waits for a parse.
       context.settings();
+      context.config();
       if (context.mode("on") !== "off") offerTools(context.state);
       expireOutput(runtime, context);
       life.begin();

@@ -1,10 +1,15 @@
+import { randomBytes } from "node:crypto";
 import fs from "node:fs";
-import { unlessMissing } from "../errors.ts";
+import { codeOf, unlessMissing } from "../errors.ts";
+import type { Caller } from "../openclaw/caller.ts";
+import { printableJson } from "../printable.ts";
 import { makeStoreFolder, PRIVATE_FILE, storePath } from "../store/folder.ts";
 import type { AuditEntry, AuditEvent } from "./types.ts";
 
-/** With about 250 bytes an entry, the four files hold some 80,000 events. */
+/** With about 350 bytes an entry, the four files hold some 60,000 events. */
 const ROTATE_AT_BYTES = 5 * 1024 * 1024;
+/** A rotation takes a millisecond, so the holder of an older lock was killed. */
+const STALE_LOCK_MS = 60_000;
 const NAMES = ["audit.3.jsonl", "audit.2.jsonl", "audit.1.jsonl", "audit.jsonl"];
 
 export const auditFile = (state: string): string => storePath(state, "audit.jsonl");
@@ -12,11 +17,30 @@ export const auditFile = (state: string): string => storePath(state, "audit.json
 /** The log and its rotated parts, oldest first. Some may not exist. */
 export const auditFiles = (state: string): string[] => NAMES.map((name) => storePath(state, name));
 
+const isFull = (state: string): boolean =>
+  (fs.statSync(auditFile(state), { throwIfNoEntry: false })?.size ?? 0) >= ROTATE_AT_BYTES;
+
+/** Only the holder of the lock renames. The others never wait: they append, to the old file or the new. */
 function rotate(state: string): void {
-  auditFiles(state).reduce((older, newer) => {
-    unlessMissing(() => fs.renameSync(newer, older));
-    return newer;
-  });
+  const lock = storePath(state, "audit.lock");
+  try {
+    fs.writeFileSync(lock, "", { flag: "wx", mode: PRIVATE_FILE });
+  } catch (error) {
+    if (codeOf(error) !== "EEXIST") throw error;
+    const lockedAt = fs.statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+    if (Math.abs(Date.now() - lockedAt) > STALE_LOCK_MS) fs.rmSync(lock, { force: true });
+    return;
+  }
+  try {
+    // Another writer may have done it since this one looked.
+    if (!isFull(state)) return;
+    auditFiles(state).reduce((older, newer) => {
+      unlessMissing(() => fs.renameSync(newer, older));
+      return newer;
+    });
+  } finally {
+    fs.rmSync(lock, { force: true });
+  }
 }
 
 function endsMidLine(descriptor: number): boolean {
@@ -25,18 +49,20 @@ function endsMidLine(descriptor: number): boolean {
   return size > 0 && fs.readSync(descriptor, last, 0, 1, size - 1) === 1 && last[0] !== 0x0a;
 }
 
-export function entryFor(event: AuditEvent): AuditEntry {
-  return { version: 1, time: new Date().toISOString(), pid: process.pid, ...event };
+/** An event that a notice has named brings its own id. */
+export function entryFor(event: AuditEvent, { agent, session }: Caller = {}): AuditEntry {
+  const id = randomBytes(4).toString("hex");
+  return { version: 1, id, time: new Date().toISOString(), pid: process.pid, agent, session, ...event };
 }
 
 /** Throws when the store can't be written. One append an entry keeps several processes' lines apart. */
 export function appendAudit(state: string, entry: AuditEntry): void {
   makeStoreFolder(state);
-  if ((fs.statSync(auditFile(state), { throwIfNoEntry: false })?.size ?? 0) >= ROTATE_AT_BYTES) rotate(state);
+  if (isFull(state)) rotate(state);
   const descriptor = fs.openSync(auditFile(state), "a+", PRIVATE_FILE);
   try {
     // A line torn by a crash or a full disk must not take the next entry with it.
-    fs.writeFileSync(descriptor, `${endsMidLine(descriptor) ? "\n" : ""}${JSON.stringify(entry)}\n`);
+    fs.writeFileSync(descriptor, `${endsMidLine(descriptor) ? "\n" : ""}${printableJson(entry)}\n`);
   } finally {
     fs.closeSync(descriptor);
   }

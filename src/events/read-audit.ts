@@ -1,14 +1,42 @@
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { createInterface } from "node:readline";
+import { unlessMissing } from "../errors.ts";
 import { tryParse } from "../json.ts";
+import { readPart } from "../system/files.ts";
 import { auditFiles } from "./audit.ts";
 import type { AuditEntry } from "./types.ts";
+
+/** Several times the usual entry. */
+const MAX_ENTRY_BYTES = 2048;
 
 export interface AuditReading {
   /** Lines that are torn, or from a newer format. */
   unreadableLines: number;
   /** Set when rotation may have dropped what came before this time. */
   reachesBackTo?: string;
+}
+
+/** An entry that has no id gets one from its text, which is the same at every reading. */
+function entryIn(line: string): AuditEntry | undefined {
+  const entry = tryParse(line.trim());
+  if (entry?.version !== 1 || Number.isNaN(Date.parse(entry.time))) return undefined;
+  if (typeof entry.id !== "string") entry.id = createHash("sha256").update(line.trim()).digest("hex").slice(0, 8);
+  return entry;
+}
+
+/** The last `amount` entries, oldest first. It reads only the end of the log, and gives fewer if they are huge. */
+export function latestEntries(state: string, amount: number): AuditEntry[] {
+  let entries: AuditEntry[] = [];
+  for (const file of auditFiles(state).reverse()) {
+    const bytes = (amount - entries.length) * MAX_ENTRY_BYTES;
+    const size = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+    const end = unlessMissing(() => readPart(file, Math.max(0, size - bytes), bytes)) ?? "";
+    // A line that has lost its start is no JSON.
+    entries = [...end.split("\n").flatMap((line) => entryIn(line) ?? []), ...entries];
+    if (entries.length >= amount || size > bytes) break;
+  }
+  return entries.slice(Math.max(0, entries.length - amount));
 }
 
 /** Hands over every entry of the log and its rotated parts, oldest first. */
@@ -18,8 +46,8 @@ export async function readAudit(state: string, onEntry: (entry: AuditEntry) => v
   for (const file of files.filter((each) => fs.existsSync(each))) {
     for await (const line of createInterface(fs.createReadStream(file))) {
       if (line.trim() === "") continue;
-      const entry = tryParse(line.trim());
-      if (entry?.version === 1 && !Number.isNaN(Date.parse(entry.time))) {
+      const entry = entryIn(line);
+      if (entry) {
         if (file === files[0]) reading.reachesBackTo ??= entry.time;
         onEntry(entry);
       } else reading.unreadableLines++;

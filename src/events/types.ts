@@ -1,3 +1,4 @@
+import type { Caller } from "../openclaw/caller.ts";
 import type { LoopEvent, RecoveryEvent, SilenceEvent } from "../reply/events.ts";
 import type { HostEvent } from "./host.ts";
 import type { StuckEvent } from "./stuck.ts";
@@ -12,6 +13,9 @@ export interface CapEvent {
   /** What came to this tier, and how much less went on. */
   bytes: number;
   keptOutBytes: number;
+  /** The file that has the whole, and the command, redacted. */
+  log?: string;
+  command?: string;
 }
 
 export interface FaultEvent {
@@ -23,4 +27,5 @@ export interface FaultEvent {
 
 export type AuditEvent = LoopEvent | RecoveryEvent | SilenceEvent | CapEvent | StuckEvent | FaultEvent | HostEvent;
 
-export type AuditEntry = AuditEvent & { version: 1; time: string; pid: number };
+/** Entries of 0.1.0 have no id. */
+export type AuditEntry = AuditEvent & Caller & { version: 1; id?: string; time: string; pid: number };

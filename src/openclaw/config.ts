@@ -2,9 +2,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import JSON5 from "json5";
-import { isObject, type Json, listOf } from "../json.ts";
+import { orNothing } from "../errors.ts";
+import { isObject, type Json, listOf, tryParse } from "../json.ts";
+import { live } from "../system/live.ts";
 import { userPath } from "./paths.ts";
-import { releaseAt, releaseHas } from "./releases.ts";
+import { releaseHas } from "./releases.ts";
 
 /** The gateway's own limit. */
 const MAX_INCLUDE_DEPTH = 10;
@@ -18,23 +20,35 @@ function merge(base: Json, over: Json): Json {
   return { ...base, ...Object.fromEntries(Object.entries(over).map(([key, value]) => [key, merge(base[key], value)])) };
 }
 
-function readWithIncludes(file: string, depth: number): Json {
+type Follow = (file: string) => void;
+
+function readWithIncludes(file: string, depth: number, follow?: Follow): Json {
   if (depth > MAX_INCLUDE_DEPTH) throw new Error(`${file} is included more than ${MAX_INCLUDE_DEPTH} levels deep`);
-  return JSON5.parse(fs.readFileSync(file, "utf8"), (_, value) => {
+  follow?.(file);
+  const text = fs.readFileSync(file, "utf8");
+  // The gateway writes plain JSON, for which the built-in parser is far faster.
+  const plain = text.includes("$include") ? undefined : tryParse(text);
+  if (plain !== undefined) return plain;
+  return JSON5.parse(text, (_, value) => {
     if (!isObject(value) || !("$include" in value)) return value;
     const { $include, ...beside } = value;
-    const parts = [$include].flat().map((name) => readWithIncludes(path.resolve(path.dirname(file), name), depth + 1));
+    const included = [$include].flat().map((name) => path.resolve(path.dirname(file), name));
+    const parts = included.map((part) => readWithIncludes(part, depth + 1, follow));
     return (Object.keys(beside).length > 0 ? [...parts, beside] : parts).reduce(merge);
   });
 }
 
 /** A config that is missing or broken reads as empty: the gateway itself reports that. */
-export function readGatewayConfig(state: string, env: NodeJS.ProcessEnv): Json {
-  try {
-    return readWithIncludes(gatewayConfigFile(state, env), 0) ?? {};
-  } catch {
-    return {};
-  }
+export const readGatewayConfig = (state: string, env: NodeJS.ProcessEnv): Json =>
+  orNothing(() => readWithIncludes(gatewayConfigFile(state, env), 0)) ?? {};
+
+/** A config that follows its files. Like the gateway, it keeps the last good one while a file is broken. */
+export function liveGatewayConfig(state: string, env: NodeJS.ProcessEnv): () => Json {
+  let config: Json = {};
+  return live((follow) => {
+    config = orNothing(() => readWithIncludes(gatewayConfigFile(state, env), 0, follow)) ?? config;
+    return config;
+  });
 }
 
 /** Agents are a map under `entries` on current releases, and a list under `list` on earlier ones. */
@@ -62,6 +76,5 @@ export function findWorkspaces(state: string, env: NodeJS.ProcessEnv): [string, 
 export const findWorkspace = (state: string, env: NodeJS.ProcessEnv): string => findWorkspaces(state, env)[0];
 
 /** Whether a command may have been started by a Code Mode or Tool Search program, which then reads its output. */
-export const mayRunPrograms = (app: string, state: string): boolean =>
-  releaseHas(releaseAt(app), "programsByDefault") ||
-  /"(?:codeMode|toolSearch)":(?!false)/.test(JSON.stringify(readGatewayConfig(state, process.env)));
+export const mayRunPrograms = (release: string, config: Json): boolean =>
+  releaseHas(release, "programsByDefault") || /"(?:codeMode|toolSearch)":(?!false)/.test(JSON.stringify(config));

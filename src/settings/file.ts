@@ -2,12 +2,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { messageOf, unlessMissing } from "../errors.ts";
 import { printable } from "../printable.ts";
+import { live } from "../system/live.ts";
 import { parseSettings } from "./parse.ts";
 import { defaultSettings, type Settings } from "./schema.ts";
 
 const MAX_FILE_BYTES = 256 * 1024;
-/** A changed file is noticed this soon, at the price of one `stat`. */
-const RECHECK_MS = 1000;
 
 export interface LoadedSettings {
   settings: Settings;
@@ -31,29 +30,18 @@ export function loadSettings(state: string, fallback: Settings = defaultSettings
   }
 }
 
-function stampOf(file: string): string {
-  try {
-    const { ino, size, ctimeMs } = fs.statSync(file);
-    return `${ino} ${size} ${ctimeMs}`;
-  } catch {
-    return "none";
-  }
-}
-
 /** Settings that follow their file. A half-saved file keeps the last good ones, and is reported once. */
 export function liveSettings(state: string, onProblems: (problems: string[]) => void): () => Settings {
   let settings = defaultSettings();
-  let stamp: string | undefined;
-  let checkedAt = Number.NEGATIVE_INFINITY;
-  return () => {
-    if (performance.now() - checkedAt < RECHECK_MS) return settings;
-    checkedAt = performance.now();
-    const previous = stamp;
-    stamp = stampOf(settingsFile(state));
-    if (stamp === previous) return settings;
+  const refresh = live((follow) => {
+    follow(settingsFile(state));
     const loaded = loadSettings(state, settings);
     settings = loaded.settings;
+    // Whoever is told may ask for the settings.
     if (loaded.problems.length > 0) onProblems(loaded.problems);
+  });
+  return () => {
+    refresh();
     return settings;
   };
 }

@@ -1,4 +1,7 @@
 import * as v from "valibot";
+import { gentlest } from "../mode.ts";
+import { wildcard } from "../wildcard.ts";
+import { type AgentEntry, agentsField, overlay } from "./agents.ts";
 import { breaker } from "./breaker.ts";
 import { caps } from "./caps.ts";
 import { field, integer, mode, section, unset, words } from "./fields.ts";
@@ -12,16 +15,32 @@ const alert = section({
   perHour: integer(6, "Most alerts in an hour, for each of those three kinds.", { max: 1000 }),
 });
 
+/** Each of these can also be set for some agents only. */
+const layers = { breaker, caps, watchdog };
+
 export const settingsSchema = v.strictObject({
   $schema: unset(v.string(), "Where an editor finds the JSON Schema. The guard ignores it."),
   version: field<1>(v.literal(1), 1, "The format of this file."),
   mode: mode("The whole guard. `observe` records what it would have done and changes nothing."),
-  breaker,
-  caps,
-  watchdog,
+  ...layers,
   alert,
+  agents: agentsField(layers),
 });
 
 export type Settings = v.InferOutput<typeof settingsSchema>;
 
 export const defaultSettings = (): Settings => v.parse(settingsSchema, {});
+
+export const entryOfAgent = ({ agents }: Settings, agent: string | undefined): AgentEntry | undefined =>
+  agent === undefined ? undefined : agents.find(({ match }) => wildcard(match)(agent));
+
+const merged = new WeakMap<AgentEntry, Settings>();
+
+/** The same object each time, until the file changes. An agent that is not known gets the settings for all. */
+export function settingsFor(settings: Settings, agent: string | undefined): Settings {
+  const entry = entryOfAgent(settings, agent);
+  if (!entry) return settings;
+  const { match: _, mode = "on", ...sections } = entry;
+  if (!merged.has(entry)) merged.set(entry, overlay(settings, { ...sections, mode: gentlest(settings.mode, mode) }));
+  return merged.get(entry) as Settings;
+}

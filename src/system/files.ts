@@ -10,6 +10,17 @@ export const namesIn = (folder: string): string[] => unlessMissing(() => fs.read
 
 export const readIfThere = (file: string): Buffer | undefined => unlessMissing(() => fs.readFileSync(file));
 
+/** At most `bytes` of a file, as text. */
+export function readPart(file: string, start: number, bytes: number): string {
+  const descriptor = fs.openSync(file, "r");
+  try {
+    const part = Buffer.alloc(bytes);
+    return part.toString("utf8", 0, fs.readSync(descriptor, part, 0, bytes, start));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
 /** Removes all but the `count` entries of a folder that were changed last. */
 export function keepNewest(folder: string, count: number): void {
   const files = namesIn(folder).map((name) => path.join(folder, name));

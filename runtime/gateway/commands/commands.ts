@@ -1,9 +1,11 @@
 // The agent's commands, whichever patch they come through.
 
 import type { Json } from "../../../src/json.ts";
+import type { Caller } from "../../../src/openclaw/caller.ts";
 import { mayRunPrograms } from "../../../src/openclaw/config.ts";
 import { createDirectCalls, DEFAULT_YIELD_MS, type DirectCall } from "../../../src/openclaw/direct-calls.ts";
 import { commandIn, hasExecSign } from "../../../src/openclaw/exec.ts";
+import { releaseAt } from "../../../src/openclaw/releases.ts";
 import { commandCap } from "../../../src/openclaw/results/rules.ts";
 import { printsSkill } from "../../../src/openclaw/skills.ts";
 import { forInstructions } from "../../../src/settings/cap-limits.ts";
@@ -40,7 +42,7 @@ export interface Command extends Pick<CommandWatch, "started" | "exited"> {
 
 export interface Commands {
   /** The model has called `exec` with these arguments. */
-  expect(args: Json): void;
+  expect(args: Json, caller?: Caller): void;
   /** Takes charge of a spawn that looks like an agent's command, unless it turns out not to be one. */
   begin(spawn: Spawn): Command | undefined;
 }
@@ -50,6 +52,12 @@ export function createCommands(runtime: Runtime, context: Context): Commands {
   /** The marks of commands that have not ended. One spawn may pass two patches. */
   const running = new Set<string | undefined>();
   let stateId: string | undefined;
+  let release: string | undefined;
+
+  function hasPrograms(): boolean {
+    release ??= releaseAt(runtime.app);
+    return mayRunPrograms(release, context.config());
+  }
 
   function outputOf(
     { argv, cwd, isTerminal, deliver }: Spawn,
@@ -81,9 +89,7 @@ export function createCommands(runtime: Runtime, context: Context): Commands {
     // Python holds back what it prints to a pipe, so its progress would go unseen, and be lost in a kill.
     const unbuffered = context.mode(context.settings().watchdog.mode) === "on" && { PYTHONUNBUFFERED: "1" };
     const env = { ...unbuffered, ...spawn.env, [MARK_VARIABLE]: markText };
-    const isForModel =
-      call !== undefined ||
-      runtime.failOpen("the output cap", () => mayRunPrograms(runtime.app, context.state)) === false;
+    const isForModel = call !== undefined || runtime.failOpen("the output cap", hasPrograms) === false;
     let output = runtime.failOpen("the output cap", () => outputOf(spawn, call, isForModel));
     const readAfterMs = isForModel ? (call?.yieldMs ?? DEFAULT_YIELD_MS) : undefined;
     const script = spawn.argv.at(-1) ?? "";

@@ -9,6 +9,8 @@ const HEADER = "| Setting | Default | Meaning |\n| --- | --- | --- |\n";
 function rows({ properties = {} }, prefix = "") {
   return Object.entries(properties).flatMap(([key, setting]) => {
     const name = prefix + key;
+    // An entry of `agents` takes the layers' settings, which are listed once.
+    if (prefix === "agents[]." && setting.properties) return [];
     if (setting.properties) return rows(setting, `${name}.`);
     const fallback = "default" in setting ? `\`${JSON.stringify(setting.default).replaceAll('","', '", "')}\`` : "";
     const choices = setting.enum ? ` One of ${setting.enum.map((word) => `\`${word}\``).join(", ")}.` : "";

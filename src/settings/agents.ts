@@ -1,0 +1,41 @@
+// Settings for some agents only.
+import * as v from "valibot";
+import { isObject, type Json } from "../json.ts";
+import { MODES, type Mode } from "../mode.ts";
+import { field, unset } from "./fields.ts";
+
+/** An entry of `agents`: the layers' sections, with only what was written in them. */
+export type AgentEntry = { match: string; mode?: Mode } & Record<string, Json>;
+
+/** These are about the host or the gateway, which all agents share. */
+const SHARED = /^watchdog\.(?:sampleSeconds|redline|crashLoop|\w+\.free(?:Percent|Mb))$/;
+
+/** The same settings with no defaults, so that what an entry leaves out stays as it is for all. */
+function withoutDefaults(entries: Json, prefix = ""): v.ObjectEntries {
+  const own = Object.entries<Json>(entries).filter(([key]) => !SHARED.test(prefix + key));
+  return Object.fromEntries(
+    own.map(([key, { wrapped }]) => [
+      key,
+      v.optional(wrapped.entries ? v.strictObject(withoutDefaults(wrapped.entries, `${prefix}${key}.`)) : wrapped),
+    ]),
+  );
+}
+
+export const agentsField = (layers: v.ObjectEntries) =>
+  field<AgentEntry[]>(
+    v.array(
+      v.strictObject({
+        match: v.pipe(v.string(), v.description("An agent's id, in which `*` stands for any text.")),
+        mode: unset(v.picklist(MODES), "Lowers the mode of the whole guard for these agents."),
+        ...withoutDefaults(layers),
+      }),
+    ),
+    [],
+    "Any of the layers' settings, [for some agents](#for-some-agents). The first entry that matches counts.",
+  );
+
+/** A list replaces a list. A section that `over` doesn't touch stays the same object, which caches go by. */
+export const overlay = (base: Json, over: Json): Json =>
+  isObject(base) && isObject(over)
+    ? { ...base, ...Object.fromEntries(Object.entries(over).map(([key, value]) => [key, overlay(base[key], value)])) }
+    : over;
