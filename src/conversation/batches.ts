@@ -13,7 +13,7 @@ export interface Batch {
 }
 
 /** Some providers give calls no ids, or the same ones in every reply. */
-function takeCall(open: ToolCall[], { id, name }: ToolResult): ToolCall | undefined {
+export function takeCall(open: ToolCall[], { id, name }: ToolResult): ToolCall | undefined {
   const byId = id === undefined ? -1 : open.findIndex((call) => call.id === id);
   const index = byId >= 0 ? byId : open.findIndex((call) => !(id && call.id) && (!name || call.name === name));
   return index < 0 ? undefined : open.splice(index, 1)[0];

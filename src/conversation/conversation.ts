@@ -19,6 +19,10 @@ export interface Conversation {
   mentions(words: string): boolean;
   steps(): Step[];
   offered(): OfferedTool[];
+  /** Its reply must be one JSON document, so it can have no ending. */
+  isStructured?: boolean;
+  /** Set by a pass that ends the run. The transport gives these words as the reply, and sends nothing. */
+  ending?: string;
 }
 
 /** Edits a conversation, and returns whether it did. */

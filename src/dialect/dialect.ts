@@ -52,6 +52,9 @@ export interface Dialect {
   /** Whether an event ends the reply well, or badly. */
   outcome(event: Json): "finished" | "failed" | undefined;
   openReply(): Codec;
+  /** For a reply that no provider writes: the first event of its stream, or all of it where none was asked for. */
+  opening(id: string, model: string, body: Json): Json;
+  wholeReply(id: string, model: string, text: string): Json;
   tools: ToolTraffic;
 
   /** The text of the user's latest message. */

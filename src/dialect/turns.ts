@@ -14,7 +14,7 @@ export function appendNote(messages: Json): boolean {
   return true;
 }
 
-const textOf = (content: Json): string =>
+export const textIn = (content: Json): string =>
   typeof content === "string"
     ? content
     : listOf(content)
@@ -23,7 +23,7 @@ const textOf = (content: Json): string =>
 
 /** The user's latest words. The gateway may follow them with a message of context, so a run of messages is one. */
 export function latestPrompt(messages: Json, contentKey = "content"): string {
-  const texts = listOf(messages).map((message) => (message?.role === "user" ? textOf(message[contentKey]) : ""));
+  const texts = listOf(messages).map((message) => (message?.role === "user" ? textIn(message[contentKey]) : ""));
   const last = texts.findLastIndex(Boolean);
   return texts.slice(texts.findLastIndex((text, i) => i < last && !text) + 1, last + 1).join("\n");
 }

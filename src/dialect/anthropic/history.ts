@@ -2,9 +2,7 @@ import { type Json, listOf } from "../../json.ts";
 import { hasNotice, hasReasoningNotice, hasRetryNotice } from "../../reply/notice.ts";
 import { collapseCutReply, contentSlots } from "../history.ts";
 import { noteAfter } from "../turns.ts";
-
-const isSigned = (block: Json): boolean =>
-  block?.type === "redacted_thinking" || (block?.type === "thinking" && Boolean(block.signature));
+import { isSigned } from "./tools.ts";
 
 /**
  * Signed thinking is valid only after the very messages that it was written after. So a reply whose second attempt

@@ -5,6 +5,17 @@ import { openReply } from "./codec.ts";
 import { collapseHistory } from "./history.ts";
 import { tools } from "./tools.ts";
 
+const messageOf = (id: string, model: string): object => ({
+  id: `msg_${id}`,
+  type: "message",
+  role: "assistant",
+  model,
+  content: [],
+  stop_reason: null,
+  stop_sequence: null,
+  usage: { input_tokens: 0, output_tokens: 0 },
+});
+
 export const anthropic: Dialect = {
   name: "anthropic",
   // The second is Claude on Vertex AI.
@@ -19,6 +30,12 @@ export const anthropic: Dialect = {
     return type === "message_stop" || (type === "message_delta" && delta?.stop_reason) ? "finished" : undefined;
   },
   openReply,
+  opening: (id, model) => ({ type: "message_start", message: messageOf(id, model) }),
+  wholeReply: (id, model, text) => ({
+    ...messageOf(id, model),
+    content: [{ type: "text", text }],
+    stop_reason: "end_turn",
+  }),
   tools,
 
   promptOf: (body) => latestPrompt(body.messages),

@@ -1,14 +1,29 @@
 import { type Json, listOf } from "../../json.ts";
-import { offeredIn, resultAt, type Step, type ToolTraffic } from "../tools.ts";
+import { offeredIn, replyStep, resultAt, type Step, type ToolTraffic, userStep } from "../tools.ts";
+
+export const isSigned = (block: Json): boolean =>
+  block?.type === "redacted_thinking" || (block?.type === "thinking" && Boolean(block.signature));
 
 function stepOf(message: Json): Step {
-  const blocks = (type: string): Json[] => listOf(message?.content).filter((block) => block?.type === type);
-  return message?.role === "assistant"
-    ? {
-        calls: blocks("tool_use").map(({ id, name, input }) => ({ id, name, args: input })),
-        isSigned: blocks("thinking").some(({ signature }) => signature) || blocks("redacted_thinking").length > 0,
-      }
-    : { results: blocks("tool_result").flatMap((block) => resultAt(block, "content", { id: block.tool_use_id })) };
+  const blocks = listOf(message?.content);
+  if (message?.role === "assistant") {
+    const calls = blocks.filter((block) => block?.type === "tool_use");
+    const step = replyStep(
+      calls.map(({ id, name, input }) => ({ id, name, args: input })),
+      message.content,
+    );
+    step.isSigned = blocks.some(isSigned);
+    return step;
+  }
+  const answers = blocks.filter((block) => block?.type === "tool_result");
+  const step =
+    message?.role === "user" && (answers.length < blocks.length || answers.length === 0)
+      ? userStep(message.content)
+      : {};
+  step.results = answers.flatMap((block) =>
+    resultAt(block, "content", { id: block.tool_use_id, isError: block.is_error }),
+  );
+  return step;
 }
 
 export const tools: ToolTraffic = {

@@ -7,6 +7,12 @@ import { latestPrompt } from "../turns.ts";
 import { innerOf, openReply } from "./codec.ts";
 import { contentsOf, requestIn, tools } from "./tools.ts";
 
+const chunkOf = (responseId: string, modelVersion: string, text: string, finishReason?: string): object => ({
+  candidates: [{ index: 0, content: { role: "model", parts: [{ text }] }, finishReason }],
+  modelVersion,
+  responseId,
+});
+
 export const google: Dialect = {
   name: "google",
   path: /:streamGenerateContent$/,
@@ -17,6 +23,8 @@ export const google: Dialect = {
     return candidates?.[0]?.finishReason ? "finished" : undefined;
   },
   openReply,
+  opening: (id, model, body) => (body.request ? { response: chunkOf(id, model, "") } : chunkOf(id, model, "")),
+  wholeReply: (id, model, text) => [chunkOf(id, model, text, "STOP")],
   tools,
 
   promptOf: (body) => latestPrompt(contentsOf(body), "parts"),

@@ -1,12 +1,13 @@
 import { isObject, type Json, listOf, tryParse } from "../../json.ts";
-import { offeredIn, resultAt, type Step, type ToolResult, type ToolTraffic } from "../tools.ts";
+import { offeredIn, replyStep, resultAt, type Step, type ToolResult, type ToolTraffic, userStep } from "../tools.ts";
 
 /** The gateway answers with `{ output }` or `{ error }`. The API takes any object. */
 function resultOf(answer: Json): ToolResult[] {
   const { id, name, response } = answer;
   if (!isObject(response)) return [];
   const [key = "", ...others] = Object.keys(response);
-  if (others.length === 0 && typeof response[key] === "string") return resultAt(response, key, { id, name });
+  if (others.length === 0 && typeof response[key] === "string")
+    return resultAt(response, key, { id, name, isError: key === "error" });
   const replace = (text: string): void => {
     answer.response = tryParse(text) ?? { output: text };
   };
@@ -14,10 +15,13 @@ function resultOf(answer: Json): ToolResult[] {
 }
 
 function stepOf(content: Json): Step {
-  const all = (key: string): Json[] => listOf(content?.parts).flatMap((part) => part?.[key] ?? []);
-  return content?.role === "model"
-    ? { calls: all("functionCall") }
-    : { results: all("functionResponse").flatMap(resultOf) };
+  const parts = listOf(content?.parts);
+  const all = (key: string): Json[] => parts.map((part) => part?.[key]).filter(Boolean);
+  if (content?.role === "model") return replyStep(all("functionCall"), parts);
+  const answers = all("functionResponse");
+  const step = answers.length === 0 || all("text").length > 0 ? userStep(parts) : {};
+  step.results = answers.flatMap(resultOf);
+  return step;
 }
 
 /** Cloud Code wraps the request. */

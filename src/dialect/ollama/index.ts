@@ -6,6 +6,13 @@ import { tools } from "../openai-completions/tools.ts";
 import { appendNote, latestPrompt } from "../turns.ts";
 import { openReply } from "./codec.ts";
 
+const lineOf = (model: string, content: string): object => ({
+  model,
+  created_at: new Date().toISOString(),
+  message: { role: "assistant", content },
+  done: false,
+});
+
 export const ollama: Dialect = {
   name: "ollama",
   path: /\/api\/(chat|generate)\/?$/,
@@ -14,6 +21,8 @@ export const ollama: Dialect = {
     typeof done === "boolean" && (isObject(message) || typeof response === "string"),
   outcome: ({ error, done }) => (error ? "failed" : done ? "finished" : undefined),
   openReply,
+  opening: (_, model) => lineOf(model, ""),
+  wholeReply: (_, model, text) => ({ ...lineOf(model, text), done: true, done_reason: "stop" }),
   // They have the form of chat completions, with arguments as objects and ids optional.
   tools,
 

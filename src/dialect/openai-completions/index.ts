@@ -13,6 +13,14 @@ function slotsOf(message: Json): Slot[] {
   return slotsAt(parts, "text");
 }
 
+const completionOf = (id: string, model: string, object: string, choice: object): object => ({
+  id: `chatcmpl-${id}`,
+  object,
+  created: Math.floor(Date.now() / 1000),
+  model,
+  choices: [{ index: 0, ...choice }],
+});
+
 export const openaiCompletions: Dialect = {
   name: "openai-completions",
   path: /\/completions\/?$/,
@@ -23,6 +31,13 @@ export const openaiCompletions: Dialect = {
     return event === DONE || reason ? "finished" : undefined;
   },
   openReply,
+  opening: (id, model) =>
+    completionOf(id, model, "chat.completion.chunk", {
+      delta: { role: "assistant", content: "" },
+      finish_reason: null,
+    }),
+  wholeReply: (id, model, content) =>
+    completionOf(id, model, "chat.completion", { message: { role: "assistant", content }, finish_reason: "stop" }),
   tools,
 
   promptOf: (body) => (typeof body.prompt === "string" ? body.prompt : latestPrompt(body.messages)),

@@ -1,5 +1,5 @@
 import { type Json, listOf } from "../../json.ts";
-import { offeredIn, resultAt, type Step, type ToolTraffic } from "../tools.ts";
+import { offeredIn, replyStep, resultAt, type Step, type ToolTraffic, userStep } from "../tools.ts";
 
 function stepOf(message: Json): Step {
   if (message?.role === "tool") {
@@ -8,13 +8,14 @@ function stepOf(message: Json): Step {
       results: resultAt(message, "content", { id: message.tool_call_id, name: message.tool_name ?? message.name }),
     };
   }
+  if (message?.role === "user") return userStep(message.content);
   if (message?.role !== "assistant") return {};
   const callOf = (call: Json) => ({
     id: call?.id,
     name: (call?.function ?? call?.custom)?.name,
-    args: call?.function?.arguments,
+    args: call?.function?.arguments ?? call?.custom?.input,
   });
-  return { calls: listOf(message.tool_calls).map(callOf) };
+  return replyStep(listOf(message.tool_calls).map(callOf), message.content);
 }
 
 export const tools: ToolTraffic = {

@@ -13,6 +13,15 @@ function itemOf({ role, content: text }: Json): Json {
   return { type: "message", role, content: [part] };
 }
 
+const responseOf = (id: string, model: string, status: string, output: Json[]): object => ({
+  id: `resp_${id}`,
+  object: "response",
+  created_at: Math.floor(Date.now() / 1000),
+  model,
+  status,
+  output,
+});
+
 export const openaiResponses: Dialect = {
   name: "openai-responses",
   path: /\/responses\/?$/,
@@ -23,6 +32,15 @@ export const openaiResponses: Dialect = {
     return FINAL_EVENT.test(type) ? "finished" : undefined;
   },
   openReply,
+  opening: (id, model) => ({
+    type: "response.created",
+    sequence_number: 0,
+    response: responseOf(id, model, "in_progress", []),
+  }),
+  wholeReply: (id, model, content) =>
+    responseOf(id, model, "completed", [
+      { ...itemOf({ role: "assistant", content }), id: `msg_${id}`, status: "completed" },
+    ]),
   tools,
 
   promptOf: ({ input }) => (typeof input === "string" ? input : latestPrompt(input)),

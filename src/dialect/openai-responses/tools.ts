@@ -1,16 +1,17 @@
 import { type Json, listOf } from "../../json.ts";
-import { offeredIn, resultAt, type Step, type ToolCall, type ToolTraffic } from "../tools.ts";
+import { offeredIn, replyStep, resultAt, type Step, type ToolCall, type ToolTraffic, userStep } from "../tools.ts";
 
 const isCall = (item: Json): boolean => item?.type === "function_call" || item?.type === "custom_tool_call";
 
-const callOf = (item: Json): ToolCall => ({ id: item.call_id, name: item.name, args: item.arguments });
+const callOf = (item: Json): ToolCall => ({ id: item.call_id, name: item.name, args: item.arguments ?? item.input });
 
 function stepOf(item: Json): Step {
   if (item?.type === "function_call_output" || item?.type === "custom_tool_call_output") {
     return { results: resultAt(item, "output", { id: item.call_id }) };
   }
   if (isCall(item)) return { calls: [callOf(item)] };
-  return item?.role === "assistant" || item?.type === "reasoning" ? { calls: [] } : {};
+  if (item?.role === "user") return userStep(item.content);
+  return item?.role === "assistant" || item?.type === "reasoning" ? replyStep([], item.content) : {};
 }
 
 export const tools: ToolTraffic = {

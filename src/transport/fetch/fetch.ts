@@ -3,7 +3,7 @@ import { atOnce, inSlices } from "../../work.ts";
 import type { Guard } from "../guard.ts";
 import { failOpen, tellFault } from "../guard.ts";
 import type { SentRequest } from "./request.ts";
-import { dialectFor, type Fetch, type FetchCall, requestFor, withReadBody } from "./request.ts";
+import { dialectFor, type Fetch, type FetchCall, requestFor, signalOf, withReadBody } from "./request.ts";
 import { formatOf, GUARDED, withStream } from "./response.ts";
 import { GuardedStream } from "./stream.ts";
 import { send, type Upstream } from "./upstream.ts";
@@ -32,6 +32,10 @@ export function underGuard(fetch: Fetch, guard: Guard): Fetch {
     const work = failOpen(guard, () => inSlices(requestFor(call, dialect, guard)));
     const sent = work instanceof Promise ? await work.catch((error) => tellFault(guard, error)) : work;
     if (!sent) return fetch(original.input, original.init);
+    if (sent.answer) {
+      signalOf(call)?.throwIfAborted();
+      return sent.answer;
+    }
     // Other APIs have such paths too.
     if (sent.model === undefined) return watch(await fetch(original.input, original.init), () => sent, dialect);
     const upstream = failOpen(guard, () => send(fetch, sent.call));

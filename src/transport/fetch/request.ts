@@ -10,6 +10,7 @@ import type { Policy } from "../../reply/policy.ts";
 import type { Work } from "../../work.ts";
 import type { Guard } from "../guard.ts";
 import { failOpen, tellFault } from "../guard.ts";
+import { ownResponse } from "./ending.ts";
 import type { Format } from "./frames.ts";
 
 export type Fetch = typeof globalThis.fetch;
@@ -128,6 +129,8 @@ export interface SentRequest {
   format?: Format;
   isStructured?: boolean;
   offersTools?: boolean;
+  /** Set where a pass has ended the run. The request is then not sent. */
+  answer?: Response;
 }
 
 /** Reads a call, and runs it through the passes. */
@@ -143,9 +146,13 @@ export function* requestFor(call: FetchCall, dialect: Dialect | undefined, guard
   const leash = leashFor(dialect.promptOf(body));
   const passes = failOpen(guard, () => (model === undefined || isSigned(call) ? [] : guard.passesFor(policy))) ?? [];
   const conversation = conversationOf({ dialect, url, model, body }, text);
+  const isStructured = dialect.asksJson(body);
+  conversation.isStructured = isStructured;
   const isEdited = yield* runPasses(passes, conversation, (error) => tellFault(guard, error));
-  const rewritten = isEdited ? failOpen(guard, () => withBody(call, text, body)) : undefined;
   const format = dialect.asksStream(body, url) ? (dialect.sendsLines ? "ndjson" : "sse") : undefined;
-  const wishes = { isStructured: dialect.asksJson(body), offersTools: conversation.offered().length > 0 };
+  const { ending, request } = conversation;
+  if (ending) return { call, model, leash, policy, startedAt, answer: ownResponse(request, format, ending) };
+  const rewritten = isEdited ? failOpen(guard, () => withBody(call, text, body)) : undefined;
+  const wishes = { isStructured, offersTools: conversation.offered().length > 0 };
   return { call: rewritten ?? call, model, leash, policy, startedAt, format, ...wishes };
 }

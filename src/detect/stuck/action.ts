@@ -1,0 +1,65 @@
+// One call with its result, or one reply without calls, in the form in which they are compared.
+import { isObject, type Json, tryParse } from "../../json.ts";
+import { tellsOfFailure, withoutRemarks } from "./results.ts";
+import type { RunCall } from "./step.ts";
+
+/** Arguments that tell a person what a call is for. A model words them anew each time. */
+const CAPTIONS = new Set(["description", "title", "explanation"]);
+
+/** Likeness is judged by this much of a text's start and end. */
+const COMPARED_CHARS = 2000;
+
+export interface Action {
+  /** Missing for a reply. */
+  name?: string;
+  args: Json;
+  /** Equal for equal calls, in whatever order their arguments stand. */
+  key: string;
+  result: string;
+  hasFailed: boolean;
+  pairs?: Set<string>;
+}
+
+function keyOf(value: Json): string {
+  if (typeof value !== "object" || value === null) return String(value);
+  let key = "";
+  for (const name of Object.keys(value).sort()) key += `${name}\0${keyOf(value[name])}\0`;
+  return key;
+}
+
+/** Beside a command these are captions. Elsewhere they may be the very thing that is made. */
+function withoutCaptions(args: Json): Json {
+  if (!isObject(args) || !("command" in args) || !Object.keys(args).some((name) => CAPTIONS.has(name))) return args;
+  return Object.fromEntries(Object.entries(args).filter(([name]) => !CAPTIONS.has(name)));
+}
+
+export function actionOfCall({ name = "", args: given, result: answer = "", isError }: RunCall): Action {
+  const args = withoutCaptions(typeof given === "string" ? (tryParse(given) ?? given) : (given ?? {}));
+  const result = withoutRemarks(typeof answer === "string" ? answer : JSON.stringify(answer));
+  return { name, args, key: `${name}\0${keyOf(args)}`, result, hasFailed: isError || tellsOfFailure(result) };
+}
+
+export const actionOfReply = (text: string): Action => ({ args: text, key: text.trim(), result: "", hasFailed: false });
+
+/** The values of the arguments, in the model's order. */
+export const valuesOf = (args: Json): string[] =>
+  typeof args === "object" && args !== null ? Object.values(args).flatMap(valuesOf) : [String(args)];
+
+export const describe = ({ name, args }: Action): string => [name ?? [], valuesOf(args)].flat().join(" ").trim();
+
+function pairsOf(action: Action): Set<string> {
+  if (action.pairs) return action.pairs;
+  const text = valuesOf(action.args).join(" ");
+  const ends = text.length > 2 * COMPARED_CHARS ? text.slice(0, COMPARED_CHARS) + text.slice(-COMPARED_CHARS) : text;
+  const words: string[] = ends.match(/[\p{L}\p{N}_]+/gu) ?? [];
+  action.pairs = new Set(words.map((word, index) => `${words[index - 1] ?? ""} ${word}`));
+  return action.pairs;
+}
+
+/** The share of their pairs of words that two actions have in common. */
+export function likeness(a: Action, b: Action): number {
+  const [mine, theirs] = [pairsOf(a), pairsOf(b)];
+  let both = 0;
+  for (const pair of mine) if (theirs.has(pair)) both++;
+  return both / (mine.size + theirs.size - both || 1);
+}

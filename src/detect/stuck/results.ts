@@ -1,0 +1,62 @@
+// What a result says: whether it is the same as another, and whether it tells of a failure.
+
+/** What differs between two runs of a command that did the same. Other numbers are progress: a line, a page, a count. */
+const NOISE = new RegExp(
+  [
+    /\d{4}[-/]\d\d[-/]\d\d[T _]\d\d[\d:.,-]+Z?/,
+    /\b\d\d?:\d\d:\d\d(?:[.,]\d+)?/,
+    /\b1\d{9}(?:\d{3}|\.\d+)?\b/,
+    /\b(?:\d+(?:\.\d+)? ?(?:[nµum]?s|secs?|(?:milli)?seconds?|m|mins?|minutes?|h)(?![a-z]))+/,
+    /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/,
+    /\b0x[\da-f]{6,}/,
+    /\b(?=\d{0,63}[a-f])(?=[a-f]{0,63}\d)[\da-f]{8,64}\b/,
+    /\b(?:req|msg|call|toolu|run|trace)_\w{8,}/,
+    /(?:\bpid|\battempt|\bretry|\(node|duration|elapsed|took|time(?:stamp)?)(?:_?ms)?\W{1,4}\d[\d.]*/,
+    /(?:request|trace|message|correlation|run|call|chunk)[ _-]?id\W{1,4}[\w-]+/,
+    /\/tmp\/tmp[\w.]{6,}/,
+    /\[TRUNCATED \d+ bytes[^\]\n]{0,1100}\]/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "gi",
+);
+
+/** The guard's remarks, and the like of other guards, which count the repeats or name a new file each time. */
+const REMARK = /\s*\[(?:LLM Stream Guard|System note)\b.*/g;
+const HAS_REMARK = /\[(?:LLM Stream Guard|System note)\b/;
+
+/** A remark comes last, and is at most this long. */
+const REMARK_CHARS = 2000;
+
+export const withoutRemarks = (result: string): string =>
+  HAS_REMARK.test(result.slice(-REMARK_CHARS))
+    ? result.slice(0, -REMARK_CHARS) + result.slice(-REMARK_CHARS).replace(REMARK, "")
+    : result;
+
+const steady = (line: string): string => line.replace(NOISE, "#").replace(/\s+/g, " ");
+
+function endOfLine(text: string, from: number): number {
+  const end = text.indexOf("\n", from);
+  return end < 0 ? text.length : end;
+}
+
+/** Line by line, since most results that differ do so early, and the rest differ in few lines. */
+export function isSameResult(a: string, b: string): boolean {
+  if (a === b) return true;
+  if (Math.abs(a.length - b.length) > 16 + a.length / 16) return false;
+  let [atA, atB] = [0, 0];
+  while (atA < a.length || atB < b.length) {
+    const [endA, endB] = [endOfLine(a, atA), endOfLine(b, atB)];
+    const [lineA, lineB] = [a.slice(atA, endA), b.slice(atB, endB)];
+    if (lineA !== lineB && steady(lineA) !== steady(lineB)) return false;
+    [atA, atB] = [endA + 1, endB + 1];
+  }
+  return true;
+}
+
+const OPENS_WITH_FAILURE = /\b(?:error|fail(?:ed|ure)|traceback|cannot|could not|invalid|no \w+ found|not found)\b/i;
+const BAD_EXIT = /\bexit(?:ed with)? (?:code|status):? [1-9]/i;
+
+/** Most protocols have no flag for a failure, and a command that exits badly is seldom flagged. */
+export const tellsOfFailure = (result: string): boolean =>
+  OPENS_WITH_FAILURE.test(result.slice(0, 64)) || BAD_EXIT.test(result.slice(-48));
