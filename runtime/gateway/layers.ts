@@ -16,6 +16,7 @@ import { expireOutput } from "./commands/expiry.ts";
 import { offerTools } from "./commands/tools-path.ts";
 import { createLife, type Life } from "./life/life.ts";
 import type { Runtime } from "./runtime.ts";
+import { createStuck } from "./stuck.ts";
 
 export interface Layers {
   context: Context;
@@ -36,6 +37,7 @@ export function createLayers(runtime: Runtime): Layers {
   const commands = createCommands(runtime, context);
   const breakerFor = createBreaker(runtime);
   const capsFor = createCaps(runtime, commands);
+  const stuckFor = createStuck();
   const life = createLife(runtime, context);
 
   const presentCaller = (request?: string): Caller =>
@@ -44,7 +46,7 @@ export function createLayers(runtime: Runtime): Layers {
   function guardFor(caller: Caller): Guard {
     const own = context.for(caller);
     const { passes, callListener } = capsFor(own);
-    const passesFor = (policy: Policy): Pass[] => [...collapsePasses(policy), ...passes()];
+    const passesFor = (policy: Policy): Pass[] => [...collapsePasses(policy), ...passes(), stuckFor(own)];
     return { ...breakerFor(own), passesFor, callListener };
   }
 

@@ -2,27 +2,27 @@
 import type { Pass } from "../../src/conversation/conversation.ts";
 import { createStuckPass, type StuckPolicy } from "../../src/conversation/stuck/pass.ts";
 import { gentlest } from "../../src/mode.ts";
-import { readGatewayConfig } from "../../src/openclaw/config.ts";
 import { namesOf } from "../../src/openclaw/models.ts";
 import { wildcard } from "../../src/wildcard.ts";
 import type { Context } from "../context/context.ts";
 
 /** Nothing where the layer is off. A model that is reached at no address is known by its `provider`. */
 export function stuckPolicyFor(
-  { state, settings, mode }: Context,
+  { settings, config, mode, audit, caller }: Context,
   { model, url, provider }: { model?: string; url?: URL; provider?: string },
 ): StuckPolicy | undefined {
   const { models, warnAfter, endAfter, mode: own } = settings().stuck;
   const names = model && provider ? [model, `${provider}/${model}`] : model ? [model] : [];
-  if (model && url && models.length > 0) names.push(...namesOf(model, url, readGatewayConfig(state, process.env)));
+  if (model && url && models.length > 0) names.push(...namesOf(model, url, config()));
   const exception = models.find(({ match }) => names.some(wildcard(match)));
   const lowered = mode(gentlest(own, exception?.mode ?? "on"));
-  return lowered === "off" ? undefined : { warnAfter, endAfter, isObserving: lowered === "observe", model };
+  return lowered === "off" ? undefined : { warnAfter, endAfter, isObserving: lowered === "observe", model, session: caller.session, onEvent: audit };
 }
 
-export function createStuck(context: Context): Pass {
-  const pass = createStuckPass(context.audit);
-  return (conversation) => {
+/** Makes the function that gives one caller's pass. */
+export function createStuck(): (context: Context) => Pass {
+  const pass = createStuckPass();
+  return (context) => (conversation) => {
     const policy = stuckPolicyFor(context, conversation.request);
     return policy ? pass(conversation, policy) : false;
   };

@@ -13,6 +13,9 @@ const RESENDS = { max: 1000, ttl: 5 * 60_000 };
 export interface StuckPolicy extends StuckLimits {
   isObserving: boolean;
   model?: string;
+  /** Tells two conversations apart that read the same. */
+  session?: string;
+  onEvent(event: StuckEvent): void;
 }
 
 export type StuckPass = (
@@ -21,7 +24,7 @@ export type StuckPass = (
 ) => Work<boolean>;
 
 /** It runs after the caps, which would otherwise cut its note. */
-export function createStuckPass(onEvent: (event: StuckEvent) => void): StuckPass {
+export function createStuckPass(): StuckPass {
   const told = new LRUCache<string, true>(RESENDS);
 
   return function* (conversation, policy) {
@@ -48,8 +51,8 @@ export function createStuckPass(onEvent: (event: StuckEvent) => void): StuckPass
     const isEnding = due.action === "end" && !policy.isObserving;
     if (isEnding) conversation.ending = due.words;
     const event = eventFor({ ...due, isAgain: due.isAgain && !isEnding }, policy.isObserving, policy.model);
-    const key = JSON.stringify([event, steps.length, current.at(-1)?.last.id]);
-    if (event && (isEnding || !told.has(key))) onEvent(event);
+    const key = JSON.stringify([policy.session, event, steps.length, current.at(-1)?.last.id]);
+    if (event && (isEnding || !told.has(key))) policy.onEvent(event);
     told.set(key, true);
     return isEdited;
   };
