@@ -1,6 +1,7 @@
 // Tells when a run goes round in circles, from the steps of one turn of its user.
-import { actionOfCall, actionOfReply, describe } from "./action.ts";
+
 import { createHistory, type Entry, type Standing } from "./history.ts";
+import { describe, moveOfCall, moveOfReply } from "./move.ts";
 import type { RunStep, StuckVerdict } from "./step.ts";
 
 export const DEFAULT_REPEATS = 5;
@@ -35,8 +36,7 @@ export function createTracker(repeats: number): Tracker {
   let repeated = 0;
   return {
     push({ text = "", calls = [] }) {
-      const entries =
-        calls.length > 0 ? calls.map((call) => record(actionOfCall(call))) : [record(actionOfReply(text))];
+      const entries = calls.length > 0 ? calls.map((call) => record(moveOfCall(call))) : [record(moveOfReply(text))];
       const standing = BEST_FIRST.find((best) => entries.some((entry) => entry.standing === best)) ?? "new";
       latest.push({ standing, entries });
       if (standing === "repeat") repeated++;

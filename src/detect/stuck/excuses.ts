@@ -1,5 +1,5 @@
 // Good reasons to do a thing again: time has passed, or something was changed. Both go by a call's shape.
-import { type Action, valuesOf } from "./action.ts";
+import { type Move, valuesOf } from "./move.ts";
 
 const SLEEPS = /\b(?:sleep|usleep|start-sleep)[ (]+(?:-\w+ )?[\d$.]|\b(?:setTimeout|waitForTimeout)\(|\btimeout \/t\b/i;
 /** In a tool's name, an argument of one word, or a command's first words and flags. */
@@ -16,7 +16,7 @@ const EDGE_CHARS = 300;
 const wordsOf = (name: string): string => name.replace(/([a-z])([A-Z])/g, "$1 $2");
 
 /** Whether a call lets time pass, or finds that something is not yet over. */
-export function isWait({ name, args, key, result, hasFailed }: Action): boolean {
+export function isWait({ name, args, key, result, hasFailed }: Move): boolean {
   if (name === undefined) return false;
   if (SLEEPS.test(key) || UNFINISHED.test(result.slice(0, EDGE_CHARS)) || UNFINISHED.test(result.slice(-EDGE_CHARS)))
     return true;
@@ -27,5 +27,5 @@ export function isWait({ name, args, key, result, hasFailed }: Action): boolean 
 }
 
 /** Whether a call looks like an edit: it went well, and it brought lines of text or got back less than it gave. */
-export const isChange = ({ name, key, result, hasFailed }: Action): boolean =>
+export const isChange = ({ name, key, result, hasFailed }: Move): boolean =>
   name !== undefined && !hasFailed && (key.includes("\n") || result.length < key.length);

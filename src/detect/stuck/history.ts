@@ -1,10 +1,11 @@
-// The latest actions of a turn, and how each new one stands to them.
-import { type Action, likeness } from "./action.ts";
+// The latest moves of a turn, and how each new one stands to them.
+
 import { isChange, isWait } from "./excuses.ts";
+import { likeness, type Move } from "./move.ts";
 import { isSameResult } from "./results.ts";
 
 /** The longest cycle that is seen, in calls. */
-const REMEMBERED_ACTIONS = 50;
+const REMEMBERED_MOVES = 50;
 /** From this likeness on, two calls that fail alike are one try, and two replies say the same. */
 const NEARLY_EQUAL = 0.7;
 
@@ -12,44 +13,44 @@ const NEARLY_EQUAL = 0.7;
 export type Standing = "new" | "repeat" | "rerun" | "wait";
 
 export interface Entry {
-  action: Action;
+  move: Move;
   standing: Standing;
-  /** Shared by an action and all its repeats. */
-  series: { first: Action; times: number; isExact: boolean };
+  /** Shared by a move and all its repeats. */
+  series: { first: Move; times: number; isExact: boolean };
   waits?: boolean;
 }
 
-function repeats(action: Action, earlier: Action): boolean {
-  if (action.name !== earlier.name) return false;
-  if (action.key === earlier.key) return isSameResult(action.result, earlier.result);
-  const mayVary = action.name === undefined || (action.hasFailed && earlier.hasFailed);
-  return mayVary && isSameResult(action.result, earlier.result) && likeness(action, earlier) >= NEARLY_EQUAL;
+function repeats(move: Move, earlier: Move): boolean {
+  if (move.name !== earlier.name) return false;
+  if (move.key === earlier.key) return isSameResult(move.result, earlier.result);
+  const mayVary = move.name === undefined || (move.hasFailed && earlier.hasFailed);
+  return mayVary && isSameResult(move.result, earlier.result) && likeness(move, earlier) >= NEARLY_EQUAL;
 }
 
 function waits(entry: Entry): boolean {
-  entry.waits ??= isWait(entry.action);
+  entry.waits ??= isWait(entry.move);
   return entry.waits;
 }
 
-export function createHistory(): (action: Action) => Entry {
+export function createHistory(): (move: Move) => Entry {
   const entries: Entry[] = [];
-  return (action) => {
-    const at = entries.findLastIndex((earlier) => repeats(action, earlier.action));
+  return (move) => {
+    const at = entries.findLastIndex((earlier) => repeats(move, earlier.move));
     const earlier = entries[at];
     const entry: Entry = {
-      action,
+      move,
       standing: "new",
-      series: earlier?.series ?? { first: action, times: 0, isExact: true },
+      series: earlier?.series ?? { first: move, times: 0, isExact: true },
     };
     entries.push(entry);
     entry.series.times++;
     if (earlier) {
       const since = entries.slice(at + 1);
-      const isRerun = since.slice(0, -1).some((other) => other.standing === "new" && isChange(other.action));
+      const isRerun = since.slice(0, -1).some((other) => other.standing === "new" && isChange(other.move));
       entry.standing = isRerun ? "rerun" : since.some(waits) ? "wait" : "repeat";
-      entry.series.isExact &&= action.key === earlier.action.key;
+      entry.series.isExact &&= move.key === earlier.move.key;
     }
-    if (entries.length > REMEMBERED_ACTIONS) entries.shift();
+    if (entries.length > REMEMBERED_MOVES) entries.shift();
     return entry;
   };
 }

@@ -9,7 +9,7 @@ const CAPTIONS = new Set(["description", "title", "explanation"]);
 /** Likeness is judged by this much of a text's start and end. */
 const COMPARED_CHARS = 2000;
 
-export interface Action {
+export interface Move {
   /** Missing for a reply. */
   name?: string;
   args: Json;
@@ -33,31 +33,31 @@ function withoutCaptions(args: Json): Json {
   return Object.fromEntries(Object.entries(args).filter(([name]) => !CAPTIONS.has(name)));
 }
 
-export function actionOfCall({ name = "", args: given, result: answer = "", isError }: RunCall): Action {
+export function moveOfCall({ name = "", args: given, result: answer = "", isError }: RunCall): Move {
   const args = withoutCaptions(typeof given === "string" ? (tryParse(given) ?? given) : (given ?? {}));
   const result = withoutRemarks(typeof answer === "string" ? answer : JSON.stringify(answer));
   return { name, args, key: `${name}\0${keyOf(args)}`, result, hasFailed: isError || tellsOfFailure(result) };
 }
 
-export const actionOfReply = (text: string): Action => ({ args: text, key: text.trim(), result: "", hasFailed: false });
+export const moveOfReply = (text: string): Move => ({ args: text, key: text.trim(), result: "", hasFailed: false });
 
 /** The values of the arguments, in the model's order. */
 export const valuesOf = (args: Json): string[] =>
   typeof args === "object" && args !== null ? Object.values(args).flatMap(valuesOf) : [String(args)];
 
-export const describe = ({ name, args }: Action): string => [name ?? [], valuesOf(args)].flat().join(" ").trim();
+export const describe = ({ name, args }: Move): string => [name ?? [], valuesOf(args)].flat().join(" ").trim();
 
-function pairsOf(action: Action): Set<string> {
-  if (action.pairs) return action.pairs;
-  const text = valuesOf(action.args).join(" ");
+function pairsOf(move: Move): Set<string> {
+  if (move.pairs) return move.pairs;
+  const text = valuesOf(move.args).join(" ");
   const ends = text.length > 2 * COMPARED_CHARS ? text.slice(0, COMPARED_CHARS) + text.slice(-COMPARED_CHARS) : text;
   const words: string[] = ends.match(/[\p{L}\p{N}_]+/gu) ?? [];
-  action.pairs = new Set(words.map((word, index) => `${words[index - 1] ?? ""} ${word}`));
-  return action.pairs;
+  move.pairs = new Set(words.map((word, index) => `${words[index - 1] ?? ""} ${word}`));
+  return move.pairs;
 }
 
-/** The share of their pairs of words that two actions have in common. */
-export function likeness(a: Action, b: Action): number {
+/** The share of their pairs of words that two moves have in common. */
+export function likeness(a: Move, b: Move): number {
   const [mine, theirs] = [pairsOf(a), pairsOf(b)];
   let both = 0;
   for (const pair of mine) if (theirs.has(pair)) both++;
