@@ -16,7 +16,9 @@ export function stuckPolicyFor(
   if (model && url && models.length > 0) names.push(...namesOf(model, url, config()));
   const exception = models.find(({ match }) => names.some(wildcard(match)));
   const lowered = mode(gentlest(own, exception?.mode ?? "on"));
-  return lowered === "off" ? undefined : { warnAfter, endAfter, isObserving: lowered === "observe", model, session: caller.session, onEvent: audit };
+  return lowered === "off"
+    ? undefined
+    : { warnAfter, endAfter, isObserving: lowered === "observe", model, session: caller.session, onEvent: audit };
 }
 
 /** Makes the function that gives one caller's pass. */
