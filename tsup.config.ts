@@ -1,29 +1,38 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { defineConfig } from "tsup";
 
 // The builds run side by side, so none of them may clean the folder for itself.
 rmSync("dist", { recursive: true, force: true });
 
-// The runtime's bundles hold these packages' code, so they carry their licences.
-const BUNDLED = ["commander", "fdir", "ignore", "json5", "leven", "lru-cache", "picomatch", "tinyglobby", "valibot"];
-const licenceOf = (name: string): string => {
-  const file = readdirSync(`node_modules/${name}`).find((each) => /^license/i.test(each));
-  return `${name}\n\n${readFileSync(`node_modules/${name}/${file}`, "utf8")}`;
-};
+// Everything is bundled, so that the package works wherever it is unpacked or copied. So it carries the licences.
+const BUNDLED = "acorn commander execa ignore json5 leven lru-cache magic-string tinyglobby valibot".split(" ");
+const folders = new Set(BUNDLED.map((name) => `node_modules/${name}`));
+const licences: string[] = [];
+for (const folder of folders) {
+  const { name, license, dependencies = {} } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+  const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
+  licences.push(`${name}\n\n${file ? readFileSync(`${folder}/${file}`, "utf8") : license}`);
+  for (const needed of Object.keys(dependencies).map((each) => `node_modules/${each}`))
+    folders.add(existsSync(`${folder}/${needed}`) ? `${folder}/${needed}` : needed);
+}
 mkdirSync("dist/runtime", { recursive: true });
-writeFileSync("dist/runtime/LICENSES.txt", BUNDLED.map(licenceOf).join("\n\n"));
+writeFileSync("dist/runtime/LICENSES.txt", licences.join("\n\n"));
 
 const node = { target: "node20", platform: "node", removeNodeProtocol: false } as const;
+/** For the CommonJS libraries in an ES module. */
+const REQUIRE =
+  'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);';
 
 export default defineConfig([
-  { ...node, entry: { index: "src/index.ts" }, format: "esm", dts: true },
-  { ...node, entry: { cli: "deploy/cli.ts" }, format: "esm" },
+  { ...node, entry: { index: "src/index.ts" }, format: "esm", dts: { resolve: ["valibot"] } },
+  { ...node, entry: { cli: "deploy/cli.ts" }, format: "esm", splitting: false, banner: { js: REQUIRE } },
   // What `deploy` copies. CommonJS, because a patch has to load the rest synchronously.
   {
     ...node,
     entry: {
       preload: "runtime/loader/preload.ts",
-      plugin: "runtime/loader/plugin.ts",
+      plugin: "runtime/plugin/plugin.ts",
+      answers: "runtime/plugin/answers.ts",
       layers: "runtime/gateway/layers.ts",
       watchdog: "runtime/watchdog/main.ts",
     },

@@ -35,7 +35,7 @@ function copyBundle(folder: string, bundle: Bundle): void {
   for (const step of steps) step();
   for (const inner of new Set([...bundle.keys()].map((name) => path.dirname(name)))) {
     for (const name of namesIn(path.join(folder, inner))) {
-      const isOld = /\.(cjs|md|staged)$/.test(name) && !bundle.has(path.join(inner, name));
+      const isOld = /\.(cjs|md|txt|staged)$/.test(name) && !bundle.has(path.join(inner, name));
       if (isOld) fs.rmSync(path.join(folder, inner, name), { force: true });
     }
   }

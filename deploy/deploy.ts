@@ -2,16 +2,16 @@ import fs from "node:fs";
 import path from "node:path";
 import { Command } from "commander";
 import { ENTRY_POINTS } from "../src/openclaw/entry.ts";
-import { obstacleInConfig } from "../src/openclaw/plugin.ts";
+import { lacksAllowList, obstacleInConfig } from "../src/openclaw/plugin.ts";
 import { printable } from "../src/printable.ts";
 import { VERSION } from "../src/version.ts";
 import { carryOut, type Plan } from "./change.ts";
-import { findInstall, type Install, NoInstall } from "./install/find.ts";
+import { findInstalls, type Install, NoInstall, remarksOnOthers } from "./install/find.ts";
 import { planInstall } from "./install/inject.ts";
 import { hasLegacyGuard, legacyWatchdogAdvice } from "./install/legacy.ts";
 import { isUnderSudo, NoPermission } from "./install/permission.ts";
 import { appDirOption, example, type GatewayOptions, profileOption, restartCommand, stateOf } from "./options.ts";
-import { hasPlugin, planPlugin, planPluginFiles } from "./plugin/plugin.ts";
+import { AUDIT_FINDING, AUDIT_REMEDY, hasPlugin, planPlugin, planPluginFiles } from "./plugin/plugin.ts";
 import { Refusal } from "./refusal.ts";
 import { hasSkill, isOwnersSkill, planSkill } from "./skill.ts";
 import { planInState } from "./state-plan.ts";
@@ -41,13 +41,14 @@ function adviceOn({ app }: Install, hadLegacy: boolean): (string | false | undef
   ];
 }
 
-function installPart({ appDir }: DeployOptions, canDoWithout: boolean): DeployPart {
+function installPart({ appDir, profile }: DeployOptions, state: string, canDoWithout: boolean): DeployPart {
   try {
-    const install = findInstall(appDir, process.env);
+    const installs = findInstalls(appDir, process.env, { state, profile });
+    const [install] = installs;
     const plan = planInstall(install, "deploy");
     const hadLegacy = hasLegacyGuard(install);
     const title = `OpenClaw ${install.version ?? "of unknown version"} in ${install.app}`;
-    return { title, plan, advice: () => adviceOn(install, hadLegacy) };
+    return { title, plan, advice: () => [...remarksOnOthers(installs), ...adviceOn(install, hadLegacy)] };
   } catch (error) {
     const isOutOfReach = error instanceof NoPermission || (error instanceof NoInstall && appDir === undefined);
     if (!canDoWithout || !isOutOfReach) throw error;
@@ -66,6 +67,7 @@ function statePart(state: string, { plugin, skill, dryRun }: DeployOptions): Dep
     const obstacle = plugin && !dryRun && obstacleInConfig(state);
     return [
       obstacle && `The gateway won't start the plugin: in openclaw.json, ${obstacle}.`,
+      plugin && !obstacle && lacksAllowList(state) && `${AUDIT_FINDING} ${AUDIT_REMEDY}`,
       skill && isOwnersSkill(state) && "Your own copy of the skill is left as it is.",
     ];
   };
@@ -86,7 +88,7 @@ async function deploy(options: DeployOptions): Promise<void> {
     throw new Refusal("With neither the block nor the plugin, nothing would load the guard.", "Add --plugin.");
   }
   const parts = [
-    ...(options.block ? [installPart(options, isPluginGuarding)] : []),
+    ...(options.block ? [installPart(options, state, isPluginGuarding)] : []),
     ...(isSudo ? [] : [statePart(state, options)]),
   ];
   let changes = 0;

@@ -21,8 +21,10 @@ export function stateOf({ profile }: GatewayOptions): string {
   return findState(process.env, profile);
 }
 
-export const restartCommand = ({ profile }: GatewayOptions): string =>
-  `openclaw ${profile ? `--profile ${profile} ` : ""}gateway restart`;
+export const openclawCommand = ({ profile }: GatewayOptions): string =>
+  `openclaw${profile ? ` --profile ${profile}` : ""}`;
+
+export const restartCommand = (options: GatewayOptions): string => `${openclawCommand(options)} gateway restart`;
 
 export const example = (...lines: string[]): string =>
   `\nExample${lines.length > 1 ? "s" : ""}:\n${lines.map((line) => `  ${line}`).join("\n")}`;

@@ -6,7 +6,7 @@ import { settingsFile } from "../src/settings/file.ts";
 import { PRIVATE_FOLDER, storePath } from "../src/store/folder.ts";
 import { incidentFiles, incidentsFolder } from "../src/store/incidents.ts";
 import { type Change, carryOut, type Plan, removal } from "./change.ts";
-import { findInstall, NoInstall } from "./install/find.ts";
+import { findInstalls, NoInstall } from "./install/find.ts";
 import { planInstall } from "./install/inject.ts";
 import { isUnderSudo } from "./install/permission.ts";
 import { clearLock } from "./lock.ts";
@@ -30,9 +30,10 @@ function records(state: string): Change[] {
 }
 
 /** The plugin may have guarded alone, with OpenClaw out of this command's sight. */
-function planForInstall({ appDir }: UninstallOptions, canDoWithout: boolean): Plan[] {
+function planForInstall({ appDir, profile }: UninstallOptions, state: string, canDoWithout: boolean): Plan[] {
   try {
-    return [planInstall(findInstall(appDir, process.env), "uninstall")];
+    // The service may have moved to another install since the deploy.
+    return findInstalls(appDir, process.env, { state, profile }).map((install) => planInstall(install, "uninstall"));
   } catch (error) {
     if (!(error instanceof NoInstall && canDoWithout && appDir === undefined)) throw error;
     say("No OpenClaw install found, so none is restored. If one has the block, name it with --app-dir.");
@@ -46,7 +47,7 @@ async function uninstall(options: UninstallOptions): Promise<void> {
   const inState = planInState(state, () => (isSudo ? [] : [...planPluginRemoval(state), ...planSkillRemoval(state)]));
   let changes = 0;
   const canDoWithout = inState.changes.length > 0 || (!isSudo && Boolean(options.purge));
-  for (const plan of [...planForInstall(options, canDoWithout), inState]) changes += await carryOut(plan);
+  for (const plan of [...planForInstall(options, state, canDoWithout), inState]) changes += await carryOut(plan);
 
   if (isSudo) {
     say("Under sudo only the install is touched. For the rest, run the same as the gateway's user, without sudo.");

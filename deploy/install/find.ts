@@ -1,8 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
+import { orNothing } from "../../src/errors.ts";
 import { tryParse } from "../../src/json.ts";
-import { isInstall } from "../../src/openclaw/entry.ts";
+import { CALLING_APP_VARIABLE, isInstall } from "../../src/openclaw/entry.ts";
+import { unguardedGateways } from "../../src/openclaw/running.ts";
+import { findService } from "../../src/openclaw/service.ts";
 import { printable } from "../../src/printable.ts";
+import { liveGatewayRecords } from "../../src/store/gateways.ts";
 import { isFile, readIfThere } from "../../src/system/files.ts";
 import { Refusal } from "../refusal.ts";
 import { pathsInWrapper } from "./wrapper.ts";
@@ -29,32 +33,91 @@ function installBehind(command: string, env: NodeJS.ProcessEnv, depth = 0): Inst
   const file = fs.realpathSync(command);
   const folder = path.dirname(file);
   const direct = installAt(path.basename(folder) === "dist" ? path.dirname(folder) : folder);
-  const targets = direct ? [] : pathsInWrapper(file, env);
+  const targets = direct ? [] : (orNothing(() => pathsInWrapper(file, env)) ?? []);
   return direct ?? targets.map((target) => installBehind(target, env, depth + 1)).find(Boolean);
 }
 
+/** The gateway that is meant. */
+export interface MeantGateway {
+  state: string;
+  profile?: string;
+}
+
+/** A place to look, and what is there. */
+interface Lead {
+  source: string;
+  install?: Install;
+  /** What to say if there is no install. */
+  lack?: string;
+}
+
+/** The `openclaw` on PATH need not be the one that serves. */
+function gatewayLeads({ state, profile }: MeantGateway, env: NodeJS.ProcessEnv): Lead[] {
+  const guarded = liveGatewayRecords(state);
+  const pids = guarded.map(({ pid }) => pid);
+  const leads: Lead[] = [...guarded, ...unguardedGateways(state, pids)].map(({ pid, app }) => ({
+    source: `the running gateway (PID ${pid})`,
+    install: app ? installAt(app) : undefined,
+  }));
+  const service = findService(state, env, profile);
+  if (!service) return leads;
+  const install = service.words.map((word) => installBehind(path.resolve(service.folder, word), env)).find(Boolean);
+  return [...leads, { source: `the service ${service.file}`, install, lack: "leads to no openclaw.mjs" }];
+}
+
+function commandLeads(env: NodeJS.ProcessEnv): Lead[] {
+  const folders = (env.PATH ?? "").split(path.delimiter).filter(Boolean);
+  const command = folders.map((folder) => path.resolve(folder, "openclaw")).find(isFile);
+  const caller = env[CALLING_APP_VARIABLE];
+  return [
+    ...(caller ? [{ source: "this openclaw command", install: installAt(caller) }] : []),
+    {
+      source: "openclaw on PATH",
+      install: command ? installBehind(command, env) : undefined,
+      lack: command ? `${command} leads to no openclaw.mjs` : "there is none",
+    },
+  ];
+}
+
 /** A place that the user names is the only one tried: guarding some other install would look like success. */
-export function findInstall(appDir: string | undefined, env: NodeJS.ProcessEnv): Install {
+function leadsTo(appDir: string | undefined, env: NodeJS.ProcessEnv, target?: MeantGateway): Lead[] {
   const named = appDir ?? (env.OPENCLAW_APP_DIR?.trim() || undefined);
-  const tried: string[] = [];
-  let install: Install | undefined;
   if (named !== undefined) {
-    install = installAt(named);
     const source = appDir === undefined ? "OPENCLAW_APP_DIR" : "--app-dir";
-    tried.push(`${source}: ${path.resolve(named)} has no openclaw.mjs`);
-  } else {
-    const folders = (env.PATH ?? "").split(path.delimiter).filter(Boolean);
-    const command = folders.map((folder) => path.resolve(folder, "openclaw")).find(isFile);
-    install = (command ? installBehind(command, env) : undefined) ?? installAt(DOCKER_APP);
-    tried.push(
-      "--app-dir and OPENCLAW_APP_DIR: not given",
-      command ? `openclaw on PATH: ${command} leads to no openclaw.mjs` : "openclaw on PATH: there is none",
-      `${DOCKER_APP}: has no openclaw.mjs`,
-    );
+    return [{ source, install: installAt(named), lack: `${path.resolve(named)} has no openclaw.mjs` }];
   }
-  if (install) return install;
+  const leads = [
+    { source: "--app-dir and OPENCLAW_APP_DIR", lack: "not given" },
+    ...(target ? gatewayLeads(target, env) : []),
+    ...commandLeads(env),
+  ];
+  if (leads.some(({ install }: Lead) => install)) return leads;
+  return [...leads, { source: DOCKER_APP, install: installAt(DOCKER_APP), lack: "has no openclaw.mjs" }];
+}
+
+export interface FoundInstall extends Install {
+  /** What led to it, as in "openclaw on PATH". */
+  source: string;
+}
+
+/** The install that serves the gateway, and then any other that its service or its owner's commands run. */
+export function findInstalls(
+  appDir: string | undefined,
+  env: NodeJS.ProcessEnv,
+  target?: MeantGateway,
+): [FoundInstall, ...FoundInstall[]] {
+  const leads = leadsTo(appDir, env, target);
+  const [first, ...others] = leads
+    .flatMap(({ install, source }) => (install ? [{ ...install, source }] : []))
+    .filter(({ app }, i, all) => all.findIndex((other) => other.app === app) === i);
+  if (first) return [first, ...others];
+  const tried = leads.flatMap(({ source, lack }) => (lack ? [`  ${printable(`${source}: ${lack}`)}`] : []));
   throw new NoInstall(
-    `No OpenClaw install found. Tried:\n${tried.map((place) => `  ${printable(place)}`).join("\n")}`,
+    `No OpenClaw install found. Tried:\n${tried.join("\n")}`,
     'Name the folder that holds openclaw.mjs, for example: llm-stream-guard deploy --app-dir "$(npm root -g)/openclaw"',
   );
 }
+
+/** Says which of several installs was taken, and why. */
+export const remarksOnOthers = ([taken, ...others]: FoundInstall[]): string[] =>
+  others.map(({ app, source }) => `This is the install of ${taken?.source}. That of ${source} is another: ${app}`);

@@ -1,16 +1,23 @@
 import fs from "node:fs";
 import { pluginFolder } from "../../src/openclaw/paths.ts";
-import { PLUGIN_MANIFESTS } from "../../src/openclaw/plugin.ts";
-import { type Bundle, copying, runtimeBundle } from "../bundle.ts";
+import { type Bundle, bundleOf, copying, packagePath } from "../bundle.ts";
 import { type Change, removal } from "../change.ts";
 import { planEntry, planEntryRemoval } from "./config.ts";
 
-const manifests = Object.entries(PLUGIN_MANIFESTS).map(
-  ([name, value]) => [name, Buffer.from(`${JSON.stringify(value, null, 2)}\n`)] as const,
-);
+export const AUDIT_FINDING =
+  "With a plugin and no plugins.allow, `openclaw security audit` warns, or reports a CRITICAL if a chat channel is on.";
+export const AUDIT_REMEDY =
+  'In openclaw.json, set plugins.allow to ["llm-stream-guard", ...] with every other plugin that you use (openclaw plugins list --enabled).';
 
 /** The manifests come last, so that the gateway never finds a plugin without its code. */
-export const pluginBundle = (): Bundle => new Map([...runtimeBundle(), ...manifests]);
+const FILES = ["dist/cli.js", "SKILL.md", "openclaw.plugin.json", "package.json"];
+
+/** The package as `openclaw plugins install` would unpack it, less the library and the manual. */
+export const pluginBundle = (): Bundle =>
+  new Map([
+    ...["dist/runtime", "skill"].flatMap((folder) => [...bundleOf(packagePath(folder), folder)]),
+    ...FILES.map((name) => [name, fs.readFileSync(packagePath(name))] as const),
+  ]);
 
 export const hasPlugin = (state: string): boolean => fs.existsSync(pluginFolder(state));
 

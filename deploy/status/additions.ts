@@ -1,30 +1,56 @@
 // What `deploy --plugin` and `deploy --skill` added.
-import { pluginFolder, skillFolder } from "../../src/openclaw/paths.ts";
-import { obstacleInConfig } from "../../src/openclaw/plugin.ts";
+import { PLUGIN_ID, pluginFolder, skillFolder } from "../../src/openclaw/paths.ts";
+import { isPluginDisabled, lacksAllowList, obstacleInConfig } from "../../src/openclaw/plugin.ts";
 import { toolsFolder } from "../../src/store/folder.ts";
 import { stateOfCopy } from "../bundle.ts";
-import { pluginBundle } from "../plugin/plugin.ts";
+import { AUDIT_FINDING, AUDIT_REMEDY, pluginBundle } from "../plugin/plugin.ts";
 import { hasSkill, isOwnersSkill, skillBundle, toolsBundle } from "../skill.ts";
+import { hasBlock } from "./install.ts";
 import type { Check, Deployment, Remark } from "./section.ts";
-import { info, ok, problem } from "./section.ts";
+import { info, ok, problem, warning } from "./section.ts";
 
 export function examinePlugin(state: string): Deployment["plugin"] {
   const files = stateOfCopy(pluginFolder(state), pluginBundle());
   const obstacle = files === "missing" ? undefined : obstacleInConfig(state);
-  return { files, obstacle, isGuarding: files === "current" && !obstacle };
+  const isDisabled = files !== "missing" && isPluginDisabled(state);
+  return { files, obstacle, isDisabled, isGuarding: files === "current" && !obstacle };
 }
 
-export const checkPlugin: Check = ({ state, plugin: { files, obstacle } }) => {
+/** The owner has disabled the plugin, and nothing else loads the guard. */
+export const isSwitchedOff = ({ plugin, install, gateways }: Deployment): boolean =>
+  plugin.isDisabled && !(install && hasBlock(install)) && gateways.every(({ runtime }) => runtime.loader === "plugin");
+
+function checkDisabled(deployment: Deployment): Remark[] {
+  const { gateways, restartCommand, openclawCommand } = deployment;
+  const enable = `${openclawCommand} plugins enable ${PLUGIN_ID}`;
+  if (!isSwitchedOff(deployment)) {
+    const next = `To switch the guard off, set mode to "off" in its settings. To have the plugin back, run: ${enable}`;
+    return [problem("it is disabled, but the block still loads the guard, until the next update", next)];
+  }
+  const lingering = gateways.filter(({ mode }) => mode !== "off");
+  return [
+    problem("it is disabled, so the guard is off", `To switch it on, run: ${enable}`),
+    ...lingering.map(({ pid }) => warning(`PID ${pid} has not unloaded it yet`, `Run: ${restartCommand}`)),
+  ];
+}
+
+export const checkPlugin: Check = (deployment) => {
+  const { state, plugin } = deployment;
+  const { files, obstacle } = plugin;
   const next = "llm-stream-guard deploy --plugin";
-  function remark(): Remark {
-    if (files === "missing") return info(`not deployed, so an update will remove the guard (${next})`);
+  function remarks(): Remark[] {
+    if (files === "missing") return [info(`not deployed, so an update will remove the guard (${next})`)];
+    if (plugin.isDisabled) return checkDisabled(deployment);
     if (obstacle)
-      return problem(`the gateway won't start it: in openclaw.json, ${obstacle}`, `Change that, or run: ${next}`);
+      return [problem(`the gateway won't start it: in openclaw.json, ${obstacle}`, `Change that, or run: ${next}`)];
     const folder = pluginFolder(state);
-    return files === "current" ? ok(`${folder}: enabled, current`) : problem(`${folder}: outdated`, `Run: ${next}`);
+    return [
+      files === "current" ? ok(`${folder}: enabled, current`) : problem(`${folder}: outdated`, `Run: ${next}`),
+      ...(lacksAllowList(state) ? [info(AUDIT_FINDING, AUDIT_REMEDY)] : []),
+    ];
   }
   const facts = { files, enabled: files !== "missing" && !obstacle };
-  return { name: "plugin", title: "Plugin", facts, remarks: [remark()] };
+  return { name: "plugin", title: "Plugin", facts, remarks: remarks() };
 };
 
 export const checkSkill: Check = ({ state }) => {

@@ -1,4 +1,5 @@
-import { unguardedGateways } from "../../src/openclaw/running.ts";
+import { type UnguardedGateway, unguardedGateways } from "../../src/openclaw/running.ts";
+import { shellWord } from "../../src/printable.ts";
 import type { GatewayRecord } from "../../src/store/gateways.ts";
 import { isNewer, VERSION } from "../../src/version.ts";
 import { checkPatch } from "./patch.ts";
@@ -24,16 +25,19 @@ function checkGuarded(record: GatewayRecord, { settings, restartCommand }: Deplo
 export const checkGateway: Check = (deployment) => {
   const { state, install, gateways } = deployment;
   const guarded = gateways.map(({ pid }) => pid);
-  const unguarded = unguardedGateways(state, install?.app, guarded);
-  const next = `Once it is deployed, run: ${deployment.restartCommand}`;
-  const remarks = [
-    ...gateways.flatMap((record) => checkGuarded(record, deployment)),
-    ...unguarded.map((pid) => problem(`PID ${pid} is running without the guard`, next)),
-  ];
+  const unguarded = unguardedGateways(state, guarded);
+  function checkUnguarded({ pid, app }: UnguardedGateway): Remark {
+    const text = `PID ${pid} is running without the guard`;
+    if (!app || !install || app === install.app || deployment.plugin.isGuarding)
+      return problem(text, `Once it is deployed, run: ${deployment.restartCommand}`);
+    const next = `Run: llm-stream-guard deploy --app-dir ${shellWord(app)} && ${deployment.restartCommand}`;
+    return problem(`${text}, from another install`, next);
+  }
+  const remarks = [...gateways.flatMap((record) => checkGuarded(record, deployment)), ...unguarded.map(checkUnguarded)];
   if (remarks.length === 0) remarks.push(info("not running"));
   const facts = [
     ...gateways.map(({ app: _, ...record }) => ({ ...record, guarded: true })),
-    ...unguarded.map((pid) => ({ pid, guarded: false })),
+    ...unguarded.map(({ pid }) => ({ pid, guarded: false })),
   ];
   return { name: "gateways", title: `Gateway of ${state}`, facts, remarks };
 };

@@ -1,7 +1,7 @@
 import { ENTRY_POINTS } from "../../src/openclaw/entry.ts";
 import { runtimeBundle, stateOfCopy } from "../bundle.ts";
 import { entryOf } from "../install/entries.ts";
-import type { Install } from "../install/find.ts";
+import { type Install, remarksOnOthers } from "../install/find.ts";
 import { runtimeFolder } from "../install/inject.ts";
 import { legacyWatchdogAdvice } from "../install/legacy.ts";
 import { Refusal } from "../refusal.ts";
@@ -29,7 +29,10 @@ function checkEntry(install: Install, name: string): { state: string; remark: Re
   }
 }
 
-export const checkInstall: Check = ({ install, plugin }) => {
+export const hasBlock = (install: Install): boolean =>
+  ENTRY_POINTS.some((name) => !["unguarded", "missing"].includes(checkEntry(install, name).state));
+
+export const checkInstall: Check = ({ install, installs, plugin }) => {
   if (!install) return { name: "install", title: "Install", facts: null, remarks: [] };
   const entries = ENTRY_POINTS.map((name) => ({ name, ...checkEntry(install, name) }));
   const runtime = stateOfCopy(runtimeFolder(install.app), runtimeBundle());
@@ -43,6 +46,10 @@ export const checkInstall: Check = ({ install, plugin }) => {
     name: "install",
     title: `OpenClaw ${install.version ?? "of unknown version"} in ${install.app}`,
     facts: { ...install, runtime, entries: Object.fromEntries(entries.map(({ name, state }) => [name, state])) },
-    remarks: [...(isStock && plugin.isGuarding ? [alone] : remarks), ...(legacy ? [warning(legacy)] : [])],
+    remarks: [
+      ...remarksOnOthers(installs).map((other) => info(other)),
+      ...(isStock && plugin.isGuarding ? [alone] : remarks),
+      ...(legacy ? [warning(legacy)] : []),
+    ],
   };
 };

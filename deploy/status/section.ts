@@ -1,18 +1,22 @@
 import type { Json } from "../../src/json.ts";
 import type { Settings } from "../../src/settings/schema.ts";
 import type { GatewayRecord } from "../../src/store/gateways.ts";
-import type { Install } from "../install/find.ts";
+import type { FoundInstall, Install } from "../install/find.ts";
 
 /** What `status` has found out before it asks each check. */
 export interface Deployment {
   state: string;
   install?: Install;
+  /** That one, and then the others that were found. */
+  installs: FoundInstall[];
   /** `isGuarding`: it is current and enabled, so the install needs no block. */
-  plugin: { files: string; obstacle?: string; isGuarding: boolean };
+  plugin: { files: string; obstacle?: string; isGuarding: boolean; isDisabled: boolean };
   settings: Settings;
   settingsProblems: string[];
   /** The running gateways that have the guard in them. */
   gateways: GatewayRecord[];
+  /** `openclaw`, with the profile. */
+  openclawCommand: string;
   restartCommand: string;
 }
 

@@ -3,11 +3,19 @@ import { count, printable } from "../../src/printable.ts";
 import { loadSettings } from "../../src/settings/file.ts";
 import { liveGatewayRecords } from "../../src/store/gateways.ts";
 import { VERSION } from "../../src/version.ts";
-import { findInstall, type Install, NoInstall } from "../install/find.ts";
+import { type FoundInstall, findInstalls, NoInstall } from "../install/find.ts";
 import { isUnderSudo } from "../install/permission.ts";
-import { appDirOption, example, type GatewayOptions, profileOption, restartCommand, stateOf } from "../options.ts";
+import {
+  appDirOption,
+  example,
+  type GatewayOptions,
+  openclawCommand,
+  profileOption,
+  restartCommand,
+  stateOf,
+} from "../options.ts";
 import { paint, say } from "../terminal.ts";
-import { checkPlugin, checkSkill, examinePlugin } from "./additions.ts";
+import { checkPlugin, checkSkill, examinePlugin, isSwitchedOff } from "./additions.ts";
 import { checkErrorHandler } from "./error-handler.ts";
 import { checkGateway } from "./gateway.ts";
 import { checkInstall } from "./install.ts";
@@ -34,28 +42,33 @@ function examine(options: GatewayOptions): Section[] {
   const gateways = liveGatewayRecords(state);
   const remarks: Remark[] = [];
   const plugin = examinePlugin(state);
-  let install: Install | undefined;
+  let installs: FoundInstall[] = [];
   try {
-    install = findInstall(options.appDir, process.env);
+    installs = findInstalls(options.appDir, process.env, { state, profile: options.profile });
   } catch (error) {
     if (!(error instanceof NoInstall)) throw error;
     const text = error.message.replace(/\n +/, " ").replace(/\n +/g, "; ");
-    remarks.push((plugin.isGuarding ? info : problem)(text, error.next));
+    remarks.push((plugin.isGuarding || plugin.isDisabled ? info : problem)(text, error.next));
   }
   if (isUnderSudo(process.env)) remarks.push(warning("under sudo, the gateway below is root's and not yours"));
   const deployment = {
     state,
-    install,
+    install: installs[0],
+    installs,
     plugin,
     settings,
     settingsProblems,
     gateways,
+    openclawCommand: openclawCommand(options),
     restartCommand: restartCommand(options),
   };
-  return [
+  const sections = [
     { name: "guard", title: `LLM Stream Guard ${VERSION}`, facts: VERSION, remarks },
     ...[...DEPLOYED, ...RUNNING].map((check) => check(deployment)),
   ];
+  // That the install and the gateway are unguarded then follows, and to deploy or to restart is the wrong advice.
+  if (!isSwitchedOff(deployment)) return sections;
+  return sections.map((section) => (section.name === "plugin" ? section : { ...section, remarks: [] }));
 }
 
 function print(sections: Section[], problems: Remark[]): void {

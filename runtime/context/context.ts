@@ -29,8 +29,11 @@ export interface Context {
   audit(event: AuditEvent): void;
 }
 
+type Owner = Faults & { solePlugin?: "enabled" | "disabled" };
+
 /** `onMistakes` stands in for the warning and the audit entry that a mistake in the settings file gets. */
-export function createContext(state: string, { failOpen }: Faults, onMistakes?: (problems: string[]) => void): Context {
+export function createContext(state: string, owner: Owner, onMistakes?: (problems: string[]) => void): Context {
+  const { failOpen } = owner;
   const sinks = sinksFor(state, () => settings());
   function audit(event: AuditEvent, caller?: Caller): void {
     const entry = entryFor(event, caller);
@@ -51,7 +54,8 @@ export function createContext(state: string, { failOpen }: Faults, onMistakes?: 
       for: contextFor,
       settings: own,
       config,
-      mode: (layer) => gentlest(modeFromEnv(process.env), own().mode, layer),
+      mode: (layer) =>
+        owner.solePlugin === "disabled" ? "off" : gentlest(modeFromEnv(process.env), own().mode, layer),
       audit: (event) => audit(event, caller),
     };
   }

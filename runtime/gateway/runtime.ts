@@ -15,6 +15,8 @@ export interface Runtime extends Origin, CommandLine, Faults {
   version: string;
   /** Set when a newer runtime has taken over. This one's patches then do nothing of their own. */
   successor?: Runtime;
+  /** Set where the plugin alone has loaded the guard, which is then off while the plugin is disabled. */
+  solePlugin?: "enabled" | "disabled";
   patches: Record<string, PatchReport>;
   /** Called after a change to `patches`. */
   onReport?: () => void;

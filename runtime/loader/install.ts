@@ -17,6 +17,8 @@ const PATCHES: Patch[] = [globalFetch, undici, childProcess, nodePty, supervisor
 const IN_CHARGE = Symbol.for("llm-stream-guard.host");
 const registry = globalThis as { [IN_CHARGE]?: Preload };
 
+export const inCharge = (): Preload | undefined => registry[IN_CHARGE];
+
 function apply(preload: Preload, { name, layer, apply }: Patch): void {
   const entry: PatchReport = { layer, state: "waiting", seen: 0 };
   preload.patches[name] = entry;

@@ -9,6 +9,9 @@ import { readCommandLine } from "./command-line.ts";
 /** Docker and the `openclaw` command run the first, and services the second. */
 export const ENTRY_POINTS = ["openclaw.mjs", "dist/index.js"];
 
+/** How `openclaw guard` names its own install to the command that it runs. */
+export const CALLING_APP_VARIABLE = "LLM_STREAM_GUARD_CALLING_APP";
+
 const ENTRY_SCRIPT = /(?:openclaw(?:\.mjs)?|dist[\\/](?:index|entry)\.m?js)$/;
 /** The titles that a gateway takes, as the kernel shortens them. */
 const GATEWAY_TITLE = /^openclaw(-gatew|$)/;

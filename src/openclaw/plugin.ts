@@ -1,21 +1,8 @@
 // What the gateway asks of a plugin.
 
 import { listOf } from "../json.ts";
-import { VERSION } from "../version.ts";
 import { readGatewayConfig } from "./config.ts";
 import { PLUGIN_ID } from "./paths.ts";
-
-export const PLUGIN_MANIFESTS = {
-  "openclaw.plugin.json": {
-    id: PLUGIN_ID,
-    name: "LLM Stream Guard",
-    description: "Cuts looping streams, caps floods of tool output and stops runaway commands.",
-    version: VERSION,
-    activation: { onStartup: true },
-    configSchema: { type: "object", additionalProperties: false, properties: {} },
-  },
-  "package.json": { name: PLUGIN_ID, version: VERSION, private: true, openclaw: { extensions: ["./plugin.cjs"] } },
-};
 
 /** Why the gateway won't start the plugin, if it won't. */
 export function obstacleInConfig(state: string): string | undefined {
@@ -28,3 +15,15 @@ export function obstacleInConfig(state: string): string | undefined {
     ? undefined
     : `plugins.entries["${PLUGIN_ID}"].enabled is not true`;
 }
+
+/** A config that is broken reads as empty, and the gateway then goes on with the one that it had. */
+export const isPluginWanted = (state: string): boolean =>
+  Object.keys(readGatewayConfig(state, process.env)).length === 0 || !obstacleInConfig(state);
+
+/** Whether the owner has switched the plugin off, as `openclaw plugins disable` does. */
+export const isPluginDisabled = (state: string): boolean =>
+  readGatewayConfig(state, process.env).plugins?.entries?.[PLUGIN_ID]?.enabled === false;
+
+/** Any plugin at all then earns a finding in `openclaw security audit`. */
+export const lacksAllowList = (state: string): boolean =>
+  listOf(readGatewayConfig(state, process.env).plugins?.allow).length === 0;

@@ -5,11 +5,12 @@ import path from "node:path";
 import { orNothing } from "../errors.ts";
 import { tryParse } from "../json.ts";
 import { startOf } from "../system/identity.ts";
+import { readText } from "../system/proc.ts";
 import type { RunningProcess } from "../system/table.ts";
 import { runningProcesses } from "../system/table.ts";
 import { readCommandLine } from "./command-line.ts";
 import { gatewayConfigFile } from "./config.ts";
-import { ENTRY_POINTS, namesEntry } from "./entry.ts";
+import { installAbove, namesEntry } from "./entry.ts";
 import { findState } from "./paths.ts";
 
 /** A gateway holds a lock that names its config: in STATE on current releases, else in the temporary folder. */
@@ -32,28 +33,50 @@ function lockHolders(state: string): number[] {
   );
 }
 
-/** One that is still starting has no lock yet, but still has its command line. */
-function isStarting({ pid, argv, environment }: RunningProcess, state: string, app: string): boolean {
-  const [program = "", ...words] = argv();
-  const cwd = /^(node|bun)/.test(path.basename(program)) && orNothing(() => fs.readlinkSync(`/proc/${pid}/cwd`));
+function environmentOf({ environment }: RunningProcess): NodeJS.ProcessEnv | undefined {
+  const pairs = environment()?.toString().split("\0");
+  return pairs && Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/s)));
+}
+
+/** A gateway has its command line until it takes a title, and so does one that is too early to have a lock. */
+function installInCommandLine(candidate: RunningProcess, state: string): string | undefined {
+  const [program = "", ...words] = candidate.argv();
+  const isNode = /^(node|bun)/.test(path.basename(program));
+  const cwd = isNode && orNothing(() => fs.readlinkSync(`/proc/${candidate.pid}/cwd`));
   const files = cwd ? words.map((word) => (word.startsWith("-") ? "" : path.resolve(cwd, word))) : [];
   const at = files.findIndex(namesEntry);
   const { runsGateway, profile } = readCommandLine(words.slice(at + 1));
-  if (at < 0 || !runsGateway) return false;
-  const isOurs = orNothing(() => {
-    const entry = fs.realpathSync(files[at] ?? "");
-    const pairs = environment()?.toString().split("\0");
-    const env = pairs && Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/s)));
-    return ENTRY_POINTS.some((name) => path.join(app, name) === entry) && findState(env, profile) === state;
+  if (at < 0 || !runsGateway) return undefined;
+  return orNothing(() => {
+    const env = environmentOf(candidate);
+    return env && findState(env, profile) === state ? installAbove(fs.realpathSync(files[at] ?? "")) : undefined;
   });
-  return isOurs === true;
 }
 
-export function unguardedGateways(state: string, app: string | undefined, guarded: number[]): number[] {
+/** After that, there are the command that a shell started it by, and the native addons that it has loaded. */
+function installInTraces(gateway: RunningProcess): string | undefined {
+  const addons = readText(`/proc/${gateway.pid}/maps`)?.match(/\/.*\.node$/gm) ?? [];
+  const command = environmentOf(gateway)?._ ?? "";
+  const files = [...new Set(addons), ...(path.isAbsolute(command) && namesEntry(command) ? [command] : [])];
+  return files.map((file) => orNothing(() => installAbove(fs.realpathSync(file)))).find(Boolean);
+}
+
+export interface UnguardedGateway {
+  pid: number;
+  /** Its install, where the system shows that. */
+  app?: string;
+}
+
+export function unguardedGateways(state: string, guarded: number[]): UnguardedGateway[] {
   const all = runningProcesses();
-  const starting = all.filter((each) => app && isStarting(each, state, app)).map(({ pid }) => pid);
-  const gateways = new Set([...guarded, ...lockHolders(state), ...starting]);
+  const holders = lockHolders(state);
+  const gateways = all.flatMap((each) => {
+    const app = installInCommandLine(each, state);
+    const { pid, ppid } = each;
+    if (!app && !holders.includes(pid) && !guarded.includes(pid)) return [];
+    return [{ pid, ppid, app: app ?? installInTraces(each) }];
+  });
   // A launcher that respawned itself has the gateway's command line.
-  const launchers = all.filter(({ pid }) => gateways.has(pid)).map(({ ppid }) => ppid);
-  return [...gateways].filter((pid) => !guarded.includes(pid) && !launchers.includes(pid));
+  const launchers = gateways.map(({ ppid }) => ppid);
+  return gateways.flatMap(({ pid, app }) => (guarded.includes(pid) || launchers.includes(pid) ? [] : [{ pid, app }]));
 }

@@ -105,11 +105,9 @@ describe("with an install that the user can't write", () => {
     const drop = `import fs from "node:fs"; const { statSync } = fs;
       fs.statSync = (...args) => { process.setuid(${NOBODY}); return statSync(...args); };`;
     const copy = path.join(install.root, "guard");
-    for (const name of ["dist", "skill", "SKILL.md"]) {
+    for (const name of ["dist", "skill", "SKILL.md", "package.json", "openclaw.plugin.json"]) {
       fs.cpSync(path.join(CLI, "../..", name), path.join(copy, name), { recursive: true });
     }
-    fs.symlinkSync(path.join(CLI, "../../node_modules"), path.join(copy, "node_modules"));
-    writeFiles(copy, { "package.json": '{ "type": "module" }' });
     fs.chmodSync(install.root, 0o755);
     if (isRoot) fs.chownSync(install.state, NOBODY, NOBODY);
     const flags = isRoot ? ["--import", `data:text/javascript,${encodeURIComponent(drop)}`] : [];

@@ -68,9 +68,9 @@ function environmentOf(home) {
 
 /**
  * One gateway for a test file. `prepare(gateway)` runs before it starts, and by default deploys.
- * `files` go into the state folder, and `env` into the gateway's environment.
+ * `files` go into the state folder, `config` into its openclaw.json, and `env` into the gateway's environment.
  */
-export function useGateway({ prepare = (gateway) => gateway.guard("deploy"), files = {}, env = {} } = {}) {
+export function useGateway({ prepare = (gateway) => gateway.guard("deploy"), files = {}, config = {}, env = {} } = {}) {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "guard-gateway-")));
   const state = path.join(home, ".openclaw");
   const log = path.join(home, "gateway.log");
@@ -86,6 +86,7 @@ export function useGateway({ prepare = (gateway) => gateway.guard("deploy"), fil
     log: () => fs.readFileSync(log, "utf8"),
     guard: (...args) => execa(NODE, [CLI, ...args], { ...options, env: { ...options.env, OPENCLAW_APP_DIR: APP } }),
     openclaw: (...args) => execa(NODE, [path.join(APP, "openclaw.mjs"), ...args], options),
+    get: (route, token = TOKEN) => fetch(url + route, { headers: { authorization: `Bearer ${token}` } }),
     /** What `status --json` prints, also when it fails. */
     status: async () => JSON.parse((await gateway.guard("status", "--json").catch((error) => error)).stdout),
 
@@ -118,7 +119,10 @@ export function useGateway({ prepare = (gateway) => gateway.guard("deploy"), fil
     provider = await startProvider(inTurn({ status: 500 }));
     const port = await freePort();
     url = `http://127.0.0.1:${port}`;
-    writeFiles(state, { "openclaw.json": JSON.stringify(configFor(provider.url, port), null, 2), ...files });
+    writeFiles(state, {
+      "openclaw.json": JSON.stringify({ ...configFor(provider.url, port), ...config }, null, 2),
+      ...files,
+    });
     for (const folder of [gateway.workspace, options.env.TMPDIR]) fs.mkdirSync(folder, { recursive: true });
     await gateway.guard("uninstall");
     await prepare(gateway);

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { execa } from "execa";
+import { LATEST_KNOWN } from "../../src/openclaw/releases.ts";
 import { cached } from "../support/cache.ts";
 
 const NODE_MAJOR = 24;
@@ -31,7 +32,7 @@ async function nodeFolder() {
 export const versionOf = async (release) =>
   /^\d/.test(release) ? release : (await execa("npm", ["view", `openclaw@${release}`, "version"])).stdout;
 
-export async function installRelease(version) {
+export async function installRelease(version = LATEST_KNOWN) {
   const bin = path.join(await nodeFolder(), "bin");
   const app = await fromNpm("openclaw", version, { PATH: `${bin}${path.delimiter}${process.env.PATH}` });
   return { node: path.join(bin, "node"), app };

@@ -2,9 +2,10 @@
 import path from "node:path";
 import { isMainThread } from "node:worker_threads";
 import { isOpenClawEntry } from "../../../src/openclaw/entry.ts";
+import { isPluginWanted } from "../../../src/openclaw/plugin.ts";
 import { modeFromEnv } from "../../../src/settings/environment.ts";
 import { MARK_VARIABLE } from "../../../src/store/mark.ts";
-import { beginRun, liveRuns, moveRun, removeRun, wasSecond } from "../../../src/store/runs.ts";
+import { beginRun, liveRuns, moveRun, type Run, removeRun, wasSecond } from "../../../src/store/runs.ts";
 import { WATCHDOG_BUNDLE } from "../../../src/watchdog/launch.ts";
 import type { Context } from "../../context/context.ts";
 import { reportDeath } from "../../context/error-handler.ts";
@@ -23,6 +24,8 @@ export interface Life {
   begin(): void;
   /** This process has started itself again, and the child is the gateway. */
   handOver(): void;
+  /** The gateway has started or stopped the plugin. A stop may be part of a restart, so the config decides. */
+  followPlugin(): void;
   end(ending: Ending): void;
 }
 
@@ -30,6 +33,15 @@ export function createLife(runtime: Runtime, context: Context): Life {
   const { state } = context;
   let stopListening: (() => void) | undefined;
   let wasAskedToStop = false;
+  let own: Run | undefined;
+
+  /** OpenClaw loads its .env file after the guard, and the watchdog must not kill where that says to observe. */
+  function noteMode(): void {
+    const mode = runtime.solePlugin === "disabled" ? "off" : modeFromEnv(process.env);
+    if (!own || mode === own.mode) return;
+    own.mode = mode;
+    runtime.onReport?.();
+  }
 
   function enter(stage: "running" | "stopping"): void {
     if (runtime.successor) return;
@@ -59,20 +71,21 @@ export function createLife(runtime: Runtime, context: Context): Life {
 
   return {
     begin() {
-      const run = beginOwnRun(runtime, state);
-      if (run.stage === "off") return;
+      const begun = beginOwnRun(runtime, state);
+      own = begun;
+      if (begun.stage === "off") return;
       // If the agent started this gateway, what the gateway starts for itself must not pass for the agent's.
       delete process.env[MARK_VARIABLE];
       enter("running");
       keepWatchdog(runtime, context, () => {
         // A gateway that tried to hand over to a new process, and failed, goes on serving.
-        if (!wasAskedToStop && liveRuns(state).length === 0) beginRun(state, run);
-        // OpenClaw loads its .env file after the guard, and the watchdog must not kill where that says to observe.
-        const mode = modeFromEnv(process.env);
-        if (mode === run.mode) return;
-        run.mode = mode;
-        runtime.onReport?.();
+        if (!wasAskedToStop && liveRuns(state).length === 0) beginRun(state, begun);
+        noteMode();
       });
+    },
+    followPlugin() {
+      if (runtime.solePlugin) runtime.solePlugin = isPluginWanted(state) ? "enabled" : "disabled";
+      noteMode();
     },
     handOver() {
       stopListening?.();

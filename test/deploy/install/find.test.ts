@@ -1,15 +1,19 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { findInstall } from "../../../deploy/install/find.ts";
+import { findInstalls } from "../../../deploy/install/find.ts";
 import { writeFiles } from "../../support/folders.ts";
-import { newInstall } from "../../support/install.ts";
+import { newInstall, STOCK } from "../../support/install.ts";
 
+const findInstall = (...args) => findInstalls(...args)[0];
 const envOf = ({ root }) => ({ PATH: `/no/such/folder:${root}/bin`, HOME: root });
 
 test("the flag outranks the variable", () => {
   const [first, second] = [newInstall(), newInstall()];
-  expect(findInstall(first.app, { OPENCLAW_APP_DIR: second.app })).toEqual({ app: first.app, version: "2026.3.28" });
+  expect(findInstall(first.app, { OPENCLAW_APP_DIR: second.app })).toMatchObject({
+    app: first.app,
+    version: "2026.3.28",
+  });
   expect(findInstall(undefined, { OPENCLAW_APP_DIR: second.app }).app).toBe(second.app);
 });
 
@@ -56,4 +60,69 @@ test.skipIf(fs.existsSync("/app/openclaw.mjs"))("with no install, every place tr
   expect(() => findInstall(undefined, envOf(install))).toThrow(
     /OPENCLAW_APP_DIR.*\n.*bin\/openclaw leads to no.*\n.*\/app/,
   );
+});
+
+const UNIT = ".config/systemd/user/openclaw-gateway.service";
+const unitOf = (app) => `[Service]\nExecStart=/usr/bin/node "${app}/dist/index.js" gateway --port 1\n`;
+
+/** An install on PATH, and another one for its owner's service. */
+function twoInstalls(filesFor) {
+  const [onPath, served] = [newInstall(), newInstall()];
+  fs.mkdirSync(path.join(onPath.root, "bin"));
+  fs.symlinkSync(path.join(onPath.app, "openclaw.mjs"), path.join(onPath.root, "bin/openclaw"));
+  writeFiles(onPath.home, filesFor(served.app));
+  return { onPath, served, env: { PATH: `${onPath.root}/bin`, HOME: onPath.home, OPENCLAW_APP_DIR: "" } };
+}
+
+test.each([
+  ["a unit", (app) => ({ [UNIT]: unitOf(app) })],
+  [
+    "a unit with CRLF and a broken line",
+    (app) => ({ [UNIT]: unitOf(app).replace("node ", "node \\\n").replaceAll("\n", "\r\n") }),
+  ],
+  [
+    "a drop-in",
+    (app) => ({ [UNIT]: unitOf("/old"), [`${UNIT}.d/own.conf`]: `ExecStart=\n${unitOf(app)}# ExecStart=no` }),
+  ],
+  ["a relative script", (app) => ({ [UNIT]: `WorkingDirectory=${app}\nExecStart=node dist/index.js gateway` })],
+  [
+    "a wrapper",
+    (app) => ({ [UNIT]: "ExecStart=%h/run gateway", run: `#!/bin/sh\nexec node "${app}/openclaw.mjs" "$@"` }),
+  ],
+  [
+    "a launch agent",
+    (app) => ({
+      "Library/LaunchAgents/ai.openclaw.gateway.plist": `<key>ProgramArguments</key>
+        <array><string>node</string><string>${app}/dist/index.js</string><string>gateway</string></array>`,
+    }),
+  ],
+])("the service's install outranks the one on PATH: %s", (_, filesFor) => {
+  const { onPath, served, env } = twoInstalls(filesFor);
+  expect(findInstalls(undefined, env, onPath).map(({ app }) => app)).toEqual([served.app, onPath.app]);
+});
+
+test.each([
+  ["another profile's", "", { profile: "work" }, "-work"],
+  ["another state folder's", "", {}, "-elsewhere"],
+  ["another user's", "User=somebody-else\n", {}, ""],
+])("%s service is passed over", (_, line, target, suffix) => {
+  const { onPath, env } = twoInstalls((app) => ({ [UNIT]: unitOf(app) + line }));
+  expect(findInstall(undefined, env, { ...target, state: onPath.state + suffix }).app).toBe(onPath.app);
+});
+
+test.runIf(process.platform === "linux")("deploy and status go by the install that is running", async () => {
+  const { onPath, served, env } = twoInstalls(() => ({}));
+  await served.start(["gateway"], { HOME: onPath.home });
+  const named = await onPath.status();
+  expect(named.problems.at(-1).next).toContain(`deploy --app-dir '${served.app}'`);
+  expect((await onPath.guard(["deploy"], { env })).stdout).toContain(`PATH is another: ${onPath.app}`);
+  expect([served, onPath].map(({ runtime }) => fs.existsSync(runtime))).toEqual([true, false]);
+  expect((await onPath.status({ env })).install).toMatchObject({ app: served.app, runtime: "current" });
+});
+
+test("uninstall restores the service's install and the one on PATH", async () => {
+  const { onPath, served, env } = twoInstalls((app) => ({ [UNIT]: unitOf(app) }));
+  await Promise.all([onPath.guard(["deploy"]), served.guard(["deploy"])]);
+  await onPath.guard(["uninstall"], { env });
+  expect([served, onPath].map(({ read }) => read("openclaw.mjs"))).toEqual(Array(2).fill(STOCK["openclaw.mjs"]));
 });

@@ -65,7 +65,6 @@ test("a symlinked config stays a link", async () => {
 test.each([
   ["{ plugins: { enabled: false } }", "plugins.enabled is false"],
   ["{ plugins: { deny: ['llm-stream-guard'] } }", "plugins.deny names it"],
-  ["{ plugins: { entries: { 'llm-stream-guard': { enabled: false } } } }", "enabled is not true"],
 ])("the owner's %s is not overruled, but pointed out", async (config, obstacle) => {
   const install = newInstall({ stateFiles: { "openclaw.json": config } });
   expect((await install.guard(["deploy", "--plugin"])).stdout).toContain(obstacle);
@@ -78,8 +77,37 @@ test("after an update the plugin guards alone, and a plain deploy refreshes it",
   writeFiles(install.app, STOCK);
   fs.rmSync(path.join(install.app, "llm_stream_guard"), { recursive: true });
   expect(await install.status()).toMatchObject({ ok: true });
-  writeFiles(install.state, { "extensions/llm-stream-guard/layers.cjs": "// older" });
+  writeFiles(install.state, { "extensions/llm-stream-guard/dist/runtime/layers.cjs": "// older" });
   expect(await install.status()).toMatchObject({ ok: false, plugin: { files: "outdated" } });
   await install.guard(["deploy"]);
   expect(await install.status()).toMatchObject({ ok: true, plugin: { files: "current" } });
+});
+
+test.each([
+  [["--no-block"], /^it is disabled, so the guard is off .*openclaw plugins enable llm-stream-guard$/],
+  [[], /^it is disabled, but the block still loads the guard/],
+])(
+  "a plugin that its owner has disabled stays so after a deploy with %j, and status says only that",
+  async (flags, said) => {
+    const config = "{ plugins: { entries: { 'llm-stream-guard': { enabled: false } } } }";
+    const install = newInstall({
+      stateFiles: { "openclaw.json": config, "llm-stream-guard.json": "{ watchdog: { mode: 'off' } }" },
+    });
+    expect((await install.guard(["deploy", "--plugin", ...flags])).stdout).toContain("enabled is not true");
+    await install.start();
+    expect((await install.status()).problems.map(({ text, next }) => `${text} ${next}`)).toEqual([
+      expect.stringMatching(said),
+    ]);
+  },
+);
+
+test.each([
+  ["{}", true],
+  ["{ plugins: { allow: ['x'] } }", false],
+])("with the config %s, that the security audit will mind is told: %s", async (config, isTold) => {
+  const install = newInstall({ stateFiles: { "openclaw.json": config } });
+  for (const args of [["deploy", "--plugin"], ["status"]])
+    expect(/security audit.*plugins.allow to \["llm-stream-guard"/s.test((await install.guard(args)).stdout)).toBe(
+      isTold,
+    );
 });

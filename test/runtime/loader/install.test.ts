@@ -9,7 +9,7 @@ import { inTurn, startProvider } from "../../support/provider.ts";
 import { ANSWER, LOOP } from "../../support/replies.ts";
 
 const REGISTER = `const require = (await import("node:module")).createRequire(process.argv[1]);
-  const file = process.env.HOME + "/.openclaw/extensions/llm-stream-guard/plugin.cjs";
+  const file = process.env.HOME + "/.openclaw/extensions/llm-stream-guard/dist/runtime/plugin.cjs";
   for (const _ of [1, 2, 3]) { require(file).default.register(); delete require.cache[file]; }`;
 
 /** Runs a gateway that is given a loop and then an answer, and that floods a command. */
@@ -65,7 +65,7 @@ test.each([
   ["999.0.0", "fetch", { version: "999.0.0", loader: "plugin" }],
 ])("with the block and a plugin of %s, the newer guards once (through %s)", async (version, via, inCharge) => {
   const install = await deployedInstall();
-  setVersion(path.join(install.state, "extensions/llm-stream-guard"), version);
+  setVersion(path.join(install.state, "extensions/llm-stream-guard/dist/runtime"), version);
   expect(await runTurn(install, { before: REGISTER, via })).toMatchObject({ ...GUARDED_ONCE, ...inCharge });
 });
 

@@ -1,0 +1,26 @@
+// The part of OpenClaw's plugin API that the guard uses. It takes no hook on outgoing messages: having one switches
+// off Telegram's live previews for every reply.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Command } from "commander";
+import type { CommandCall } from "../../src/openclaw/owner.ts";
+
+export interface PluginApi {
+  /** Why the plugin is being loaded. Only `full` serves. */
+  registrationMode?: string;
+  rootDir?: string;
+  registerCli?(add: (context: { program: Command }) => void, names: object): void;
+  registerCommand?(command: {
+    name: string;
+    description: string;
+    acceptsArgs: boolean;
+    requiredScopes: string[];
+    handler(call: CommandCall): { text: string };
+  }): void;
+  registerHttpRoute?(route: {
+    path: string;
+    auth: "gateway";
+    match: "exact";
+    handler(request: IncomingMessage, response: ServerResponse): Promise<void>;
+  }): void;
+  registerService?(service: { id: string; start(): void; stop(): void }): void;
+}

@@ -1,0 +1,32 @@
+// The state of the guard in this gateway, as the chat command and the metrics tell it.
+import type { Mode } from "../../src/mode.ts";
+import { isStale, liveWatchdog } from "../../src/store/watchdog-record.ts";
+import { canWatch } from "../../src/watchdog/launch.ts";
+import type { Preload } from "../patches/patch.ts";
+
+export interface Health {
+  state: string;
+  version: string;
+  loader: string;
+  /** By the layer's name in the settings. Some agents may have their own. */
+  modes: Record<string, Mode>;
+  failedPatches: string[];
+  /** Missing where none should run. */
+  watchdog?: "running" | "not running";
+}
+
+export function healthOf({ version, loader, patches, layers }: Preload): Health {
+  const context = layers()?.context;
+  if (!context) throw new Error("the guard's runtime is not loaded");
+  const { state } = context;
+  const modes = Object.fromEntries(
+    Object.entries(context.settings()).flatMap(([name, section]) =>
+      typeof section === "object" && "mode" in section ? [[name, context.mode(section.mode)]] : [],
+    ),
+  );
+  const failedPatches = Object.keys(patches).filter((name) => patches[name]?.state === "failed");
+  const health = { state, version, loader, modes, failedPatches };
+  if (modes.watchdog === "off" || !canWatch(process.platform)) return health;
+  const live = liveWatchdog(state);
+  return { ...health, watchdog: live && !isStale(live) ? "running" : "not running" };
+}

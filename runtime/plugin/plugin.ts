@@ -1,0 +1,76 @@
+// What OpenClaw loads as a plugin.
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import path from "node:path";
+import manifest from "../../openclaw.plugin.json";
+import { readCommandLine } from "../../src/openclaw/command-line.ts";
+import { installAbove } from "../../src/openclaw/entry.ts";
+import { ADMIN_SCOPE } from "../../src/openclaw/owner.ts";
+import { findState, PLUGIN_ID, pluginFolder } from "../../src/openclaw/paths.ts";
+import { createFaults, warn } from "../context/faults.ts";
+import { inCharge, install } from "../loader/install.ts";
+import type { Preload } from "../patches/patch.ts";
+import type * as Answers from "./answers.ts";
+import type { PluginApi } from "./api.ts";
+import { addCliCommand } from "./cli.ts";
+
+const { failOpen } = createFaults((part, cause) =>
+  warn(`${part} failed, and the gateway goes on without it: ${cause}`),
+);
+
+function registerCli(api: PluginApi, root: string, app: string): void {
+  for (const descriptor of manifest.cliCommands) {
+    const names = { commands: [descriptor.name], descriptors: [descriptor] };
+    api.registerCli?.(({ program }) => addCliCommand(program, { ...descriptor, root, app }), names);
+  }
+}
+
+function registerAnswers(api: PluginApi, folder: string, guard: Preload): void {
+  const file = path.join(folder, "answers.cjs");
+  const answers = (): typeof Answers => createRequire(file)(file);
+  api.registerCommand?.({
+    name: "guard",
+    description: "Show LLM Stream Guard's state and latest events",
+    // Otherwise `/guard status` would go to the model.
+    acceptsArgs: true,
+    requiredScopes: [ADMIN_SCOPE],
+    handler: (call) => answers().answerCommand(inCharge() ?? guard, call),
+  });
+  api.registerHttpRoute?.({
+    path: `/${PLUGIN_ID}/metrics`,
+    auth: "gateway",
+    match: "exact",
+    handler: (request, response) => answers().serveMetrics(inCharge() ?? guard, request, response),
+  });
+  // A gateway loads everything now: it outlives the next deploy.
+  if (guard.runsGateway) answers();
+}
+
+function register(api: PluginApi): void {
+  const state = findState(process.env, readCommandLine(process.argv.slice(2)).profile);
+  const app = installAbove(fs.realpathSync(process.argv[1] ?? ""));
+  if (!app) throw new Error("the program that is running is in no OpenClaw install");
+  // This code may run from a copy in a temporary folder, which says nothing of the install and may soon be gone.
+  const root = api.rootDir ?? pluginFolder(state);
+  const folder = path.join(root, "dist", "runtime");
+  failOpen("the openclaw guard command", () => registerCli(api, root, app));
+  if (api.registrationMode === "cli-metadata") return;
+
+  const earlier = inCharge();
+  install({ app, folder, loader: "plugin" });
+  const guard = inCharge();
+  if (!guard) return;
+  // With the block in the process, the guard is not the plugin's to switch off.
+  if (!earlier || earlier.solePlugin) guard.solePlugin ??= "enabled";
+  // A gateway unloads a disabled plugin without a restart, but the patches stay.
+  const follow = (): void => guard.failOpen("the plugin's switch", () => inCharge()?.layers()?.life.followPlugin());
+  guard.failOpen("the plugin's switch", () => api.registerService?.({ id: PLUGIN_ID, start: follow, stop: follow }));
+  guard.failOpen("the chat command and the metrics", () => registerAnswers(api, folder, guard));
+}
+
+export default {
+  id: PLUGIN_ID,
+  name: manifest.name,
+  // Called several times a start, each time on a fresh copy of this module.
+  register: (api: PluginApi = {}): void => failOpen("the plugin", () => register(api)),
+};

@@ -1,0 +1,84 @@
+// Running totals of the audit log, which is where the gateway hears of the watchdog's events and of its own crashes.
+// They are stored, because a total that fell with each rotation or restart would read as a burst of new events.
+import { createHash } from "node:crypto";
+import { type FileHandle, open } from "node:fs/promises";
+import { codeOf } from "../errors.ts";
+import { isObject, type Json, tryParse } from "../json.ts";
+import { storePath } from "../store/folder.ts";
+import { readRecord, writeRecord } from "../store/record.ts";
+import { auditFiles } from "./audit.ts";
+import { countEntry, type SeriesTotals } from "./metrics.ts";
+
+/** What is parsed between two turns of the event loop. No entry is nearly as long. */
+const CHUNK_BYTES = 64 * 1024;
+const NEWLINE = 0x0a;
+
+export interface AuditTotals {
+  /** Counts what has been added to the log since the last call. */
+  update(): Promise<SeriesTotals>;
+  /** Throws when the store can't be written. */
+  save(): void;
+}
+
+const countsIn = (value: Json): Record<string, number> =>
+  Object.fromEntries(
+    Object.entries(isObject(value) ? value : {}).filter(([, count]) => Number.isSafeInteger(count) && count >= 0),
+  );
+
+async function chunkAt(file: FileHandle, position: number): Promise<Buffer> {
+  const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES, position);
+  return buffer.subarray(0, bytesRead);
+}
+
+/** Rotation changes a file's name and hands its inode on, but its first line stays. */
+async function keyOf(file: FileHandle): Promise<string> {
+  const start = await chunkAt(file, 0);
+  const line = start.subarray(0, start.indexOf(NEWLINE) + 1);
+  return createHash("sha256").update(line).digest("hex").slice(0, 16);
+}
+
+export function createAuditTotals(state: string): AuditTotals {
+  const record = storePath(state, "metrics.json");
+  const stored = readRecord(record);
+  const totals = countsIn(stored?.totals);
+  /** How far each of the log's files has been counted. */
+  const offsets = countsIn(stored?.offsets);
+  let isChanged = false;
+  let running: Promise<SeriesTotals> | undefined;
+
+  async function countFile(file: FileHandle): Promise<string> {
+    const key = await keyOf(file);
+    for (;;) {
+      const offset = offsets[key] ?? 0;
+      const chunk = await chunkAt(file, offset);
+      // A line that is still being written waits. One that fills a chunk is no entry, and is passed over.
+      const length = chunk.lastIndexOf(NEWLINE) + 1 || (chunk.length === CHUNK_BYTES ? CHUNK_BYTES : 0);
+      if (length === 0) return key;
+      for (const line of chunk.toString("utf8", 0, length).split("\n")) {
+        const entry = line.trim() && tryParse(line.trim());
+        if (entry?.version === 1) countEntry(totals, entry);
+      }
+      offsets[key] = offset + length;
+      isChanged = true;
+    }
+  }
+
+  async function countAll(): Promise<SeriesTotals> {
+    const present = new Set<string>();
+    // Newest first, so that a rotation in the meantime can't move a file past the reader.
+    for (const name of auditFiles(state).reverse()) {
+      const file = await open(name).catch((error) => (codeOf(error) === "ENOENT" ? undefined : Promise.reject(error)));
+      if (file) present.add(await countFile(file).finally(() => file.close()));
+    }
+    for (const key of Object.keys(offsets)) if (!present.has(key)) delete offsets[key];
+    return { ...totals };
+  }
+
+  return {
+    update: () => (running ??= countAll().finally(() => (running = undefined))),
+    save() {
+      if (isChanged) writeRecord(record, { totals, offsets });
+      isChanged = false;
+    },
+  };
+}
