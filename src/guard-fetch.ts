@@ -28,7 +28,10 @@ export function guardFetch<F extends (input: never, init?: never) => Promise<unk
       const { mode, preset, ratio, retries } = options;
       return { mode, preset, ratio, retries, ...options.policyFor?.(request) };
     },
-    passesFor: (policy) => [...collapsePasses(policy), ({ request }) => options.rewrite?.(request) ?? false],
+    passesFor: (policy) => [
+      ...collapsePasses(policy),
+      ({ request }) => ("body" in request && options.rewrite?.(request)) ?? false,
+    ],
     keep: (channel, text) => options.keep?.(channel, text),
     callListener: () => options.callListener?.(),
     onStream: () => options.onStream?.(),

@@ -15,9 +15,9 @@ export function createBreaker(runtime: Runtime): (context: Context) => Omit<Guar
   const tidy = tidyChats(runtime);
   return ({ state, settings, config, mode, audit }) => ({
     hidesFiles: true,
-    policyFor({ url, model }) {
+    policyFor({ url, model, provider }) {
       const { models, preset, ratio, retries, mode: own } = settings().breaker;
-      const names = model && models.length > 0 ? namesOf(model, url, config()) : [];
+      const names = model && models.length > 0 ? namesOf(model, url, config(), provider) : [];
       const exception = models.find(({ match }) => names.some(wildcard(match)));
       const lowered = mode(gentlest(own, exception?.mode ?? "on"));
       return { mode: lowered, preset: exception?.preset ?? preset, ratio, retries };

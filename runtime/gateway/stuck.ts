@@ -1,19 +1,18 @@
 // The stopping of stuck runs as the gateway has it: policy from the settings, and events in the audit log.
-import type { Pass } from "../../src/conversation/conversation.ts";
+import type { ModelTarget, Pass } from "../../src/conversation/conversation.ts";
 import { createStuckPass, type StuckPolicy } from "../../src/conversation/stuck/pass.ts";
 import { gentlest } from "../../src/mode.ts";
 import { namesOf } from "../../src/openclaw/models.ts";
 import { wildcard } from "../../src/wildcard.ts";
 import type { Context } from "../context/context.ts";
 
-/** Nothing where the layer is off. A model that is reached at no address is known by its `provider`. */
+/** Nothing where the layer is off. */
 export function stuckPolicyFor(
   { settings, config, mode, audit, caller }: Context,
-  { model, url, provider }: { model?: string; url?: URL; provider?: string },
+  { model, url, provider }: ModelTarget,
 ): StuckPolicy | undefined {
   const { models, warnAfter, endAfter, mode: own } = settings().stuck;
-  const names = model && provider ? [model, `${provider}/${model}`] : model ? [model] : [];
-  if (model && url && models.length > 0) names.push(...namesOf(model, url, config()));
+  const names = model && models.length > 0 ? namesOf(model, url, config(), provider) : [];
   const exception = models.find(({ match }) => names.some(wildcard(match)));
   const lowered = mode(gentlest(own, exception?.mode ?? "on"));
   return lowered === "off"

@@ -2,21 +2,28 @@
 import type { Dialect } from "../dialect/dialect.ts";
 import type { OfferedTool, Step } from "../dialect/tools.ts";
 import type { Json } from "../json.ts";
+import { CUT_NOTICE_START } from "../reply/notice.ts";
 import type { Work } from "../work.ts";
 
-export interface ModelRequest {
-  dialect: Dialect;
+/** Which model is asked. `provider` is the gateway's name for it, where a transport knows that. */
+export interface ModelTarget {
   url: URL;
   model?: string;
+  provider?: string;
+}
+
+export interface ModelRequest extends ModelTarget {
+  dialect: Dialect;
   /** The parsed body. */
   body: Json;
 }
 
 /** Each method reads the request as the earlier passes have left it. */
 export interface Conversation {
-  request: ModelRequest;
-  /** A quick test for plain words in the request as it came. */
-  mentions(words: string): boolean;
+  /** It has a body only on its way through fetch. */
+  request: ModelRequest | ModelTarget;
+  /** Takes the loops out of replies that the guard cut. True if that changed it. */
+  collapse(): boolean;
   steps(): Step[];
   offered(): OfferedTool[];
   /** Its reply must be one JSON document, so it can have no ending. */
@@ -28,10 +35,10 @@ export interface Conversation {
 /** Edits a conversation, and returns whether it did. */
 export type Pass = (conversation: Conversation) => boolean | Work<boolean>;
 
-export function conversationOf(request: ModelRequest, text: string): Conversation {
+export function conversationOf(request: ModelRequest, text: string): Conversation & { request: ModelRequest } {
   const { dialect, body } = request;
-  const mentions = (words: string): boolean => text.includes(words);
-  return { request, mentions, steps: () => dialect.tools.steps(body), offered: () => dialect.tools.offered(body) };
+  const collapse = (): boolean => text.includes(CUT_NOTICE_START) && dialect.collapseHistory(body);
+  return { request, collapse, steps: () => dialect.tools.steps(body), offered: () => dialect.tools.offered(body) };
 }
 
 /** A pass that fails leaves the others' edits. */

@@ -1,4 +1,4 @@
-import type { Pass } from "../conversation/conversation.ts";
+import type { ModelTarget, Pass } from "../conversation/conversation.ts";
 import type { Channel } from "../detect/verdict.ts";
 import type { LoopEvent, RecoveryEvent, SilenceEvent } from "../reply/events.ts";
 import type { Policy } from "../reply/policy.ts";
@@ -8,7 +8,7 @@ import type { OnCall } from "./calls.ts";
 
 /** What every transport is given. */
 export interface Guard {
-  policyFor(request: { url: URL; model?: string }): Policy;
+  policyFor(request: ModelTarget): Policy;
   /** What a request goes through, in order. */
   passesFor(policy: Policy): Pass[];
   /** Stores the text of a cut and returns where, for the notice and the event. */

@@ -5,6 +5,7 @@ import { Sniffer } from "../../dialect/sniffer.ts";
 import type { Json } from "../../json.ts";
 import { ABORT_REASON } from "../../reply/notice.ts";
 import type { Words } from "../../reply/reply.ts";
+import { patienceAfter } from "../../reply/retry.ts";
 import type { OnCall } from "../calls.ts";
 import type { Guard } from "../guard.ts";
 import { failOpen, guardReply, tellFault } from "../guard.ts";
@@ -19,9 +20,6 @@ import { signalOf } from "./request.ts";
 import { formatOf, isByteStream } from "./response.ts";
 import type { Upstream } from "./upstream.ts";
 import { retryOf, send } from "./upstream.ts";
-
-/** Half of what the gateway allows a hosted model. A slow model gets twice the time that its first attempt took. */
-const LEAST_PATIENCE_MS = 60_000;
 
 interface StreamOptions {
   guard: Guard;
@@ -189,7 +187,7 @@ export class GuardedStream implements BodySource {
     const { guard, fetch, format } = this.options;
     const retry = call && failOpen(guard, () => retryOf(call, dialect, codec));
     if (!retry) return undefined;
-    this.patienceMs ??= Math.max(LEAST_PATIENCE_MS, 2 * (performance.now() - this.startedAt));
+    this.patienceMs ??= patienceAfter(performance.now() - this.startedAt);
     try {
       const upstream = send(fetch, retry);
       this.abort = upstream.abort;

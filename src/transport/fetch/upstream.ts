@@ -1,10 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { Codec, Dialect } from "../../dialect/dialect.ts";
+import { raiseTemperature } from "../../reply/retry.ts";
 import { type Fetch, type FetchCall, isCopyable, isSigned, parseBody, signalOf, textOf, withBody } from "./request.ts";
 import { GUARDED } from "./response.ts";
-
-/** Pinned low, a small model mostly loops again, or only echoes the note. */
-const TEMPERATURE = { low: 0.3, raised: 0.8 };
 
 /** A request under way that the guard can abort, as can its caller. */
 export interface Upstream {
@@ -28,10 +26,7 @@ export function retryOf(call: FetchCall, dialect: Dialect, cut: Codec): FetchCal
   const text = textOf(call);
   const body = parseBody(text);
   if (!text || !body || !isCopyable(call) || isSigned(call) || !dialect.askAgain(body, cut)) return undefined;
-  const sampling = dialect.samplingOf ? dialect.samplingOf(body) : body;
-  // None is added, since some models refuse the field.
-  if (typeof sampling?.temperature === "number" && sampling.temperature < TEMPERATURE.low)
-    sampling.temperature = TEMPERATURE.raised;
+  raiseTemperature(dialect.samplingOf ? dialect.samplingOf(body) : body);
   return withBody(call, text, body, (headers) => {
     // Under the old key the provider would replay the loop, or refuse the new body.
     for (const name of [...headers.keys()]) if (name.includes("idempotency")) headers.set(name, randomUUID());
