@@ -1,0 +1,165 @@
+import { expect, test } from "vitest";
+import { collapsePasses } from "../../../../src/conversation/collapse.ts";
+import { createOfferPass } from "../../../../src/conversation/offer.ts";
+import { NOTE } from "../../../../src/reply/notice.ts";
+import { defaultSettings } from "../../../../src/settings/schema.ts";
+import { createAgentTransport } from "../../../../src/transport/agent/agent.ts";
+import { underGuard } from "../../../../src/transport/fetch/fetch.ts";
+import { fetchOf } from "../../../support/guarded.ts";
+import { ANSWER, LOOP, OPENING, prose, repeatsIn } from "../../../support/replies.ts";
+import { readEvents, scriptedStream } from "../../../support/routes.mjs";
+import { ask, WIRES } from "../../../support/wires.ts";
+
+const [OPENAI, BEDROCK] = ["openai-chatgpt-responses", "bedrock-converse-stream"].map((api) => ({ id: "m", api }));
+const user = (content) => ({ role: "user", content });
+const write = (content, more) => ({ tool: "write", args: { content }, ...more });
+
+function guarded(answers, { passes = [], policy = {}, model = OPENAI, ...more } = {}) {
+  const { send, requests } = scriptedStream(answers);
+  const events = [];
+  const guard = {
+    policyFor: () => policy,
+    passesFor: () => [...collapsePasses(policy), ...passes],
+    onEvent: ({ event, outcome = event }) => events.push(outcome),
+    onFault: () => events.push("fault"),
+    ...more,
+  };
+  const transport = createAgentTransport();
+  const wrapped = transport.wrap(send, () => guard);
+  const call = (context = { messages: [user("Which port?")] }, options = {}) => wrapped(model, context, options);
+  return { call, requests, events, guard, transport };
+}
+
+test("a healthy reply has the provider's own events and message, and its calls are heard", async () => {
+  const blocks = [{ thinking: "Well." }, { text: prose(5000) }, write("x")];
+  const calls = [];
+  const { call, requests } = guarded([blocks], { callListener: () => (each) => calls.push(each) });
+  const [context, seen, bare] = [{ messages: [user("Go.")] }, [], []];
+  const result = await readEvents(call(context), (event) => seen.push(event));
+  expect(result).toEqual(await readEvents(scriptedStream([blocks]).send(OPENAI), (event) => bare.push(event)));
+  expect(seen.map(({ type, delta }) => [type, delta])).toEqual(bare.map(({ type, delta }) => [type, delta]));
+  expect(requests[0].context).toBe(context);
+  expect(calls).toMatchObject([{ name: "write", args: '{"content":"x"}' }]);
+});
+
+test("after a loop, the stored text is the streamed text, in the block where it began", async () => {
+  const answers = [
+    [{ thinking: "One." }, { text: LOOP }],
+    [{ thinking: "Two." }, { text: ANSWER }, write("x")],
+  ];
+  const { call, requests, events } = guarded(answers);
+  const { text, message } = await readEvents(call(undefined, { temperature: 0 }));
+  expect(message.content).toMatchObject([{ thinking: "" }, { text }, { thinking: "Two." }, { name: "write" }]);
+  expect(requests.map(({ options }) => [options.signal.aborted, options.temperature])).toEqual([
+    [true, 0],
+    [false, 0.8],
+  ]);
+  expect(requests[1].context.messages.at(-1).content).toEqual([{ type: "text", text: NOTE }]);
+  expect(events).toEqual(["retried", "recovered"]);
+});
+
+test.each([
+  ["loops too", [write(LOOP)]],
+  ["fails", "HTTP 400"],
+])("where the second attempt %s, the reply ends well and has no call", async (_, second) => {
+  const { message } = await readEvents(guarded([[write("whole"), write(LOOP)], second]).call());
+  expect(message).toMatchObject({
+    stopReason: "stop",
+    content: [{ text: expect.stringMatching(/another model\.\]$/) }],
+  });
+});
+
+test("a call that the gateway has begun to run stays, and is not asked for again", async () => {
+  const { call, requests } = guarded([[write("early", { async: true }), { text: LOOP }]]);
+  const { message } = await readEvents(call());
+  expect(message.content).toMatchObject([{ name: "write" }, { text: expect.stringMatching(/another model\.\]$/) }]);
+  expect(requests).toHaveLength(1);
+});
+
+test("a failure of the first attempt, and the caller's abort of the second, reach the gateway", async () => {
+  expect((await readEvents(guarded(["HTTP 429"]).call())).message).toMatchObject({ errorMessage: "HTTP 429" });
+  const caller = new AbortController();
+  const stream = guarded([[{ text: LOOP }], [{ text: `Again ${prose(5000)}` }]]).call(undefined, {
+    signal: caller.signal,
+  });
+  const { message } = await readEvents(stream, ({ delta }) => delta === "Again" && caller.abort());
+  expect(message.stopReason).toBe("aborted");
+});
+
+test("a caller that wants only the message gets it", async () => {
+  const { content } = await guarded([[{ text: LOOP }], [{ text: ANSWER }]])
+    .call()
+    .result();
+  expect(content[0].text).toContain(ANSWER);
+});
+
+test("an observed loop, and one that the guard fails on, go on whole", async () => {
+  const observing = guarded([[{ text: LOOP }]], { policy: { mode: "observe" } });
+  const failing = guarded([[{ text: LOOP }]], { policyFor: () => expect.unreachable("sabotage") });
+  for (const { call } of [observing, failing]) expect((await readEvents(call())).message.content[0].text).toBe(LOOP);
+  expect([observing.events, failing.events]).toEqual([["observed"], ["fault"]]);
+});
+
+async function nextRequest(model) {
+  const { call, requests } = guarded([[{ text: LOOP }], [{ thinking: "Two." }, { text: ANSWER }, write("x")]], {
+    model,
+  });
+  const { message } = await readEvents(call());
+  const result = { role: "toolResult", toolCallId: message.content.at(-1).id, content: [] };
+  await readEvents(call({ messages: [user("Which port?"), message, result] }));
+  expect(repeatsIn(message)).toBeGreaterThan(10);
+  return requests.map(({ context }) => context.messages);
+}
+
+test("OpenAI gets a reply that was cut back as plain text, without its loop", async () => {
+  const [, , [, reply, result]] = await nextRequest(OPENAI);
+  expect(reply.content).toEqual([
+    { type: "text", text: expect.stringContaining(OPENING) },
+    expect.objectContaining({ id: "call_2" }),
+  ]);
+  expect([repeatsIn(reply) <= 3, result.toolCallId]).toEqual([true, "call_2"]);
+});
+
+test("signed thinking goes back after the very messages that it was written after", async () => {
+  const [, asked, next] = await nextRequest(BEDROCK);
+  const wordsOf = (messages) => messages.map(({ role, content }) => ({ role, content }));
+  expect(wordsOf(next.slice(0, 3))).toEqual(wordsOf(asked));
+  expect(next[3].content).toMatchObject([{ thinking: "Two." }, { text: ANSWER }, { name: "write" }]);
+});
+
+test("the passes edit copies, and never the gateway's own messages and tools", async () => {
+  const shorten = (conversation) => !conversation.steps()[0].results[0].replace("short");
+  const { call, requests } = guarded([[{ text: ANSWER }]], {
+    passes: [shorten, createOfferPass(defaultSettings().caps)],
+  });
+  const tools = ["web_fetch", "edit"].map((name) => ({ name, parameters: { type: "object", properties: {} } }));
+  const context = { messages: [{ role: "toolResult", content: [{ type: "text", text: "long" }] }], tools };
+  const before = structuredClone(context);
+  await readEvents(call(context));
+  const [{ context: sent }] = requests;
+  expect(context).toEqual(before);
+  expect(sent.messages[0].content[0].text).toBe("short");
+  expect(Object.keys(sent.tools[0].parameters.properties)).toEqual(["excludeFromContext"]);
+  expect(sent.tools[1]).toBe(tools[1]);
+});
+
+test("a pass that ends the run is the reply, and nothing is sent", async () => {
+  const { call, requests } = guarded([], {
+    passes: [(conversation) => !Object.assign(conversation, { ending: "Enough." })],
+  });
+  expect(await readEvents(call())).toMatchObject({ text: "Enough.", message: { content: [{ text: "Enough." }] } });
+  expect(requests).toEqual([]);
+});
+
+test("a stream that turns out to pass fetch goes through the passes once, and is judged once", async () => {
+  let passed = 0;
+  const { guard, transport, events } = guarded([], { passes: [() => ++passed < 0] });
+  const native = fetchOf([...WIRES["openai-responses"].frames([{ text: LOOP }], "1")]);
+  const fetch = underGuard(native, transport.besideFetch(guard));
+  async function send(...args) {
+    await (await ask(fetch, "http://127.0.0.1", "openai-responses")).text();
+    return scriptedStream([[{ text: LOOP }]]).send(...args);
+  }
+  await readEvents(transport.wrap(send, () => guard)(OPENAI, { messages: [] }));
+  expect([passed, events]).toEqual([1, ["retried", "ended"]]);
+});
