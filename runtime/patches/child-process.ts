@@ -14,7 +14,13 @@ interface SpawnOptions {
   envPairs?: string[];
   stdio?: string | unknown[];
 }
-type ChildSpawn = (this: ChildProcess, options: SpawnOptions) => unknown;
+export type ChildSpawn = (this: ChildProcess, options: SpawnOptions) => unknown;
+
+export const envOf = (pairs: string[]): NodeJS.ProcessEnv =>
+  Object.fromEntries(pairs.map((pair) => pair.split(/(?<=.)=(.*)/s, 2)));
+
+export const envPairsOf = (env: NodeJS.ProcessEnv): string[] =>
+  Object.entries(env).map(([name, value]) => `${name}=${value}`);
 
 /** The gateway's probes of the user's shell carry the sign too, but ignore stderr. */
 const pipesBoth = ({ stdio = "pipe" }: SpawnOptions): boolean =>
@@ -30,7 +36,7 @@ function intercept(emitter: EventEmitter, isTaken: (event: string | symbol, valu
 function begin(preload: Preload, report: Reporter, child: ChildProcess, options: SpawnOptions): Command | undefined {
   const { args = [], envPairs = [] } = options;
   if (!(envPairs.includes(EXEC_SIGN) || args.includes(EXEC_SIGN)) || !pipesBoth(options)) return undefined;
-  const env = Object.fromEntries(envPairs.map((pair) => pair.split(/(?<=.)=(.*)/s, 2)));
+  const env = envOf(envPairs);
   const deliver = (output: Buffer): void => {
     const { stdout } = child;
     const chunk = stdout?.readableEncoding ? output.toString(stdout.readableEncoding) : output;
@@ -60,8 +66,7 @@ export const childProcess: Patch = {
       const command = preload.failOpen("the child_process patch", () => begin(preload, report, this, options));
       if (!command) return spawn.call(this, options);
       try {
-        const envPairs = Object.entries(command.env).map(([name, value]) => `${name}=${value}`);
-        const result = spawn.call(this, { ...options, envPairs });
+        const result = spawn.call(this, { ...options, envPairs: envPairsOf(command.env) });
         preload.failOpen("the child_process patch", () => follow(this, command));
         return result;
       } catch (error) {

@@ -1,0 +1,53 @@
+// Puts a protocol between the gateway and the pipes of a harness.
+import type { Readable, Writable } from "node:stream";
+import type { Json } from "../../json.ts";
+import { filterLines } from "./lines.ts";
+import type { Link, Protocol } from "./protocol.ts";
+
+export interface Pipes {
+  stdin: Writable;
+  stdout: Readable;
+}
+
+export function joinPipes(
+  { stdin, stdout }: Pipes,
+  open: (link: Link) => Protocol,
+  { guard, warn }: Pick<Link, "guard" | "warn">,
+): void {
+  const { write, end } = stdin;
+  const { push } = stdout;
+  let isAside = false;
+  let hasEnded = false;
+
+  const reader = (side: keyof Protocol) => (message: Json) => {
+    try {
+      return !isAside && protocol[side](message);
+    } catch (error) {
+      isAside = true;
+      warn(error);
+      return false;
+    }
+  };
+  const input = filterLines(reader("fromGateway"), (bytes) => stdin.writable && Reflect.apply(write, stdin, [bytes]));
+  const output = filterLines(reader("fromHarness"), (bytes) => hasEnded || push.call(stdout, bytes));
+  const protocol = open({ toHarness: input.add, toGateway: output.add, guard, warn });
+
+  stdin.write = (chunk: string | Uint8Array, ...rest: Json[]): boolean => {
+    const encoding = typeof rest[0] === "string" ? (rest[0] as BufferEncoding) : undefined;
+    const bytes = typeof chunk === "string" ? Buffer.from(chunk, encoding) : Buffer.from(chunk);
+    // Also where nothing goes on, the writer's callback is due.
+    return Reflect.apply(write, stdin, [input.push(bytes), ...rest]);
+  };
+  stdin.end = (...args: Json[]): Writable => {
+    const rest = input.end();
+    if (rest.length > 0) Reflect.apply(write, stdin, [rest]);
+    return Reflect.apply(end, stdin, args);
+  };
+  // Not `emit`: the gateway pulls Claude's output with `read`. What `push` returns is the back-pressure.
+  stdout.push = (chunk: Buffer | null): boolean => {
+    const bytes = chunk === null ? output.end() : output.push(chunk);
+    const wantsMore = bytes.length === 0 || push.call(stdout, bytes);
+    hasEnded ||= chunk === null;
+    return chunk === null ? push.call(stdout, null) : wantsMore;
+  };
+}
