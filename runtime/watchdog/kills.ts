@@ -7,6 +7,7 @@ import type { AgentProcess } from "../../src/watchdog/sample.ts";
 import { trackVictims } from "../../src/watchdog/victims.ts";
 import { killNote } from "../../src/watchdog/wording.ts";
 import { fileIncident } from "./file-incident.ts";
+import { tellHarnessCommand } from "./harness-note.ts";
 import { tell, tellModel } from "./tell.ts";
 import type { Watchdog } from "./watchdog.ts";
 
@@ -49,6 +50,7 @@ export function createKiller(
   return async (findings, atFirst, situation) => {
     const commandId = findings[0]?.process.commandId ?? "";
     tellModel(watchdog, commandId, killNote(findings));
+    tellHarnessCommand(atFirst, commandId, killNote(findings));
     const killed = await Promise.all(findings.map((finding) => kill(finding, atFirst, situation)));
     if (!killed.includes(true)) takeNote(watchdog.state, commandId);
   };

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import os from "node:os";
-import { MARK_VARIABLE, parseMark } from "../../src/store/mark.ts";
+import { markIn } from "../../src/store/mark.ts";
 import { isAlive } from "../../src/system/identity.ts";
 import * as procfs from "../../src/system/proc.ts";
 import { meansSpare } from "../../src/watchdog/lineage.ts";
@@ -44,7 +44,7 @@ export function createLinux(root = ""): System {
     let listed = known?.stat.image === stat.image && !afresh ? known.listed : undefined;
     if (!listed) {
       const environment = procfs.readEnvironment(`${proc}/${pid}`);
-      const mark = parseMark(procfs.variableIn(environment, MARK_VARIABLE));
+      const mark = markIn((name) => procfs.variableIn(environment, name));
       const asksSpare = meansSpare(procfs.variableIn(environment, SPARE_VARIABLE));
       const startedAt = bootedAt + stat.startTicks * procfs.MS_PER_TICK;
       listed = { pid, ppid: stat.ppid, start: startToken(stat), startedAt, name: stat.name, mark, asksSpare };

@@ -1,6 +1,6 @@
 import os from "node:os";
 import path from "node:path";
-import { MARK_VARIABLE, parseMark } from "../../src/store/mark.ts";
+import { markIn } from "../../src/store/mark.ts";
 import { keyOf } from "../../src/system/identity.ts";
 import { parsePs, runPs } from "../../src/system/ps.ts";
 import { meansSpare } from "../../src/watchdog/lineage.ts";
@@ -21,14 +21,13 @@ const copy = (text: string): string => Buffer.from(text).toString();
 const rowsOf = (output: string): MacProcess[] =>
   parsePs(output).map(({ command, start, ...figures }) => {
     const argv = copy(command.split(FIRST_VARIABLE, 1)[0] ?? "").split(" ");
-    const mark = valuesOf(command, MARK_VARIABLE).at(-1);
     return {
       ...figures,
       start: copy(start),
       startedAt: Date.parse(`${start} UTC`),
       name: path.basename(argv[0] ?? "").slice(0, 32),
       argv,
-      mark: parseMark(mark && copy(mark)),
+      mark: markIn((name) => valuesOf(command, name).map(copy).at(-1)),
       asksSpare: valuesOf(command, SPARE_VARIABLE).some(meansSpare),
     };
   });

@@ -3,13 +3,18 @@ import { createHash, randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { SIGN_VARIABLE } from "../openclaw/exec.ts";
+import { COMMAND_SIGNS } from "../openclaw/harnesses.ts";
 
 export const MARK_VARIABLE = "LLM_STREAM_GUARD_MARK";
+/** A harness has this one, and hands it to all that it starts. Its own sign then tells which of those are commands. */
+export const HARNESS_VARIABLE = "LLM_STREAM_GUARD_HARNESS";
 
 export interface Mark {
   stateId: string;
   /** Unique, and safe as a file's name. */
   commandId: string;
+  /** It is a harness's, and so the same in all its commands. */
+  isShared?: boolean;
 }
 
 /** The same for every way to spell the folder, and before it exists as after. */
@@ -38,8 +43,15 @@ export function parseMark(value: string | undefined): Mark | undefined {
     : undefined;
 }
 
+/** The mark of a process, whose variables `read` gives. */
+export function markIn(read: (name: string) => string | undefined): Mark | undefined {
+  const own = parseMark(read(MARK_VARIABLE));
+  const shared = own ? undefined : parseMark(read(HARNESS_VARIABLE));
+  return shared && COMMAND_SIGNS.some((sign) => read(sign)) ? { ...shared, isShared: true } : own;
+}
+
 /** An environment for one of the guard's own processes: whatever started this one, that is no command of the agent's. */
 export function withoutMarks(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const { [MARK_VARIABLE]: _, [SIGN_VARIABLE]: __, ...rest } = env;
+  const { [MARK_VARIABLE]: _, [SIGN_VARIABLE]: __, [HARNESS_VARIABLE]: ___, ...rest } = env;
   return rest;
 }

@@ -17,7 +17,7 @@ export interface LeftBehind {
 export const orphansIn = (commands: MeasuredCommand[], gateways: number[]): AgentProcess[] =>
   commands.flatMap(({ members, record }) => {
     const pids = new Set(members.map(({ process }) => process.pid));
-    if (record && pids.has(record.pid)) return [];
+    if ((record && pids.has(record.pid)) || members.some(({ process }) => process.isHarnessChild)) return [];
     const tops = members.filter(({ process: { ppid } }) => !pids.has(ppid));
     return tops.some(({ process }) => gateways.includes(process.ppid) && record)
       ? []

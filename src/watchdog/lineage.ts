@@ -1,4 +1,6 @@
 import { looksLikeGateway } from "../openclaw/entry.ts";
+import { harnessOf } from "../openclaw/harnesses.ts";
+import type { Mark } from "../store/mark.ts";
 import { type AgentProcess, type Listed, SPARE_VARIABLE } from "./sample.ts";
 
 export const meansSpare = (value: string | undefined): boolean => !/^(|0|false|no|off)$/i.test(value?.trim() ?? "");
@@ -30,6 +32,10 @@ interface Member {
 
 type Lineage = (all: ReadonlyMap<number, Listed>, around: Surroundings) => AgentProcess[];
 
+/** Each command of a harness is named after its first process. */
+const sharedId = ({ commandId }: Mark, pid: number, inherited: string | undefined): string =>
+  inherited?.startsWith(`${commandId}-`) ? inherited : `${commandId}-${pid}`;
+
 function describe(listed: Listed, known: Member | undefined, around: Surroundings) {
   if (known?.listed === listed && known.matcher === around.heavyEntryOf) {
     const { process, asksInCommand, isGateway } = known;
@@ -58,8 +64,8 @@ export function createLineage(stateId: string): Lineage {
       if (mark && mark.stateId !== stateId) return undefined;
       const parent = place(all.get(ppid));
       const known = earlier.get(pid)?.listed.start === start ? earlier.get(pid) : undefined;
-      const commandId =
-        mark?.commandId ?? known?.process.commandId ?? around.recorded?.get(pid) ?? parent?.process.commandId;
+      const inherited = known?.process.commandId ?? around.recorded?.get(pid) ?? parent?.process.commandId;
+      const commandId = mark?.isShared ? sharedId(mark, pid, inherited) : (mark?.commandId ?? inherited);
       if (!commandId) return undefined;
       // A new mark begins a new command, which owes nothing to the gateway above it. Until its `exec`, that
       // command was a fork of the gateway.
@@ -68,9 +74,11 @@ export function createLineage(stateId: string): Lineage {
       // A process that has lost its mark, to `env -i` or by setting its title, has lost the other variable with it.
       const hidesWish = !mark && (above?.asksInCommand || before?.asksInCommand);
       const own = { pid, ppid, start, startedAt, name, session, ignoresHangUp };
+      const launcher = mark?.isShared && !above ? all.get(ppid) : undefined;
+      const isHarnessChild = launcher && harnessOf(around.argvOf(launcher)) !== undefined;
       const member: Member = {
         listed,
-        process: { ...own, argv, commandId, heavy: heavy ?? above?.process.heavy },
+        process: { ...own, isHarnessChild, argv, commandId, heavy: heavy ?? above?.process.heavy },
         matcher: around.heavyEntryOf,
         asksSpare: Boolean(listed.asksSpare || above?.asksSpare || before?.asksSpare || hidesWish),
         asksInCommand,

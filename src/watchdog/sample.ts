@@ -31,6 +31,8 @@ export interface AgentProcess extends Omit<Listed, "mark" | "asksSpare"> {
   spared?: "asked" | "gateway";
   /** The entry of the heavy-work list that it, or an ancestor, matches. */
   heavy?: string;
+  /** It is the first process of a command that Codex or the Claude CLI is still the parent of. */
+  isHarnessChild?: boolean;
 }
 
 /** A regular file that a process has open for writing. */

@@ -85,3 +85,15 @@ test("a wish in a shell's command line spares a child whose environment is hidde
   // The shell has become its last program.
   expect(see(listed(2, 1))).toEqual(["2 a asked"]);
 });
+
+test("each command of a harness is one of its own, and the harness and its servers are not the agent's", () => {
+  const shared = { mark: { stateId: "ours", commandId: "h", isShared: true } };
+  const harness = [listed(2, 1, { argv: ["codex", "app-server"] }), listed(3, 2)];
+  const watch = watcher();
+  expect(watch(...harness, listed(4, 2, shared), listed(5, 4, shared), listed(6, 2, shared))).toEqual([
+    "4 h-4",
+    "5 h-4",
+    "6 h-6",
+  ]);
+  expect(watch(...harness, listed(5, 1, shared))).toEqual(["5 h-4"]);
+});
