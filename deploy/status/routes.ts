@@ -1,15 +1,71 @@
+import { gentlest, type Mode } from "../../src/mode.ts";
 import { readGatewayConfig } from "../../src/openclaw/config.ts";
-import { unreachedModels } from "../../src/openclaw/routes.ts";
-import type { Check } from "./section.ts";
-import { warning } from "./section.ts";
+import { type Route, type RouteName, routesIn } from "../../src/openclaw/routes.ts";
+import { wildcard } from "../../src/wildcard.ts";
+import type { Check, Deployment, Remark } from "./section.ts";
+import { info, ok, warning } from "./section.ts";
 
-export const checkRoutes: Check = ({ state, install }) => {
-  const facts = unreachedModels(readGatewayConfig(state, process.env), install?.version);
-  const remarks = facts.map(({ model, transport, setting }) => {
-    const next = setting
-      ? `In openclaw.json, set ${setting}`
-      : "No setting changes that: reach the model through an HTTP API.";
-    return warning(`${model} ${transport}, where the guard can't see its streams or tool results`, next);
+const LAYERS = { breaker: "loops", stuck: "stuck runs", caps: "output", watchdog: "watchdog" };
+type LayerName = keyof typeof LAYERS;
+const ALL = Object.keys(LAYERS) as LayerName[];
+
+/** For each route: the patches that it passes, one of which must hold, and the layers that it then gets. */
+const REACH: Record<RouteName, { patches: string[]; layers: LayerName[] }> = {
+  http: { patches: ["fetch", "undici"], layers: ALL },
+  websocket: { patches: ["agent"], layers: ALL },
+  bedrock: { patches: ["agent"], layers: ALL },
+  codex: { patches: ["harness"], layers: ALL },
+  "claude-cli": { patches: ["harness"], layers: ALL },
+  "claude-print": { patches: ["harness"], layers: ["caps", "watchdog"] },
+  other: { patches: [], layers: [] },
+};
+
+interface RouteFacts extends Route {
+  layers: Record<LayerName, Mode | "unreached">;
+  /** A running gateway has had a reply pass the route's patch. */
+  isSeen: boolean;
+}
+
+const routesOf = ({ state, install }: Deployment): Route[] =>
+  routesIn(readGatewayConfig(state, process.env), install?.version);
+
+function factsOf(route: Route, { settings, gateways }: Deployment): RouteFacts {
+  const { patches, layers } = REACH[route.route];
+  const reports = gateways.flatMap((gateway) => patches.flatMap((name) => gateway.patches[name] ?? []));
+  const isInPlace = gateways.length === 0 || reports.some(({ state }) => state !== "failed");
+  const names = [route.model, route.model.slice(route.model.indexOf("/") + 1)];
+
+  function modeOf(layer: LayerName): Mode | "unreached" {
+    // The gateway's own commands pass other patches than its replies.
+    const isWatched = layer === "watchdog" && patches.length > 0 && !patches.includes("harness");
+    if (!layers.includes(layer) || !(isInPlace || isWatched)) return "unreached";
+    const own = settings[layer];
+    const exception = "models" in own ? own.models.find(({ match }) => names.some(wildcard(match))) : undefined;
+    return gentlest(settings.mode, own.mode, exception?.mode ?? "on", ...gateways.map(({ mode }) => mode));
+  }
+  const modes = Object.fromEntries(ALL.map((layer) => [layer, modeOf(layer)])) as RouteFacts["layers"];
+  return { ...route, layers: modes, isSeen: reports.some(({ seen }) => seen > 0) };
+}
+
+const SAID = { on: "guarded", observe: "only observed", off: "switched off", unreached: "not guarded" };
+
+function remarkOn({ model, transport, layers, isSeen, setting }: RouteFacts): Remark {
+  const groups = Object.entries(SAID).flatMap(([mode, said]) => {
+    const named = ALL.filter((layer) => layers[layer] === mode).map((layer) => LAYERS[layer]);
+    return named.length > 0 ? `${said}: ${named.join(", ")}` : [];
   });
-  return { name: "unreachedModels", title: "Models", facts, remarks };
+  const text = `${model} ${transport}; ${groups.join("; ")}`;
+  if (Object.values(layers).includes("unreached")) return warning(text, setting && `In openclaw.json, set ${setting}`);
+  return isSeen ? ok(text) : info(`${text}; no reply has come this way yet`);
+}
+
+export const checkRoutes: Check = (deployment) => {
+  const facts = routesOf(deployment).map((route) => factsOf(route, deployment));
+  return { name: "routes", title: "Models", facts, remarks: facts.map(remarkOn) };
+};
+
+/** For programs that read the JSON: the models whose replies the guard can't see. */
+export const listUnreached: Check = (deployment) => {
+  const unreached = routesOf(deployment).filter(({ route }) => !REACH[route].layers.includes("breaker"));
+  return { name: "unreachedModels", title: "", facts: unreached.map(({ route: _, ...rest }) => rest), remarks: [] };
 };

@@ -20,14 +20,14 @@ import { checkErrorHandler } from "./error-handler.ts";
 import { checkGateway } from "./gateway.ts";
 import { checkInstall } from "./install.ts";
 import { checkLeftBehind } from "./left-behind.ts";
-import { checkRoutes } from "./routes.ts";
+import { checkRoutes, listUnreached } from "./routes.ts";
 import type { Check, Remark, Section } from "./section.ts";
 import { info, problem, warning } from "./section.ts";
 import { checkSettings } from "./settings.ts";
 import { checkWatchdog } from "./watchdog.ts";
 
 const DEPLOYED: Check[] = [checkInstall, checkPlugin, checkSkill, checkSettings];
-const RUNNING: Check[] = [checkGateway, checkWatchdog, checkLeftBehind, checkErrorHandler, checkRoutes];
+const RUNNING: Check[] = [checkGateway, checkWatchdog, checkLeftBehind, checkErrorHandler, checkRoutes, listUnreached];
 
 const LABELS = {
   ok: () => paint("green", "ok  "),

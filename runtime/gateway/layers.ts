@@ -15,6 +15,8 @@ import { type Commands, createCommands } from "./commands/commands.ts";
 import { expireOutput } from "./commands/expiry.ts";
 import { offerTools } from "./commands/tools-path.ts";
 import { createLife, type Life } from "./life/life.ts";
+import type { Routes } from "./routes.ts";
+import { createRoutes } from "./routes.ts";
 import type { Runtime } from "./runtime.ts";
 import { createStuck } from "./stuck.ts";
 
@@ -22,6 +24,7 @@ export interface Layers {
   context: Context;
   commands: Commands;
   life: Life;
+  routes: Routes;
   /** Whose code is running now. `request` is the text of a request to a model, which names its agent on every release. */
   presentCaller(request?: string): Caller;
   /** A guard with that caller's settings, whose events name it. It is cheap: make one as each request starts. */
@@ -50,7 +53,9 @@ export function createLayers(runtime: Runtime): Layers {
     return { ...breakerFor(own), passesFor, callListener };
   }
 
+  const routes = createRoutes(runtime, (request) => context.for(presentCaller(request)), guardFor);
   return {
+    routes,
     context,
     commands,
     life,
@@ -59,7 +64,7 @@ export function createLayers(runtime: Runtime): Layers {
     guardFetch: (native, onStream) => (input, init) => {
       const guarded = runtime.failOpen("the stream breaker", () => {
         const caller = presentCaller(typeof init?.body === "string" ? init.body : undefined);
-        return underGuard(native, { ...guardFor(caller), onStream });
+        return underGuard(native, routes.besideFetch({ ...guardFor(caller), onStream }));
       });
       return (guarded ?? native)(input, init);
     },

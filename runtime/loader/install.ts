@@ -3,15 +3,17 @@ import { modeFromEnv } from "../../src/settings/environment.ts";
 import type { PatchReport } from "../../src/store/runs.ts";
 import { isNewer, VERSION } from "../../src/version.ts";
 import type { Origin } from "../gateway/runtime.ts";
+import { agent } from "../patches/agent.ts";
 import { childProcess } from "../patches/child-process.ts";
 import { fatal } from "../patches/fatal.ts";
 import { globalFetch, undici } from "../patches/fetch.ts";
+import { harness } from "../patches/harness.ts";
 import { nodePty } from "../patches/node-pty.ts";
 import type { Patch, Preload } from "../patches/patch.ts";
 import { supervisor } from "../patches/supervisor.ts";
 import { createPreload } from "./load.ts";
 
-const PATCHES: Patch[] = [globalFetch, undici, childProcess, nodePty, supervisor, fatal];
+const PATCHES: Patch[] = [globalFetch, undici, agent, harness, childProcess, nodePty, supervisor, fatal];
 
 /** Runtimes of every version meet here, so `version`, `successor` and `patches` keep their meaning. */
 const IN_CHARGE = Symbol.for("llm-stream-guard.host");

@@ -15,8 +15,8 @@ const FROM = {
   codex: "2026.6.6",
   /** Code Mode and Tool Search may run programs without the config asking for them. */
   programsByDefault: "2026.6.7",
-  /** An OpenAI API key means SSE by default. */
-  sse: "2026.9.6",
+  /** The gateway talks to the Claude CLI in lines of JSON, and so can interrupt it. */
+  claudeInput: "2026.6.6",
 };
 
 export const SUPERVISOR_HOLDER = "openclaw.processSupervisorHolder";

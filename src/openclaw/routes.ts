@@ -1,13 +1,18 @@
-// Models in the gateway's config whose streams may never pass through fetch.
+// By which route the gateway reaches each model in its config.
 import type { Json } from "../json.ts";
 import { listOf } from "../json.ts";
 import { agentsOf } from "./config.ts";
 import { LATEST_KNOWN, releaseHas } from "./releases.ts";
 
-interface Unreached {
+/** `claude-print` is the Claude CLI where the gateway only reads its output. */
+export type RouteName = "http" | "websocket" | "bedrock" | "codex" | "claude-cli" | "claude-print" | "other";
+
+export interface Route {
   model: string;
+  route: RouteName;
+  /** The route in words that follow the model's name. */
   transport: string;
-  /** The setting that changes it, if one does. */
+  /** For a route that the guard doesn't know: the setting that changes it, if one does. */
   setting?: string;
 }
 
@@ -18,35 +23,43 @@ function modelsIn(config: Json): string[] {
   return [...new Set([...chosen, ...listed].filter((model) => typeof model === "string" && model.includes("/")))];
 }
 
-function unreached(model: string, config: Json, version: string): Unreached[] {
+function routeOf(model: string, config: Json, version: string): Omit<Route, "model"> {
   const name = model.slice(0, model.indexOf("/")).toLowerCase();
   const provider = config.models?.providers?.[name];
   const defaults = config.agents?.defaults;
   const own = defaults?.models?.[model];
-  const key = `agents.defaults.models[${JSON.stringify(model)}]`;
+  const runtime =
+    (own?.agentRuntime ?? defaults?.models?.[`${name}/*`]?.agentRuntime ?? provider?.agentRuntime)?.id ?? "auto";
+  if (name === "claude-cli" || runtime === "claude-cli") {
+    const route = releaseHas(version, "claudeInput") ? "claude-cli" : "claude-print";
+    return { route, transport: "runs in the Claude CLI" };
+  }
+  if (name === "codex" || runtime === "codex") return { route: "codex", transport: "runs in the Codex app server" };
+  if (name.endsWith("-cli") || defaults?.cliBackends?.[name])
+    return { route: "other", transport: "runs in a CLI back end" };
+  if (!/^(openclaw|pi|auto)$/.test(runtime)) {
+    const setting = `agents.defaults.models[${JSON.stringify(model)}].agentRuntime.id: "openclaw"`;
+    return { route: "other", transport: `runs in the ${runtime} runtime`, setting };
+  }
   if (/bedrock/.test(provider?.api ?? name) && !name.includes("mantle"))
-    return [{ model, transport: "runs on Bedrock" }];
-  if (name.endsWith("-cli") || defaults?.cliBackends?.[name]) return [{ model, transport: "runs in a CLI back end" }];
+    return { route: "bedrock", transport: "runs on Bedrock" };
 
   const isOpenAI =
     /^openai(-codex)?$/.test(name) &&
     provider?.api !== "openai-completions" &&
     /^https:\/\/(api\.openai|chatgpt)\.com/.test(provider?.baseUrl ?? "https://api.openai.com");
-  const runtime =
-    (own?.agentRuntime ?? defaults?.models?.[`${name}/*`]?.agentRuntime ?? provider?.agentRuntime)?.id ?? "auto";
+  if (isOpenAI && runtime === "auto" && releaseHas(version, "codex"))
+    return { route: "codex", transport: "runs in the Codex app server, if its plugin is installed" };
   const transport = own?.params?.transport ?? defaults?.params?.transport;
-  const found: Unreached[] = [];
-  if (!/^(openclaw|pi|auto)$/.test(runtime) || (isOpenAI && runtime === "auto" && releaseHas(version, "codex"))) {
-    const where = runtime === "auto" ? "may run in the Codex app server" : `runs in the ${runtime} runtime`;
-    found.push({ model, transport: where, setting: `${key}.agentRuntime.id: "openclaw"` });
-  }
-  if (/^websocket/.test(transport) || (isOpenAI && transport !== "sse")) {
-    const isDefaultSse = transport === undefined && name === "openai" && releaseHas(version, "sse");
-    const how = isDefaultSse ? "uses WebSocket under ChatGPT sign-in" : "uses WebSocket";
-    found.push({ model, transport: how, setting: `${key}.params.transport: "sse"` });
-  }
-  return found;
+  return (isOpenAI || mayAvoidFetch(provider ?? {})) && transport !== "sse"
+    ? { route: "websocket", transport: "uses WebSocket or HTTP, as its sign-in has it" }
+    : { route: "http", transport: "uses HTTP" };
 }
 
-export const unreachedModels = (config: Json, version: string = LATEST_KNOWN): Unreached[] =>
-  modelsIn(config).flatMap((model) => unreached(model, config, version));
+export const routesIn = (config: Json, version: string = LATEST_KNOWN): Route[] =>
+  modelsIn(config).map((model) => ({ model, ...routeOf(model, config, version) }));
+
+/** Whether the gateway's own client for this model may use a socket of its own. It decides that for each request. */
+export const mayAvoidFetch = ({ api, baseUrl }: Json): boolean =>
+  /^(bedrock-converse-stream|openai-(chatgpt|codex)-responses)$/.test(api) ||
+  (api === "openai-responses" && /^https:\/\/api\.openai\.com(\/|$)/.test(baseUrl || "https://api.openai.com"));

@@ -74,14 +74,31 @@ test("it fails on a gateway that has the guard switched off", async () => {
 });
 
 test.each([
-  ["2026.3.28", "openai/gpt", {}, /WebSocket.*\["openai\/gpt"\].params.transport: "sse"/],
-  ["2026.6.6", "openai/gpt", { params: { transport: "sse" } }, /Codex app server.*agentRuntime.id: "openclaw"/],
-  ["2026.9.6", "amazon-bedrock/claude", {}, /Bedrock.*No setting/],
-  ["2026.9.6", "claude-cli/opus", {}, /CLI back end/],
-  ["2026.9.6", "openai/gpt", { params: { transport: "sse" }, agentRuntime: { id: "openclaw" } }, /^$/],
-  ["2026.9.6", "anthropic/claude", {}, /^$/],
-])("on %s, the transport of %s with %j gets the warning %s", async (release, model, own, warning) => {
+  ["2026.3.28", "openai/gpt", {}, "websocket", /^$/],
+  ["2026.6.6", "openai/gpt", {}, "codex", /^$/],
+  ["2026.9.6", "amazon-bedrock/claude", {}, "bedrock", /^$/],
+  ["2026.9.6", "anthropic/claude", { agentRuntime: { id: "claude-cli" } }, "claude-cli", /^$/],
+  ["2026.3.28", "claude-cli/opus", {}, "claude-print", /guarded: output, watchdog; not guarded: loops, stuck runs/],
+  ["2026.9.6", "gemini-cli/pro", {}, "other", /CLI back end; not guarded: loops, stuck runs, output, watchdog/],
+  ["2026.9.6", "openai/gpt", { agentRuntime: { id: "copilot" } }, "other", /agentRuntime.id: "openclaw"/],
+  ["2026.9.6", "openai/gpt", { params: { transport: "sse" }, agentRuntime: { id: "openclaw" } }, "http", /^$/],
+  ["2026.9.6", "anthropic/claude", {}, "http", /^$/],
+])("on %s, %s with %j has the route %s and the warning %s", async (release, model, own, route, warning) => {
   const config = { agents: { defaults: { model: { primary: model }, models: { [model]: own } } } };
   const install = newInstall({ release, stateFiles: { "openclaw.json": JSON.stringify(config) } });
-  expect(textsOf((await install.status()).warnings)).toMatch(warning);
+  const { routes, warnings, unreachedModels } = await install.status();
+  expect(routes).toMatchObject([{ model, route, isSeen: false }]);
+  expect(textsOf(warnings)).toMatch(warning);
+  expect(unreachedModels).toHaveLength(warnings.length);
+});
+
+test("a model's layers are as the settings leave them", async () => {
+  const config = { agents: { defaults: { models: { "amazon-bedrock/a": {}, "anthropic/b": {} } } } };
+  const settings = { caps: { mode: "off" }, breaker: { models: [{ match: "anthropic/*", mode: "observe" }] } };
+  const stateFiles = { "openclaw.json": JSON.stringify(config), "llm-stream-guard.json": JSON.stringify(settings) };
+  const install = newInstall({ stateFiles });
+  expect((await install.status()).routes.map(({ layers }) => layers)).toEqual([
+    { breaker: "on", stuck: "on", caps: "off", watchdog: "on" },
+    { breaker: "observe", stuck: "on", caps: "off", watchdog: "on" },
+  ]);
 });

@@ -118,7 +118,9 @@ export async function surfaceOf(folder) {
   const bins = Object.fromEntries(Object.entries(manifest.bin).map(([name, file]) => [name, path.join(folder, file)]));
   const cli = bins["llm-stream-guard"];
   const install = watchedInstall({ isGuarded: false, cli });
-  writeFiles(install.state, { "openclaw.json": CONFIG });
+  // A route that no release reaches, so that `status` has one to list.
+  const unreached = 'models: { "openai/gpt": { agentRuntime: { id: "copilot" } } }, model:';
+  writeFiles(install.state, { "openclaw.json": CONFIG.replace("model:", unreached) });
   await install.guard(["deploy", "--plugin", "--skill"]);
   const variables = await variablesOf(install, bins);
   await install.watchdog();
