@@ -2,32 +2,8 @@
 import { guardFetch } from "../../dist/index.js";
 import { prose } from "../support/replies.ts";
 import { ask, WIRES } from "../support/wires.ts";
+import { fetchOf, readAndParse } from "./client.ts";
 import { compare, cpuMs, printAmount, printRatio } from "./measure.ts";
-
-/** From memory, so that no network code pads the baseline. The body is a byte stream, as fetch's is. */
-function fetchOf(frames, type = "text/event-stream") {
-  return async () => {
-    const next = frames();
-    const pull = (controller) => {
-      const { value, done } = next.next();
-      if (done) controller.close();
-      else controller.enqueue(new Uint8Array(value));
-    };
-    return new Response(new ReadableStream({ type: "bytes", pull }), { headers: { "content-type": type } });
-  };
-}
-
-async function readAndParse(fetch, dialect, onChunk) {
-  const reader = (await ask(fetch, "http://127.0.0.1", dialect)).body.getReader();
-  const decoder = new TextDecoder();
-  let rest = "";
-  for (let read = await reader.read(); !read.done; read = await reader.read()) {
-    const lines = (rest + decoder.decode(read.value, { stream: true })).split("\n");
-    rest = lines.pop();
-    for (const line of lines) if (line.includes("{")) JSON.parse(line.slice(line.indexOf("{")));
-    onChunk?.();
-  }
-}
 
 const onEvent = () => {
   throw new Error("the benchmark's text was cut");

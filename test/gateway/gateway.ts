@@ -70,7 +70,13 @@ function environmentOf(home) {
  * One gateway for a test file. `prepare(gateway)` runs before it starts, and by default deploys.
  * `files` go into the state folder, `config` into its openclaw.json, and `env` into the gateway's environment.
  */
-export function useGateway({ prepare = (gateway) => gateway.guard("deploy"), files = {}, config = {}, env = {} } = {}) {
+export function useGateway({
+  prepare = (gateway) => gateway.guard("deploy"),
+  files = {},
+  config = {},
+  env = {},
+  detached = false,
+} = {}) {
   const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "guard-gateway-")));
   const state = path.join(home, ".openclaw");
   const log = path.join(home, "gateway.log");
@@ -91,7 +97,7 @@ export function useGateway({ prepare = (gateway) => gateway.guard("deploy"), fil
     status: async () => JSON.parse((await gateway.guard("status", "--json").catch((error) => error)).stdout),
 
     /** One agent turn, in which the provider gives `answers` in turn. Turns of one `conversation` share a history. */
-    async turn(answers, { dialect = DIALECTS[0], prompt = "Go on, please.", conversation } = {}) {
+    async turn(answers, { dialect = DIALECTS[0], prompt = "Go on, please.", conversation, model, stream } = {}) {
       provider.requests = [];
       provider.script = typeof answers === "function" ? answers : inTurn(...answers);
       const response = await fetch(`${url}/v1/chat/completions`, {
@@ -100,12 +106,19 @@ export function useGateway({ prepare = (gateway) => gateway.guard("deploy"), fil
           authorization: `Bearer ${TOKEN}`,
           "content-type": "application/json",
           "x-openclaw-scopes": "operator.admin,operator.write,operator.read",
-          "x-openclaw-model": `${providerOf(dialect)}/m`,
+          "x-openclaw-model": model ?? `${providerOf(dialect)}/m`,
         },
-        body: JSON.stringify({ model: "openclaw", user: conversation, messages: [{ role: "user", content: prompt }] }),
+        body: JSON.stringify({
+          model: "openclaw",
+          user: conversation,
+          stream,
+          messages: [{ role: "user", content: prompt }],
+        }),
       });
-      const body = await response.json();
-      const text = body.choices?.[0].message.content ?? JSON.stringify(body);
+      const raw = await response.text();
+      const parts = (stream && raw.match(/(?<=^data: )\{.*/gm)) || [raw];
+      const textOf = ({ choices }) => choices && ((choices[0]?.message ?? choices[0]?.delta)?.content ?? "");
+      const text = parts.map((part) => textOf(JSON.parse(part)) ?? part).join("");
       return { status: response.status, text, requests: provider.requests };
     },
 
@@ -117,6 +130,7 @@ export function useGateway({ prepare = (gateway) => gateway.guard("deploy"), fil
 
   beforeAll(async () => {
     provider = await startProvider(inTurn({ status: 500 }));
+    gateway.provider = provider;
     const port = await freePort();
     url = `http://127.0.0.1:${port}`;
     writeFiles(state, {
@@ -133,6 +147,7 @@ export function useGateway({ prepare = (gateway) => gateway.guard("deploy"), fil
       stdio: ["ignore", output, output],
       buffer: false,
       reject: false,
+      detached,
       forceKillAfterDelay: 15_000,
     });
     gateway.pid = child.pid;

@@ -3,6 +3,7 @@
 import { execa } from "execa";
 import { LATEST_KNOWN } from "../../src/openclaw/releases.ts";
 import { installRelease, versionOf } from "./release.ts";
+import { installClients } from "./routes/clients.ts";
 
 /** A command prefix that leaves only loopback and its own processes in reach, or none where that isn't allowed. */
 async function isolation() {
@@ -20,6 +21,7 @@ async function passesOn(version, prefix, filters) {
   const { node, app } = await installRelease(version);
   const [command, ...args] = [...prefix, "vitest", "run", "--config", "test/gateway/vitest.config.ts", ...filters];
   const env = { GUARD_TEST_NODE: node, GUARD_TEST_APP: app, GUARD_TEST_ISOLATED: prefix.length > 0 ? "1" : "" };
+  env.GUARD_TEST_CLIENTS = await installClients();
   return !(await execa(command, args, { env, preferLocal: true, stdio: "inherit", reject: false })).failed;
 }
 

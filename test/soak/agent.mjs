@@ -3,7 +3,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { createRequire } from "node:module";
+import net from "node:net";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+
+import { Agent } from "./dist/plugin-sdk/agent-core.js";
+import { readEvents, scriptedStream, spawnHarness, talkTo } from "./routes.mjs";
 
 const require = createRequire(import.meta.url);
 const HOLDER = Symbol.for("openclaw.processSupervisorHolder");
@@ -21,7 +25,43 @@ function launch({ argv: [file, ...args], env, onStdout, onStderr }) {
 /** Set by sabotage.ts. */
 const saboteur = () => globalThis[Symbol.for("soak.saboteur")];
 
+/** As in a gateway: one Codex for all turns, and a Claude for each session, which has one turn at a time. */
+const harnesses = { children: [], codex: undefined, claudes: [] };
+
+function startHarness(name) {
+  harnesses.children.push(spawnHarness(name));
+  return talkTo(name, harnesses.children.at(-1));
+}
+
 const ORDERS = {
+  /** The guard patches the Agent once the gateway listens. */
+  async listen() {
+    const server = net.createServer().listen(0, "127.0.0.1");
+    await once(server, "listening");
+    await once(server.close(), "close");
+    await sleep(100);
+  },
+
+  async socketTurn({ replies }) {
+    const { send, requests } = scriptedStream(replies.map((text) => [{ text }]));
+    const { text, message } = await readEvents(await new Agent(send).prompt());
+    const hangUps = requests.map(({ options }) => Boolean(options.signal?.aborted));
+    return { text, isWell: message.stopReason === "stop" && message.content[0].text === text, hangUps };
+  },
+
+  async harnessTurn({ name, replies }) {
+    harnesses.codex ??= startHarness("codex");
+    const turn = name === "codex" ? harnesses.codex : (harnesses.claudes.pop() ?? startHarness(name));
+    const { text, ending, ids } = await turn({ replies, hangs: true });
+    if (name === "claude") harnesses.claudes.push(turn);
+    return { text, isWell: /^(completed|success)$/.test(ending) && ids.length <= 1 };
+  },
+
+  async endHarnesses() {
+    await Promise.all(harnesses.children.map((child) => child.stdin.end() && once(child, "close")));
+    Object.assign(harnesses, { children: [], codex: undefined, claudes: [] });
+  },
+
   /** `quit` is how the caller leaves early: after so many bytes or milliseconds, whichever comes first. */
   async stream({ url, body, viaUndici, quit, pauseMs }) {
     const { fetch } = viaUndici ? require("undici") : globalThis;

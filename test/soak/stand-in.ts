@@ -8,12 +8,18 @@ import { runtimeFolder } from "../../deploy/install/inject.ts";
 import { auditFiles } from "../../src/events/audit.ts";
 import { tryParse } from "../../src/json.ts";
 import { settingsFile } from "../../src/settings/file.ts";
+import { writeFiles } from "../support/folders.ts";
 import { eventually } from "./checks.ts";
 
 /** No order takes a tenth of this, unless something hangs. */
 const PATIENCE_MS = 60_000;
 /** No redline from the machine's own load. */
 export const CALM = { cpuSeconds: 3600, memoryPercent: 100, diskPercent: 100 };
+
+const AGENT = `exports.Agent = class {
+  constructor(streamFn) { this.streamFn = streamFn; }
+  async prompt() { return this.streamFn({ id: "m", api: "bedrock-converse-stream" }, { messages: [] }, {}); }
+};`;
 
 export function processes() {
   const table = execFileSync("ps", ["-Aww", "-o", "pid=,ppid=,state=,command="], { maxBuffer: 2 ** 26 });
@@ -94,6 +100,9 @@ export async function deployStandIn(settings = {}) {
   process.once("exit", clear);
 
   fs.copyFileSync(path.join(import.meta.dirname, "agent.mjs"), path.join(app, "agent.mjs"));
+  for (const name of ["routes.mjs", "harness.mjs"])
+    fs.copyFileSync(path.join(import.meta.dirname, "../support", name), path.join(app, name));
+  writeFiles(app, { "dist/plugin-sdk/agent-core.js": AGENT, "dist/plugin-sdk/package.json": '{ "type": "commonjs" }' });
   fs.mkdirSync(path.join(app, "node_modules"));
   fs.symlinkSync(path.resolve(import.meta.dirname, "../../node_modules/undici"), path.join(app, "node_modules/undici"));
   await guard("deploy");

@@ -3,6 +3,7 @@ import { LOOP, prose } from "../support/replies.ts";
 import { check, checkEach } from "./checks.ts";
 import { checkGrowth, settledVitals } from "./growth.ts";
 import { diceFor, inFlight, range } from "./load.ts";
+import { routeTurns } from "./routes.ts";
 import { CALM, deployStandIn } from "./stand-in.ts";
 import * as traffic from "./traffic.ts";
 
@@ -123,13 +124,20 @@ export default async function soak(seed) {
     return { kind, name: `stream ${index} (${dialect})`, flaw };
   }
 
+  /** Half of all the streams, on every route. */
+  async function half(from) {
+    const fetched = await inFlight(AT_ONCE, range(from, from + STREAMS / 2), one);
+    return [...fetched, ...(await routeTurns(gateway, seed, from))];
+  }
+
   const idle = await gateway.order("vitals");
-  const results = await inFlight(AT_ONCE, range(0, STREAMS / 2), one);
+  await gateway.order("listen");
+  const results = await half(0);
   const warm = await settledVitals(gateway, idle);
-  results.push(...(await inFlight(AT_ONCE, range(STREAMS / 2, STREAMS), one)));
+  results.push(...(await half(STREAMS / 2)));
   const last = await settledVitals(gateway, idle);
 
-  for (const claim of Object.keys(KINDS)) {
+  for (const claim of new Set(results.flatMap(({ kind }) => kind ?? []))) {
     checkEach(
       claim,
       results.filter(({ kind }) => kind === claim),

@@ -41,6 +41,7 @@ export async function startProvider(script) {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   provider.url = `http://127.0.0.1:${server.address().port}`;
+  provider.server = server;
   provider.stop = () => {
     server.closeAllConnections();
     server.close();
