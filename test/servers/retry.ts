@@ -23,13 +23,13 @@ const NOTES = {
       "Give that reply again from the start, or make the tool call again, without repeating yourself. " +
       "Don't mention this note.",
   ),
-  offering: exchange(
-    "Sorry, I got stuck repeating myself. Shall I start again?",
-    "Yes, please do what I asked, from the start.",
-  ),
   admitting: exchange(
     "Sorry, I got stuck repeating myself, so LLM Stream Guard stopped me and ran no tool call. Shall I start again?",
     "Yes, please do what I asked, from the start.",
+  ),
+  confirming: exchange(
+    "Sorry, I got stuck repeating myself. Shall I start again?",
+    "Yes. LLM Stream Guard stopped your last reply and ran no tool call in it. Please do what I asked, from the start.",
   ),
 };
 const VARIANTS = [false, true].flatMap((isRaised) => Object.keys(NOTES).map((note) => ({ note, isRaised })));

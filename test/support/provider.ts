@@ -12,7 +12,10 @@ import { WIRES } from "./wires.ts";
 export async function startProvider(script) {
   const provider = { requests: [], script };
   const server = http.createServer(async (incoming, response) => {
-    const raw = Buffer.concat(await incoming.toArray()).toString();
+    const chunks = await incoming.toArray().catch(() => undefined);
+    // A client may hang up before its request is whole.
+    if (!chunks) return;
+    const raw = Buffer.concat(chunks).toString();
     const [dialect, wire] = Object.entries(WIRES).find(([, { path }]) => path.test(incoming.url.split("?")[0])) ?? [];
     const request = { dialect, url: incoming.url, headers: incoming.headers, raw, sent: "", hungUp: false };
     request.body = raw.startsWith("{") ? JSON.parse(raw) : undefined;
