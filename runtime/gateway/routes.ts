@@ -13,6 +13,7 @@ import { openClaude } from "../../src/transport/harness/claude.ts";
 import { openCodex } from "../../src/transport/harness/codex.ts";
 import { joinPipes, type Pipes } from "../../src/transport/harness/pipes.ts";
 import type { HarnessGuard, Link, Protocol } from "../../src/transport/harness/protocol.ts";
+import { UNBUFFERED } from "../../src/watchdog/programs.ts";
 import type { Context } from "../context/context.ts";
 import type { Runtime } from "./runtime.ts";
 import { stuckPolicyFor } from "./stuck.ts";
@@ -40,7 +41,8 @@ export function createRoutes(
     const { argv, env } = isCapped ? withOutputLimit(harness, launch, capOf("sourceCommand", caps).bytes) : launch;
     // With a sign of its own, from a gateway that was started in such a program, it would pass for a command.
     if (mode(watchdog.mode) === "off" || COMMAND_SIGNS.some((sign) => env[sign])) return { argv, env };
-    return { argv, env: { ...env, [HARNESS_VARIABLE]: formatMark(newMark(stateIdOf(state))) } };
+    const unbuffered = mode(watchdog.mode) === "on" && UNBUFFERED;
+    return { argv, env: { ...unbuffered, ...env, [HARNESS_VARIABLE]: formatMark(newMark(stateIdOf(state))) } };
   }
 
   return {

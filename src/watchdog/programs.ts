@@ -28,3 +28,6 @@ export const hasBackgroundJob = (line: string): boolean =>
 
 export const hasLoop = (line: string): boolean =>
   /(?:^|[;&|({\n])\s*(?:while|until|for)\b/.test(line.replace(QUOTED, ""));
+
+/** Python holds back what it prints to a pipe, so its progress would go unseen, and be lost in a kill. */
+export const UNBUFFERED = { PYTHONUNBUFFERED: "1" };

@@ -11,6 +11,7 @@ import { printsSkill } from "../../../src/openclaw/skills.ts";
 import { forInstructions } from "../../../src/settings/cap-limits.ts";
 import { isExempt } from "../../../src/settings/caps.ts";
 import { formatMark, MARK_VARIABLE, newMark, stateIdOf } from "../../../src/store/mark.ts";
+import { UNBUFFERED } from "../../../src/watchdog/programs.ts";
 import type { Context } from "../../context/context.ts";
 import type { Runtime } from "../runtime.ts";
 import { cappedOutput, copiedOutput, type Deliver, type Output } from "./output.ts";
@@ -86,8 +87,7 @@ export function createCommands(runtime: Runtime, context: Context): Commands {
     stateId ??= stateIdOf(context.state);
     const mark = newMark(stateId);
     const markText = formatMark(mark);
-    // Python holds back what it prints to a pipe, so its progress would go unseen, and be lost in a kill.
-    const unbuffered = context.mode(context.settings().watchdog.mode) === "on" && { PYTHONUNBUFFERED: "1" };
+    const unbuffered = context.mode(context.settings().watchdog.mode) === "on" && UNBUFFERED;
     const env = { ...unbuffered, ...spawn.env, [MARK_VARIABLE]: markText };
     const isForModel = call !== undefined || runtime.failOpen("the output cap", hasPrograms) === false;
     let output = runtime.failOpen("the output cap", () => outputOf(spawn, call, isForModel));
