@@ -7,7 +7,9 @@ import { isSameResult } from "./results.ts";
 /** The longest cycle that is seen, in calls. */
 const REMEMBERED_MOVES = 50;
 /** From this likeness on, two calls that fail alike are one try, and two replies say the same. */
-const NEARLY_EQUAL = 0.7;
+const NEARLY_EQUAL = 0.75;
+/** So many checks after an edit are reruns. Four more may repeat before that makes a run stuck. */
+const CHECKS_AFTER_EDIT = 2;
 
 /** A rerun follows a new edit, and a wait follows a pause. Neither is progress, and neither is a fault. */
 export type Standing = "new" | "repeat" | "rerun" | "wait";
@@ -46,7 +48,7 @@ export function createHistory(): (move: Move) => Entry {
     entry.series.times++;
     if (earlier) {
       const since = entries.slice(at + 1);
-      const isRerun = since.slice(0, -1).some((other) => other.standing === "new" && isChange(other.move));
+      const isRerun = since.slice(-1 - CHECKS_AFTER_EDIT, -1).some((other) => other.standing === "new" && isChange(other.move));
       entry.standing = isRerun ? "rerun" : since.some(waits) ? "wait" : "repeat";
       entry.series.isExact &&= move.key === earlier.move.key;
     }

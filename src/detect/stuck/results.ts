@@ -54,9 +54,14 @@ export function isSameResult(a: string, b: string): boolean {
   return true;
 }
 
-const OPENS_WITH_FAILURE = /\b(?:error|fail(?:ed|ure)|traceback|cannot|could not|invalid|no \w+ found|not found)\b/i;
+/** Not `0 errors`, nor `"error": null`. */
+const FAILURE =
+  /(?<!\b(?:0|no) )(?:errors?|fail(?:s|ed|ing|ure)?|exception|traceback|fatal|invalid|denied|refused|unable|(?:can|could |did |does )not|no such|not found)\b(?!\W{1,4}(?:null|false|0\b|\[\]|""))/i;
 const BAD_EXIT = /\bexit(?:ed with)? (?:code|status):? [1-9]/i;
+/** A failure is named at the start of a result, and an exit code at its end. */
+const START_CHARS = 240;
+const END_CHARS = 48;
 
 /** Most protocols have no flag for a failure, and a command that exits badly is seldom flagged. */
 export const tellsOfFailure = (result: string): boolean =>
-  OPENS_WITH_FAILURE.test(result.slice(0, 64)) || BAD_EXIT.test(result.slice(-48));
+  FAILURE.test(result.slice(0, START_CHARS)) || BAD_EXIT.test(result.slice(-END_CHARS));
