@@ -8,8 +8,9 @@ import { floodScene } from "./flood-scene.ts";
 import { loopScene } from "./loop-scene.ts";
 import { spinnerScene } from "./spinner-scene.ts";
 import { buildStage, type Scene, type Stage } from "./stage.ts";
+import { stuckScene } from "./stuck-scene.ts";
 
-const SCENES: Scene[] = [loopScene, floodScene, spinnerScene];
+const SCENES: Scene[] = [loopScene, floodScene, stuckScene, spinnerScene];
 
 const columns = (label: string, before: string, after: string): string =>
   `${label.padEnd(32)}${before.padEnd(24)}${after}`;

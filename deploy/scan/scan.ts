@@ -5,9 +5,10 @@ import { printable } from "../../src/printable.ts";
 import { say } from "../terminal.ts";
 import { findCuts } from "./cuts.ts";
 import { createProgress } from "./progress.ts";
+import { createRunFinder, type StuckRun } from "./runs.ts";
 import { filesAt, subjectsOf } from "./sources.ts";
 import { STANDARD_INPUT } from "./text.ts";
-import { describeResult, describeTotals, type ScanResult, type Totals } from "./view.ts";
+import { describeResult, describeRun, describeTotals, type ScanResult, type Totals } from "./view.ts";
 
 export interface ScanOptions {
   channel?: Channel;
@@ -20,8 +21,15 @@ const CAUSES: Record<string, string> = { ENOENT: MISSING, ENOTDIR: MISSING, EACC
 
 /** Scans every name, going on past those that can't be read, and says whether all could be. */
 export async function scan(names: string[], { channel, json }: ScanOptions): Promise<boolean> {
-  const totals: Totals = { files: 0, texts: 0, chars: 0, cuts: { careful: 0, balanced: 0, eager: 0, ratio: 0 } };
+  const totals: Totals = {
+    files: 0,
+    texts: 0,
+    chars: 0,
+    cuts: { careful: 0, balanced: 0, eager: 0, ratio: 0 },
+    stuckRuns: 0,
+  };
   const findings: ScanResult[] = [];
+  const stuckRuns: (StuckRun & { file: string })[] = [];
   const problems: { file: string; problem: string }[] = [];
   let readChars = 0;
   const progress = createProgress(
@@ -41,7 +49,13 @@ export async function scan(names: string[], { channel, json }: ScanOptions): Pro
   }
 
   async function scanFile(file: string): Promise<void> {
-    for await (const subject of subjectsOf(file, { channel, warn: (problem) => warn(file, problem) })) {
+    const runs = createRunFinder((run) => {
+      totals.stuckRuns++;
+      progress.clear();
+      if (json) stuckRuns.push({ file: labelOf(file), ...run });
+      else say(...describeRun(labelOf(file), run));
+    });
+    for await (const subject of subjectsOf(file, { channel, runs, warn: (problem) => warn(file, problem) })) {
       const outcome = await findCuts(subject, onJudged);
       totals.texts++;
       totals.chars += outcome.chars;
@@ -62,7 +76,7 @@ export async function scan(names: string[], { channel, json }: ScanOptions): Pro
     for (const file of (await filesAt(name).catch(failed(name))) ?? []) await scanFile(file).catch(failed(file));
   }
   progress.clear();
-  if (json) say(JSON.stringify({ version: JSON_VERSION, totals, findings, problems }, null, 2));
+  if (json) say(JSON.stringify({ version: JSON_VERSION, totals, findings, stuckRuns, problems }, null, 2));
   else if (totals.texts > 0 || problems.length === 0) say(describeTotals(totals));
   return problems.length === 0;
 }

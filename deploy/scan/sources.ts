@@ -3,6 +3,7 @@ import path from "node:path";
 import { CHANNELS, type Channel } from "../../src/detect/verdict.ts";
 import { rowsOfDatabase } from "../../src/openclaw/session-database.ts";
 import type { Subject } from "./cuts.ts";
+import type { RunFinder } from "./runs.ts";
 import { STANDARD_INPUT, textOf } from "./text.ts";
 import { rowsOfLines, subjectsOfRows } from "./transcript.ts";
 
@@ -43,18 +44,20 @@ interface ReadOptions {
   /** Forces the file to be read as the plain text of this channel. */
   channel: Channel | undefined;
   warn(problem: string): void;
+  runs: RunFinder;
 }
 
 /** What a file holds to judge: itself, or the replies of its sessions. */
-export async function* subjectsOf(file: string, { channel, warn }: ReadOptions): AsyncGenerator<Subject> {
+export async function* subjectsOf(file: string, { channel, warn, runs }: ReadOptions): AsyncGenerator<Subject> {
   const name = path.basename(file);
-  if (!channel && DATABASE.test(name)) return yield* subjectsOfRows(rowsOfDatabase(file), warn);
+  if (!channel && DATABASE.test(name)) return yield* subjectsOfRows(rowsOfDatabase(file), warn, runs);
   const savedChannel = SAVED_CUT.exec(name)?.[1]?.toLowerCase() as Channel | undefined;
   const isSavedCut = savedChannel !== undefined;
   const text = textOf(file, { mayHoldNul: isSavedCut });
   const first: string = (await text.next()).value ?? "";
   const pieces = startingWith(first, text);
   const known = channel ?? savedChannel;
-  if (!known && (TRANSCRIPT.test(name) || SESSION_START.test(first))) yield* subjectsOfRows(rowsOfLines(pieces), warn);
+  if (!known && (TRANSCRIPT.test(name) || SESSION_START.test(first)))
+    yield* subjectsOfRows(rowsOfLines(pieces), warn, runs);
   else yield { channel: known ?? "text", leash: 1, pieces, isSavedCut };
 }

@@ -2,6 +2,7 @@ import { leashFor } from "../../src/detect/leash.ts";
 import { isObject, type Json, listOf, tryParse } from "../../src/json.ts";
 import type { SessionRow } from "../../src/openclaw/session-database.ts";
 import type { Subject } from "./cuts.ts";
+import type { RunFinder } from "./runs.ts";
 
 /** Several times the largest entry, a message with images. */
 const LONGEST_LINE_CHARS = 256_000_000;
@@ -27,9 +28,15 @@ const blocksOf = ({ content }: Json): Json[] =>
 const joined = (blocks: Json[], type: "text" | "thinking"): string =>
   blocks.map((block) => (block.type === type ? (stringOr(block[type]) ?? "") : "")).join("");
 
+const placeOf = (entry: Json, { place }: SessionRow): NonNullable<Subject["place"]> => ({
+  ...place,
+  time: stringOr(entry.timestamp),
+  model: stringOr(entry.message.model),
+});
+
 function* subjectsOfReply(entry: Json, row: SessionRow, leash: number): Generator<Subject> {
   const blocks = blocksOf(entry.message);
-  const place = { ...row.place, time: stringOr(entry.timestamp), model: stringOr(entry.message.model) };
+  const place = placeOf(entry, row);
   for (const channel of ["thinking", "text"] as const) {
     const text = joined(blocks, channel);
     if (text) yield { channel, leash, pieces: [text], place };
@@ -41,12 +48,14 @@ function* subjectsOfReply(entry: Json, row: SessionRow, leash: number): Generato
   }
 }
 
-/** What the model wrote in a session, each part with the leash that the user's message earned. */
+/** What the model wrote in a session, each part with the leash that the user's message earned. `runs` gets each message. */
 export async function* subjectsOfRows(
   rows: AsyncIterable<SessionRow> | Iterable<SessionRow>,
   warn: (problem: string) => void,
+  runs: RunFinder,
 ): AsyncGenerator<Subject> {
   let leash = 1;
+  let session: string | undefined;
   let isSession = false;
   let isEmpty = true;
   let broken = 0;
@@ -63,10 +72,14 @@ export async function* subjectsOfRows(
     const entry = typeof parsed?.row?.event_json === "string" ? tryParse(parsed.row.event_json) : parsed;
     const role = entry?.message?.role;
     isSession ||= entry?.type === "session" || role !== undefined;
+    if (entry?.type === "session" || row.place.session !== session) runs.endTurn();
+    session = row.place.session;
+    if (role) runs.take(entry.message, placeOf(entry, row));
     if (entry?.type === "session") leash = 1;
     else if (role === "user") leash = leashFor(joined(blocksOf(entry.message), "text"));
     else if (role === "assistant") yield* subjectsOfReply(entry, row, leash);
   }
+  runs.endTurn();
   if (isEmpty) return;
   if (!isSession) warn("holds no OpenClaw session. To scan a file as plain text, add --channel text");
   else if (firstBroken) {

@@ -3,6 +3,7 @@ import { DEFAULT_PRESET, PRESETS, type Preset } from "../../src/detect/presets.t
 import { count, printable, withCommas } from "../../src/printable.ts";
 import { paint } from "../terminal.ts";
 import type { Hit, Hits, Subject } from "./cuts.ts";
+import type { StuckRun } from "./runs.ts";
 
 /** A text that at least one preset would cut. */
 export type ScanResult = { file: string } & Pick<Subject, "channel" | "leash"> & Subject["place"] & Hits;
@@ -12,6 +13,7 @@ export interface Totals {
   texts: number;
   chars: number;
   cuts: Record<Preset, number>;
+  stuckRuns: number;
 }
 
 const SHOWN_UNIT_CHARS = 70;
@@ -28,6 +30,9 @@ const REASONS: Record<string, string> = {
   ratio: "the text deflates too well",
 };
 
+const titled = (file: string, line: number | undefined, details: unknown[]): string =>
+  `${paint("bold", printable(line ? `${file}:${line}` : file))}  ${printable(details.filter(Boolean).join(", "))}`;
+
 function heading({ file, line, session, seq, time, model, channel, tool, chars, leash }: ScanResult): string {
   const details = [
     session && `session ${session} #${seq}`,
@@ -37,7 +42,7 @@ function heading({ file, line, session, seq, time, model, channel, tool, chars, 
     count(chars, "character"),
     leash > 1 && `the request earned ${leash} times the leash`,
   ];
-  return `${paint("bold", printable(line ? `${file}:${line}` : file))}  ${printable(details.filter(Boolean).join(", "))}`;
+  return titled(file, line, details);
 }
 
 const verdict = ({ at, onset, signal, ratio }: Hit): string =>
@@ -56,11 +61,24 @@ export function describeResult(finding: ScanResult, isSavedCut = false): string[
   ];
 }
 
+export function describeRun(file: string, run: StuckRun): string[] {
+  const { line, session, seq, time, model, steps, warnedAfter, endedAfter, summary } = run;
+  const details = [session && `session ${session} #${seq}`, time, model, `a run of ${count(steps, "step")}`];
+  const ending = endedAfter === null ? "no ending" : paint("red", `ends after step ${endedAfter}`);
+  return [
+    titled(file, line, details),
+    `  ${"stuck".padEnd(9)} a note after step ${warnedAfter}, ${ending}`,
+    `  ${"repeats".padEnd(9)} the agent ${summary}`,
+    "",
+  ];
+}
+
 export function describeTotals(totals: Totals): string {
   const tally = PRESETS.map(
     (preset) => `${preset}${preset === DEFAULT_PRESET ? " (the default)" : ""} ${withCommas(totals.cuts[preset])}`,
   );
   const amount = `${count(totals.texts, "text")} (${count(totals.chars, "character")}) in ${count(totals.files, "file")}`;
+  const stuck = totals.stuckRuns > 0 ? ` ${count(totals.stuckRuns, "run")} went round in circles.` : "";
   const isClean = PRESETS.every((preset) => totals.cuts[preset] === 0);
-  return `Scanned ${amount}. ${isClean ? "No preset would cut anything." : `Cuts: ${tally.join(", ")}.`}`;
+  return `Scanned ${amount}. ${isClean ? "No preset would cut anything." : `Cuts: ${tally.join(", ")}.`}${stuck}`;
 }

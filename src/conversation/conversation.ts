@@ -1,6 +1,6 @@
 // A request to a model in no provider's form, and the passes that it goes through before it is sent.
 import type { Dialect } from "../dialect/dialect.ts";
-import type { OfferedTool, Step } from "../dialect/tools.ts";
+import type { OfferedTool, Step, ToolCall } from "../dialect/tools.ts";
 import type { Json } from "../json.ts";
 import { CUT_NOTICE_START } from "../reply/notice.ts";
 import type { Work } from "../work.ts";
@@ -30,6 +30,10 @@ export interface Conversation {
   isStructured?: boolean;
   /** Set by a pass that ends the run. The transport gives these words as the reply, and sends nothing. */
   ending?: string;
+  /** The provider keeps it, so the next request may have only what is new. */
+  isKept?: boolean;
+  /** Set by a pass that needs the calls of the response. */
+  onCall?(call: ToolCall): void;
 }
 
 /** Edits a conversation, and returns whether it did. */

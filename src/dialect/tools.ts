@@ -1,5 +1,5 @@
 // Tools as they appear in a request, in no provider's form.
-import { isObject, type Json } from "../json.ts";
+import { isObject, type Json, listOf } from "../json.ts";
 import { textIn } from "./turns.ts";
 
 export interface ToolCall {
@@ -16,6 +16,8 @@ export interface ToolResult {
   text: string;
   /** Set only where the protocol has a flag for it. */
   isError?: boolean;
+  /** It also has an image, or something else that is no text. */
+  hasImage?: boolean;
   replace(text: string): void;
 }
 
@@ -42,6 +44,8 @@ export interface OfferedTool {
 export interface ToolTraffic {
   steps(body: Json): Step[];
   offered(body: Json): OfferedTool[];
+  /** Whether the provider keeps a request, so that the next may leave out what this one has. */
+  keeps?(body: Json): boolean;
   /** The whole call that an event carries, for a provider that keeps calls out of later requests. */
   callIn?(event: Json): ToolCall | undefined;
 }
@@ -55,19 +59,40 @@ export const userStep = (content: Json): Step => ({ isUser: true, text: textIn(c
 export function resultAt(
   owner: Json,
   key: string,
-  { id, name, isError }: Omit<ToolResult, "text" | "replace">,
+  { id, name, isError, hasImage }: Omit<ToolResult, "text" | "replace">,
 ): ToolResult[] {
   const content = owner[key];
-  if (typeof content === "string")
-    return [{ id, name, isError, text: content, replace: (text) => (owner[key] = text) }];
-  const texts: Json[] = Array.isArray(content) ? content.filter((part) => typeof part?.text === "string") : [];
+  if (typeof content === "string") {
+    return [
+      {
+        id,
+        name,
+        isError,
+        hasImage,
+        text: content,
+        replace(text) {
+          owner[key] = text;
+        },
+      },
+    ];
+  }
+  const texts: Json[] = listOf(content).filter((part) => typeof part?.text === "string");
   // The last part stays, since a cache mark would be on that one.
   const last = texts.at(-1);
-  const replace = (text: string): void => {
-    last.text = text;
-    owner[key] = content.filter((part: Json) => part === last || typeof part?.text !== "string");
-  };
-  return last ? [{ id, name, isError, text: texts.map((part) => part.text).join("\n"), replace }] : [];
+  if (!last) return [];
+  return [
+    {
+      id,
+      name,
+      isError,
+      hasImage: texts.length < content.length,
+      text: texts.map((part) => part.text).join("\n"),
+      replace(text) {
+        last.text = text;
+        owner[key] = content.filter((part: Json) => part === last || typeof part?.text !== "string");
+      },
+    },
+  ];
 }
 
 export const offeredIn = (definitions: Json[], schemaOf: (definition: Json) => Json): OfferedTool[] =>

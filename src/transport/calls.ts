@@ -9,6 +9,13 @@ const MAX_CHARS = 256 * 1024;
 /** `args` is JSON text. The id and the name are there only where the dialect has `callIn`. */
 export type OnCall = (call: ToolCall) => void;
 
+export function toAll(...listeners: (OnCall | undefined)[]): OnCall | undefined {
+  if (!listeners.some(Boolean)) return undefined;
+  return (call) => {
+    for (const listener of listeners) listener?.(call);
+  };
+}
+
 export interface CallListener {
   hear: Hear;
   /** After each event: what it did to a call, and the whole call if it carried one. */

@@ -1,4 +1,4 @@
-// What the search for a stuck run adds to a request. It keeps nothing between requests, so each one costs this much.
+// What the search for a stuck run adds to a request.
 import { conversationOf } from "../../src/conversation/conversation.ts";
 import { createStuckPass } from "../../src/conversation/stuck/pass.ts";
 import { atOnce } from "../../src/work.ts";
@@ -6,7 +6,8 @@ import { FORMS } from "../support/tool-requests.ts";
 import { compare, cpuMs, printRatio } from "./measure.ts";
 
 const lines = (count, line) => Array.from({ length: count }, (_, i) => line(i)).join("\n");
-const source = (n, count) => lines(count, (i) => `  const item${n}_${i} = await load("part-${(n * i) % 97}", options);`);
+const source = (n, count) =>
+  lines(count, (i) => `  const item${n}_${i} = await load("part-${(n * i) % 97}", options);`);
 const exec = (command, text) => ({ name: "exec", args: { command }, text });
 const tests = (n, failing) =>
   exec(
@@ -36,31 +37,43 @@ const RUNS = {
 };
 
 const policy = { warnAfter: 5, endAfter: 5, isObserving: false, onEvent() {} };
-const pass = createStuckPass();
+const run = (pass, tools, body) => atOnce(pass(conversationOf({ dialect: { tools }, body }, ""), policy));
 
+async function measure(callAt, { build, traffic }, steps, isRunning) {
+  const textOf = (length) => JSON.stringify(build(Array.from({ length }, (_, n) => [callAt(n)])));
+  const [before, text] = [textOf(steps - 1), textOf(steps)];
+  // Often enough for the CPU clock. Each request is freshly parsed, and meets a pass that has not seen its last step.
+  const repeats = 10_000 / steps;
+  let requests = [];
+  function baseline() {
+    for (let count = 0; count < repeats; count++) JSON.stringify(JSON.parse(text));
+  }
+  function subject() {
+    for (const { pass, body } of requests) run(pass, traffic, body);
+  }
+  async function clock(job) {
+    requests = Array.from({ length: job === subject ? repeats : 0 }, () => ({
+      pass: createStuckPass(),
+      body: JSON.parse(text),
+    }));
+    if (isRunning) for (const { pass } of requests) run(pass, traffic, JSON.parse(before));
+    globalThis.gc();
+    return (await cpuMs(job)) / repeats;
+  }
+  return compare({ baseline, subject, clock, rounds: 7 });
+}
+
+console.log("  Against the request's own parse and stringify:");
 for (const [name, callAt] of Object.entries(RUNS)) {
   for (const dialect of ["openai-completions", "anthropic"]) {
     for (const steps of [100, 1000]) {
-      const { build, traffic } = FORMS[dialect];
-      const text = JSON.stringify(build(Array.from({ length: steps }, (_, n) => [callAt(n)])));
-      // Often enough for the CPU clock, and each time on a body that is freshly parsed.
-      const texts = Array(20_000 / steps).fill(text);
-      let bodies = [];
-      function clock(job) {
-        bodies = texts.map((text) => JSON.parse(text));
-        return cpuMs(job).then((ms) => ms / texts.length);
-      }
-      function baseline() {
-        for (const text of texts) JSON.stringify(JSON.parse(text));
-      }
-      function subject() {
-        for (const body of bodies) atOnce(pass(conversationOf({ dialect: { tools: traffic }, body }, text), policy));
-      }
-      printRatio(
-        `${steps} steps of ${name}, ${dialect}, ${Math.round(text.length / 1000)} KB, against parse and stringify`,
-        await compare({ baseline, subject, clock, rounds: 7 }),
-        { target: 0.5 },
-      );
+      printRatio(`${steps} steps of ${name}, ${dialect}`, await measure(callAt, FORMS[dialect], steps, true), {
+        target: 0.5,
+      });
     }
   }
+  printRatio(
+    "  1000 steps, first request after a restart",
+    await measure(callAt, FORMS["openai-completions"], 1000, false),
+  );
 }

@@ -1,14 +1,12 @@
 // Gives a run that goes round in circles its note, and then its ending. The gateway never stores the note, so each
 // request works out all the notes of its history again, and they come out the same.
-import { LRUCache } from "lru-cache";
 import type { StuckEvent } from "../../events/stuck.ts";
 import type { Work } from "../../work.ts";
 import type { Conversation } from "../conversation.ts";
-import { turnsOf } from "./replies.ts";
-import { createStuckWatch, type Due, eventFor, type StuckLimits } from "./watch.ts";
-
-/** A request that failed is sent again within minutes, and is no second event. */
-const RESENDS = { max: 1000, ttl: 5 * 60_000 };
+import { createJudge } from "./judged.ts";
+import { createKeptTurns } from "./kept.ts";
+import { type AnsweredReply, turnsOf } from "./replies.ts";
+import { type Due, eventFor, type StuckLimits } from "./watch.ts";
 
 export interface StuckPolicy extends StuckLimits {
   isObserving: boolean;
@@ -19,41 +17,50 @@ export interface StuckPolicy extends StuckLimits {
 }
 
 export type StuckPass = (
-  conversation: Pick<Conversation, "steps" | "ending" | "isStructured">,
+  conversation: Pick<Conversation, "steps" | "ending" | "isStructured" | "isKept" | "onCall">,
   policy: StuckPolicy,
 ) => Work<boolean>;
 
+/** The note goes at the end of a result: every provider takes it there, in any order of messages. */
+function addNotes(turn: AnsweredReply[], dues: Map<number, Due>): boolean {
+  let isEdited = false;
+  for (const [place, { action, words }] of dues) {
+    const result = turn[place]?.last;
+    if (action !== "warn" || !result) continue;
+    result.replace(`${result.text}\n\n${words}`);
+    isEdited = true;
+  }
+  return isEdited;
+}
+
 /** It runs after the caps, which would otherwise cut its note. */
 export function createStuckPass(): StuckPass {
-  const told = new LRUCache<string, true>(RESENDS);
+  const judge = createJudge();
+  const kept = createKeptTurns();
 
   return function* (conversation, policy) {
+    const { isObserving, session } = policy;
     const steps = conversation.steps();
-    const turns = turnsOf(steps);
-    const current = turns.at(-1) ?? [];
+    const past = turnsOf(steps, kept.before(steps));
+    const current = past.pop() ?? [];
+    const nameOf = (turn: AnsweredReply[], place: number): string => `${session} ${place} ${turn[0]?.id}`;
     let isEdited = false;
-    let due: Due | undefined;
-    for (const turn of turns) {
-      due = undefined;
-      if (turn.length <= policy.warnAfter || (policy.isObserving && turn !== current)) continue;
-      const watch = createStuckWatch(policy);
-      for (const reply of turn) {
-        due = watch(reply);
-        if (due?.action === "warn" && !policy.isObserving) {
-          reply.last.replace(`${reply.last.text}\n\n${due.words}`);
-          isEdited = true;
-        }
-        yield;
-      }
+    for (const [place, turn] of past.entries()) {
+      if (turn.length <= policy.warnAfter || isObserving) continue;
+      const { dues } = yield* judge(nameOf(turn, place), turn, policy);
+      if (addNotes(turn, dues)) isEdited = true;
     }
+
+    const { dues, isNew, chars } = yield* judge(nameOf(current, past.length), current, policy);
+    if (!isObserving && addNotes(current, dues)) isEdited = true;
+    if (conversation.isKept) conversation.onCall = kept.follow(steps, current, chars);
+    const due = dues.get(current.length - 1);
     if (!due || (due.action === "end" && conversation.isStructured)) return isEdited;
 
-    const isEnding = due.action === "end" && !policy.isObserving;
+    const isEnding = due.action === "end" && !isObserving;
     if (isEnding) conversation.ending = due.words;
-    const event = eventFor({ ...due, isAgain: due.isAgain && !isEnding }, policy.isObserving, policy.model);
-    const key = JSON.stringify([policy.session, event, steps.length, current.at(-1)?.last.id]);
-    if (event && (isEnding || !told.has(key))) policy.onEvent(event);
-    told.set(key, true);
+    const event = (isNew || isEnding) && eventFor({ ...due, isAgain: false }, isObserving, policy.model);
+    if (event) policy.onEvent(event);
     return isEdited;
   };
 }

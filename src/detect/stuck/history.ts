@@ -48,7 +48,9 @@ export function createHistory(): (move: Move) => Entry {
     entry.series.times++;
     if (earlier) {
       const since = entries.slice(at + 1);
-      const isRerun = since.slice(-1 - CHECKS_AFTER_EDIT, -1).some((other) => other.standing === "new" && isChange(other.move));
+      const isRerun = since
+        .slice(-1 - CHECKS_AFTER_EDIT, -1)
+        .some((other) => other.standing === "new" && isChange(other.move));
       entry.standing = isRerun ? "rerun" : since.some(waits) ? "wait" : "repeat";
       entry.series.isExact &&= move.key === earlier.move.key;
     }

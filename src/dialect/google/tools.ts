@@ -4,14 +4,15 @@ import { offeredIn, replyStep, resultAt, type Step, type ToolResult, type ToolTr
 /** The gateway answers with `{ output }` or `{ error }`. The API takes any object. */
 function resultOf(answer: Json): ToolResult[] {
   const { id, name, response } = answer;
+  const hasImage = listOf(answer.parts).length > 0;
   if (!isObject(response)) return [];
   const [key = "", ...others] = Object.keys(response);
   if (others.length === 0 && typeof response[key] === "string")
-    return resultAt(response, key, { id, name, isError: key === "error" });
+    return resultAt(response, key, { id, name, isError: key === "error", hasImage });
   const replace = (text: string): void => {
     answer.response = tryParse(text) ?? { output: text };
   };
-  return [{ id, name, text: JSON.stringify(response), replace }];
+  return [{ id, name, hasImage, text: JSON.stringify(response), replace }];
 }
 
 function stepOf(content: Json): Step {

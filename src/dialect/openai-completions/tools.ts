@@ -3,9 +3,13 @@ import { offeredIn, replyStep, resultAt, type Step, type ToolTraffic, userStep }
 
 function stepOf(message: Json): Step {
   if (message?.role === "tool") {
-    // `tool_name` is Ollama's.
+    // `tool_name` and `images` are Ollama's.
     return {
-      results: resultAt(message, "content", { id: message.tool_call_id, name: message.tool_name ?? message.name }),
+      results: resultAt(message, "content", {
+        id: message.tool_call_id,
+        name: message.tool_name ?? message.name,
+        hasImage: message.images?.length > 0,
+      }),
     };
   }
   if (message?.role === "user") return userStep(message.content);

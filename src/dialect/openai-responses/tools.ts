@@ -17,6 +17,7 @@ function stepOf(item: Json): Step {
 export const tools: ToolTraffic = {
   steps: (body) => listOf(body.input).map(stepOf),
   offered: (body) => offeredIn(listOf(body.tools), ({ parameters }) => parameters),
+  keeps: (body) => body.store !== false,
   // After `previous_response_id`, a request has the result but not the call.
   callIn: (event) =>
     event.type === "response.output_item.done" && isCall(event.item) ? callOf(event.item) : undefined,

@@ -1,5 +1,6 @@
 import type { Dialect } from "../../dialect/dialect.ts";
 import { atOnce, inSlices } from "../../work.ts";
+import { toAll } from "../calls.ts";
 import type { Guard } from "../guard.ts";
 import { failOpen, tellFault } from "../guard.ts";
 import type { SentRequest } from "./request.ts";
@@ -18,7 +19,7 @@ export function underGuard(fetch: Fetch, guard: Guard): Fetch {
       const expectsDialect = Boolean(dialect);
       const format = formatOf(response, dialect && sent().format);
       const request = format && sent();
-      const onCall = dialect && guard.callListener?.();
+      const onCall = dialect && toAll(guard.callListener?.(), request?.onCall);
       if (!format || !request || (request.policy.mode === "off" && !onCall)) return undefined;
       const { body } = new GuardedStream({ guard, fetch, format, expectsDialect, onCall }, request, response, abort);
       failOpen(guard, () => guard.onStream?.());

@@ -8,6 +8,7 @@ import { isObject, type Json, tryParse } from "../../json.ts";
 import { rewriteJson } from "../../json-text.ts";
 import type { Policy } from "../../reply/policy.ts";
 import type { Work } from "../../work.ts";
+import type { OnCall } from "../calls.ts";
 import type { Guard } from "../guard.ts";
 import { failOpen, tellFault } from "../guard.ts";
 import { ownResponse } from "./ending.ts";
@@ -131,6 +132,8 @@ export interface SentRequest {
   offersTools?: boolean;
   /** Set where a pass has ended the run. The request is then not sent. */
   answer?: Response;
+  /** A pass listens to the calls of the response. */
+  onCall?: OnCall;
 }
 
 /** Reads a call, and runs it through the passes. */
@@ -148,11 +151,12 @@ export function* requestFor(call: FetchCall, dialect: Dialect | undefined, guard
   const conversation = conversationOf({ dialect, url, model, body }, text);
   const isStructured = dialect.asksJson(body);
   conversation.isStructured = isStructured;
+  conversation.isKept = dialect.tools.keeps?.(body);
   const isEdited = yield* runPasses(passes, conversation, (error) => tellFault(guard, error));
   const format = dialect.asksStream(body, url) ? (dialect.sendsLines ? "ndjson" : "sse") : undefined;
-  const { ending, request } = conversation;
+  const { ending, request, onCall } = conversation;
   if (ending) return { call, model, leash, policy, startedAt, answer: ownResponse(request, format, ending) };
   const rewritten = isEdited ? failOpen(guard, () => withBody(call, text, body)) : undefined;
   const wishes = { isStructured, offersTools: conversation.offered().length > 0 };
-  return { call: rewritten ?? call, model, leash, policy, startedAt, format, ...wishes };
+  return { call: rewritten ?? call, model, leash, policy, startedAt, format, onCall, ...wishes };
 }

@@ -1,0 +1,76 @@
+// Every request brings all the earlier steps again, so what was due after each is remembered. That only saves time:
+// a turn is checked against what is remembered of it, and judged afresh if anything differs.
+import { LRUCache } from "lru-cache";
+import type { RunCall } from "../../detect/stuck/step.ts";
+import type { Json } from "../../json.ts";
+import type { Work } from "../../work.ts";
+import type { AnsweredReply } from "./replies.ts";
+import { createStuckWatch, type Due, type StuckLimits, type StuckWatch } from "./watch.ts";
+
+/** Some twenty full contexts, in characters. A turn that nobody has asked about for an hour is let go. */
+export const REMEMBERED = { max: 2000, maxSize: 16_000_000, ttl: 3_600_000, ttlAutopurge: true };
+
+interface JudgedTurn {
+  watch: StuckWatch;
+  steps: RunCall[][];
+  dues: Map<number, Due>;
+  chars: number;
+}
+
+export interface Judgement {
+  /** By the place of the reply in its turn. */
+  dues: Map<number, Due>;
+  /** False where the request has come before, as it does after a failure. */
+  isNew: boolean;
+  chars: number;
+}
+
+/** `isDeepStrictEqual` alone would take as long as parsing the request. */
+function isEqual(a: Json, b: Json): boolean {
+  if (a === b) return true;
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
+  for (const key in a) if (!isEqual(a[key], b[key])) return false;
+  for (const key in b) if (a[key] === undefined && b[key] !== undefined) return false;
+  return true;
+}
+
+function isSameStep(known: RunCall[], calls: RunCall[] = []): boolean {
+  return (
+    known.length === calls.length &&
+    known.every(({ name, args, result, isError }, index) => {
+      const call = calls[index] as RunCall;
+      return name === call.name && result === call.result && isError === call.isError && isEqual(args, call.args);
+    })
+  );
+}
+
+export const charsOf = (calls: RunCall[]): number =>
+  calls.reduce((sum, { args, result }) => sum + String(result).length + (JSON.stringify(args)?.length ?? 0), 1);
+
+/** `name` says where to look for what is remembered of the turn. */
+export type JudgeTurn = (name: string, turn: AnsweredReply[], limits: StuckLimits) => Work<Judgement>;
+
+export function createJudge(): JudgeTurn {
+  const remembered = new LRUCache<string, JudgedTurn>(REMEMBERED);
+  return function* (name, turn, limits) {
+    const key = `${limits.warnAfter} ${limits.endAfter} ${name}`;
+    const known = remembered.get(key);
+    // While it grows, no other request may find it.
+    remembered.delete(key);
+    const judged: JudgedTurn = known?.steps.every((calls, place) => isSameStep(calls, turn[place]?.calls))
+      ? known
+      : { watch: createStuckWatch(limits), steps: [], dues: new Map(), chars: 1 };
+    const isNew = turn.length > judged.steps.length;
+    for (const { calls } of turn.slice(judged.steps.length)) {
+      const due = judged.watch({ calls });
+      // Only the latest ending can still be acted on.
+      if (judged.dues.get(judged.steps.length - 1)?.action === "end") judged.dues.delete(judged.steps.length - 1);
+      if (due) judged.dues.set(judged.steps.length, due);
+      judged.steps.push(calls);
+      judged.chars += charsOf(calls);
+      yield;
+    }
+    remembered.set(key, judged, { size: judged.chars });
+    return { dues: judged.dues, isNew, chars: judged.chars };
+  };
+}
