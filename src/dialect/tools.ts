@@ -95,5 +95,12 @@ export function resultAt(
   ];
 }
 
+/** As `flatMap`, which for each message of a request would take half as long as parsing it. */
+export function resultsIn(answers: Json[], resultOf: (answer: Json) => ToolResult[]): ToolResult[] {
+  const results: ToolResult[] = [];
+  for (const answer of answers) results.push(...resultOf(answer));
+  return results;
+}
+
 export const offeredIn = (definitions: Json[], schemaOf: (definition: Json) => Json): OfferedTool[] =>
   definitions.filter(isObject).map((definition) => ({ definition, schema: schemaOf(definition) }));

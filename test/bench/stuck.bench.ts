@@ -1,4 +1,5 @@
 // What the search for a stuck run adds to a request.
+import { setTimeout as sleep } from "node:timers/promises";
 import { conversationOf } from "../../src/conversation/conversation.ts";
 import { createStuckPass } from "../../src/conversation/stuck/pass.ts";
 import { atOnce } from "../../src/work.ts";
@@ -57,7 +58,9 @@ async function measure(callAt, { build, traffic }, steps, isRunning) {
       body: JSON.parse(text),
     }));
     if (isRunning) for (const { pass } of requests) run(pass, traffic, JSON.parse(before));
+    // The collector goes on in threads of its own, whose time would count.
     globalThis.gc();
+    await sleep(100);
     return (await cpuMs(job)) / repeats;
   }
   return compare({ baseline, subject, clock, rounds: 7 });

@@ -168,3 +168,39 @@ describe("bad input", () => {
     expect(scan(["--channel", "voice"])).toMatchObject({ status: 2, stderr: expect.stringContaining("tool-args") });
   });
 });
+
+describe("runs that went round in circles", () => {
+  const stepsOf = (count, command = "cat a.conf") =>
+    Array.from({ length: count }, (_, n) => [
+      message("assistant", [{ type: "toolCall", id: `c${n}`, name: "exec", arguments: { command } }]),
+      {
+        type: "message",
+        message: { role: "toolResult", toolCallId: `c${n}`, content: [{ type: "text", text: "No such file" }] },
+      },
+    ]).flat();
+  const filesOf = (...turns) => ({
+    "s.jsonl": turns
+      .flatMap((steps) => [message("user", "Which port?"), ...steps])
+      .map((entry) => JSON.stringify(entry))
+      .join("\r\n"),
+  });
+
+  test("are shown with where the note and the ending would have come", () => {
+    const files = filesOf(stepsOf(60), stepsOf(7));
+    const { stdout, status } = scan(["s.jsonl"], { files });
+    expect(stdout).toMatch(
+      /^s\.jsonl:12 .*m1, a run of 60 steps\n +stuck +a note after step 6, ends after step 11\n.*`exec cat a.conf` 11 times/,
+    );
+    expect(stdout).toContain("2 runs went round in circles.");
+    expect(status).toBe(0);
+    expect(report(["s.jsonl"], { files }).stuckRuns).toMatchObject([
+      { file: "s.jsonl", line: 12, kind: "call", steps: 60, warnedAfter: 6, endedAfter: 11 },
+      { steps: 7, warnedAfter: 6, endedAfter: null },
+    ]);
+  });
+
+  test("are not found across turns, or in waiting", () => {
+    const files = filesOf(stepsOf(5), stepsOf(5), stepsOf(60, "sleep 9; cat a.conf"));
+    expect(report(["s.jsonl"], { files })).toMatchObject({ totals: { stuckRuns: 0 }, stuckRuns: [] });
+  });
+});

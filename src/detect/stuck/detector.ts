@@ -35,8 +35,8 @@ export function createTracker(repeats: number): Tracker {
   const latest: { standing: Standing; entries: Entry[] }[] = [];
   let repeated = 0;
   return {
-    push({ text = "", calls = [] }) {
-      const entries = calls.length > 0 ? calls.map((call) => record(moveOfCall(call))) : [record(moveOfReply(text))];
+    push({ text, calls }) {
+      const entries = calls?.length ? calls.map((call) => record(moveOfCall(call))) : [record(moveOfReply(text ?? ""))];
       const standing = BEST_FIRST.find((best) => entries.some((entry) => entry.standing === best)) ?? "new";
       latest.push({ standing, entries });
       if (standing === "repeat") repeated++;

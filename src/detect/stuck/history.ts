@@ -1,8 +1,7 @@
 // The latest moves of a turn, and how each new one stands to them.
 
 import { isChange, isWait } from "./excuses.ts";
-import { likeness, type Move } from "./move.ts";
-import { isSameResult } from "./results.ts";
+import { hasSameResult, likeness, type Move } from "./move.ts";
 
 /** The longest cycle that is seen, in calls. */
 const REMEMBERED_MOVES = 50;
@@ -24,9 +23,9 @@ export interface Entry {
 
 function repeats(move: Move, earlier: Move): boolean {
   if (move.name !== earlier.name) return false;
-  if (move.key === earlier.key) return isSameResult(move.result, earlier.result);
+  if (move.key === earlier.key) return hasSameResult(move, earlier);
   const mayVary = move.name === undefined || (move.hasFailed && earlier.hasFailed);
-  return mayVary && isSameResult(move.result, earlier.result) && likeness(move, earlier) >= NEARLY_EQUAL;
+  return mayVary && hasSameResult(move, earlier) && likeness(move, earlier) >= NEARLY_EQUAL;
 }
 
 function waits(entry: Entry): boolean {

@@ -1,6 +1,6 @@
 // One call with its result, or one reply without calls, in the form in which they are compared.
 import { isObject, type Json, tryParse } from "../../json.ts";
-import { tellsOfFailure, withoutRemarks } from "./results.ts";
+import { steadied, tellsOfFailure, withoutRemarks } from "./results.ts";
 import type { RunCall } from "./step.ts";
 
 /** Arguments that tell a person what a call is for. A model words them anew each time. */
@@ -17,6 +17,8 @@ export interface Move {
   key: string;
   result: string;
   hasFailed: boolean;
+  /** Both are worked out on first need. */
+  steady?: string;
   pairs?: Set<string>;
 }
 
@@ -46,6 +48,15 @@ export const valuesOf = (args: Json): string[] =>
   typeof args === "object" && args !== null ? Object.values(args).flatMap(valuesOf) : [String(args)];
 
 export const describe = ({ name, args }: Move): string => [name ?? [], valuesOf(args)].flat().join(" ").trim();
+
+export function hasSameResult(a: Move, b: Move): boolean {
+  if (a.result === b.result) return true;
+  // Noise changes a length only a little.
+  if (Math.abs(a.result.length - b.result.length) > 16 + a.result.length / 16) return false;
+  a.steady ??= steadied(a.result);
+  b.steady ??= steadied(b.result);
+  return a.steady === b.steady;
+}
 
 function pairsOf(move: Move): Set<string> {
   if (move.pairs) return move.pairs;

@@ -1,4 +1,4 @@
-// What a result says: whether it is the same as another, and whether it tells of a failure.
+// What a result says: what is left of it without noise, and whether it tells of a failure.
 
 /** What differs between two runs of a command that did the same. Other numbers are progress: a line, a page, a count. */
 const NOISE = new RegExp(
@@ -33,30 +33,16 @@ export const withoutRemarks = (result: string): string =>
     ? result.slice(0, -REMARK_CHARS) + result.slice(-REMARK_CHARS).replace(REMARK, "")
     : result;
 
-const steady = (line: string): string => line.replace(NOISE, "#").replace(/\s+/g, " ");
+/** The search for noise in this much takes a few milliseconds. A longer result is compared as it is. */
+const STEADIED_CHARS = 100_000;
 
-function endOfLine(text: string, from: number): number {
-  const end = text.indexOf("\n", from);
-  return end < 0 ? text.length : end;
-}
-
-/** Line by line, since most results that differ do so early, and the rest differ in few lines. */
-export function isSameResult(a: string, b: string): boolean {
-  if (a === b) return true;
-  if (Math.abs(a.length - b.length) > 16 + a.length / 16) return false;
-  let [atA, atB] = [0, 0];
-  while (atA < a.length || atB < b.length) {
-    const [endA, endB] = [endOfLine(a, atA), endOfLine(b, atB)];
-    const [lineA, lineB] = [a.slice(atA, endA), b.slice(atB, endB)];
-    if (lineA !== lineB && steady(lineA) !== steady(lineB)) return false;
-    [atA, atB] = [endA + 1, endB + 1];
-  }
-  return true;
-}
+/** A result without what differs from run to run. */
+export const steadied = (result: string): string =>
+  result.length > STEADIED_CHARS ? result : result.replace(NOISE, "#").replace(/ {2,}/g, " ").trimEnd();
 
 /** Not `0 errors`, nor `"error": null`. */
 const FAILURE =
-  /(?<!\b(?:0|no) )(?:errors?|fail(?:s|ed|ing|ure)?|exception|traceback|fatal|invalid|denied|refused|unable|(?:can|could |did |does )not|no such|not found)\b(?!\W{1,4}(?:null|false|0\b|\[\]|""))/i;
+  /(?<!\b(?:0|no) )(?:errors?|fail(?:s|ed|ing|ure)?|exception|traceback|fatal|invalid|denied|refused|unable|(?:can|could |did |does )not|no such|not found|no (?!error|issue|problem)(?:\w+ ){1,2}found)\b(?!\W{1,4}(?:null|false|0\b|\[\]|""))/i;
 const BAD_EXIT = /\bexit(?:ed with)? (?:code|status):? [1-9]/i;
 /** A failure is named at the start of a result, and an exit code at its end. */
 const START_CHARS = 240;

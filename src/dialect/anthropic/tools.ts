@@ -1,5 +1,5 @@
 import { type Json, listOf } from "../../json.ts";
-import { offeredIn, replyStep, resultAt, type Step, type ToolTraffic, userStep } from "../tools.ts";
+import { offeredIn, replyStep, resultAt, resultsIn, type Step, type ToolTraffic, userStep } from "../tools.ts";
 
 export const isSigned = (block: Json): boolean =>
   block?.type === "redacted_thinking" || (block?.type === "thinking" && Boolean(block.signature));
@@ -20,7 +20,7 @@ function stepOf(message: Json): Step {
     message?.role === "user" && (answers.length < blocks.length || answers.length === 0)
       ? userStep(message.content)
       : {};
-  step.results = answers.flatMap((block) =>
+  step.results = resultsIn(answers, (block) =>
     resultAt(block, "content", { id: block.tool_use_id, isError: block.is_error }),
   );
   return step;

@@ -1,5 +1,14 @@
 import { isObject, type Json, listOf, tryParse } from "../../json.ts";
-import { offeredIn, replyStep, resultAt, type Step, type ToolResult, type ToolTraffic, userStep } from "../tools.ts";
+import {
+  offeredIn,
+  replyStep,
+  resultAt,
+  resultsIn,
+  type Step,
+  type ToolResult,
+  type ToolTraffic,
+  userStep,
+} from "../tools.ts";
 
 /** The gateway answers with `{ output }` or `{ error }`. The API takes any object. */
 function resultOf(answer: Json): ToolResult[] {
@@ -9,19 +18,28 @@ function resultOf(answer: Json): ToolResult[] {
   const [key = "", ...others] = Object.keys(response);
   if (others.length === 0 && typeof response[key] === "string")
     return resultAt(response, key, { id, name, isError: key === "error", hasImage });
-  const replace = (text: string): void => {
-    answer.response = tryParse(text) ?? { output: text };
-  };
-  return [{ id, name, hasImage, text: JSON.stringify(response), replace }];
+  const text = JSON.stringify(response);
+  return [
+    {
+      id,
+      name,
+      hasImage,
+      text,
+      replace(edited) {
+        answer.response = tryParse(edited) ?? { output: edited };
+      },
+    },
+  ];
 }
+
+const allOf = (parts: Json[], key: string): Json[] => parts.filter((part) => part?.[key]).map((part) => part[key]);
 
 function stepOf(content: Json): Step {
   const parts = listOf(content?.parts);
-  const all = (key: string): Json[] => parts.map((part) => part?.[key]).filter(Boolean);
-  if (content?.role === "model") return replyStep(all("functionCall"), parts);
-  const answers = all("functionResponse");
-  const step = answers.length === 0 || all("text").length > 0 ? userStep(parts) : {};
-  step.results = answers.flatMap(resultOf);
+  if (content?.role === "model") return replyStep(allOf(parts, "functionCall"), parts);
+  const answers = allOf(parts, "functionResponse");
+  const step = answers.length === 0 || parts.some((part) => part?.text) ? userStep(parts) : {};
+  step.results = resultsIn(answers, resultOf);
   return step;
 }
 

@@ -1,5 +1,11 @@
 import { type Json, listOf } from "../../json.ts";
-import { offeredIn, replyStep, resultAt, type Step, type ToolTraffic, userStep } from "../tools.ts";
+import { offeredIn, replyStep, resultAt, type Step, type ToolCall, type ToolTraffic, userStep } from "../tools.ts";
+
+const callOf = (call: Json): ToolCall => ({
+  id: call?.id,
+  name: (call?.function ?? call?.custom)?.name,
+  args: call?.function?.arguments ?? call?.custom?.input,
+});
 
 function stepOf(message: Json): Step {
   if (message?.role === "tool") {
@@ -14,11 +20,6 @@ function stepOf(message: Json): Step {
   }
   if (message?.role === "user") return userStep(message.content);
   if (message?.role !== "assistant") return {};
-  const callOf = (call: Json) => ({
-    id: call?.id,
-    name: (call?.function ?? call?.custom)?.name,
-    args: call?.function?.arguments ?? call?.custom?.input,
-  });
   return replyStep(listOf(message.tool_calls).map(callOf), message.content);
 }
 
