@@ -26,7 +26,8 @@ function addNotes(turn: AnsweredReply[], dues: Map<number, Due>): boolean {
   let isEdited = false;
   for (const [place, { action, words }] of dues) {
     const result = turn[place]?.last;
-    if (action !== "warn" || !result) continue;
+    // A request may pass the guard on two transports.
+    if (action !== "warn" || !result || result.text.endsWith(words)) continue;
     result.replace(`${result.text}\n\n${words}`);
     isEdited = true;
   }

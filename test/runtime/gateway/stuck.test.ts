@@ -5,7 +5,10 @@ import { temporaryFolder } from "../../support/folders.ts";
 
 function modeOf(settings, request, caller = {}) {
   const state = temporaryFolder({ "llm-stream-guard.json": JSON.stringify(settings) });
-  const policy = stuckPolicyFor(createContext(state, { failOpen: (_, action) => action() }).for(caller), request);
+  const policy = stuckPolicyFor(createContext(state, { failOpen: (_, action) => action() }).for(caller), {
+    url: new URL("https://models.example/v1"),
+    ...request,
+  });
   return policy ? (policy.isObserving ? "observe" : "on") : "off";
 }
 

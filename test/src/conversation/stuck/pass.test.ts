@@ -82,6 +82,12 @@ test("what is remembered of one run is not taken for another", () => {
   expect(send(varied)).toMatchObject({ isEdited: false, ending: undefined });
 });
 
+test("a request that has its note gets no second one", () => {
+  const noted = [{ ...FAILING[0], text: `${TEXT}\n\n${NOTE}` }];
+  const { isEdited, ending } = gatewayFor(completions).send([...times(5), noted, ...times(5)]);
+  expect([isEdited, Boolean(ending)]).toEqual([false, true]);
+});
+
 test("a run that takes the note goes on", () => {
   expect(gatewayFor(completions).send([...times(6), ...[1, 2, 3, 4, 5, 6].map(other)]).ending).toBeUndefined();
 });
