@@ -2,8 +2,10 @@
 import { Command, CommanderError } from "commander";
 import { codeOf, messageOf } from "../src/errors.ts";
 import { VERSION } from "../src/version.ts";
+import { alertCommand as alert, alertTestCommand as alertTest } from "./alert.ts";
 import { demoCommand as demo } from "./demo/demo.ts";
 import { deployCommand as deploy } from "./deploy.ts";
+import { eventsCommand as events } from "./events/events.ts";
 import { Refusal } from "./refusal.ts";
 import { reportCommand as report } from "./report/report.ts";
 import { scanCommand as scan } from "./scan/command.ts";
@@ -19,8 +21,9 @@ const program = new Command("llm-stream-guard")
   .showHelpAfterError("(add --help to see the options and an example)")
   .exitOverride();
 
-for (const command of [deploy, status, report, scan, uninstall, watchdog, demo])
+for (const command of [deploy, status, report, events, scan, alert, uninstall, watchdog, demo])
   program.addCommand(command.copyInheritedSettings(program));
+alert.addCommand(alertTest.copyInheritedSettings(program));
 
 // A reader such as `head` may leave early.
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));

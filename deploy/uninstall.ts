@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { Command } from "commander";
-import { findWorkspace } from "../src/openclaw/config.ts";
+import { findWorkspace } from "../src/openclaw/workspaces.ts";
 import { count, printable } from "../src/printable.ts";
 import { settingsFile } from "../src/settings/file.ts";
 import { PRIVATE_FOLDER, storePath } from "../src/store/folder.ts";

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { findWorkspace } from "../../src/openclaw/config.ts";
+import { findWorkspace } from "../../src/openclaw/workspaces.ts";
 import { incidentsFolder } from "../../src/store/incidents.ts";
 import { canWatch } from "../../src/watchdog/launch.ts";
 import { runtimeFolder } from "../install/inject.ts";

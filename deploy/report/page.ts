@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { printable, size, withCommas } from "../../src/printable.ts";
 import { paint } from "../terminal.ts";
-import { type Day, type Deeds, dayOf, type Tally } from "./tally.ts";
+import { type Day, type Deeds, dayOf, type Tally, UNKNOWN } from "./tally.ts";
 
 const DAYS_SHOWN = 14;
 const BAR_WIDTH = 8;
@@ -49,6 +49,23 @@ function bars(days: Deeds["days"], since: Date, now: Date): string[] {
   return ["", paint("bold", heading), ...rows];
 }
 
+/** Nothing where no entry names its agent. */
+function byAgent(agents: Deeds["agents"]): string[] {
+  if (Object.keys(agents).every((name) => name === UNKNOWN)) return [];
+  const rows = Object.entries(agents).sort(
+    ([a], [b]) => Number(a === UNKNOWN) - Number(b === UNKNOWN) || a.localeCompare(b),
+  );
+  return block(
+    ["By agent", "loops", "stuck", "output", "contained", "kills"],
+    rows.map(([name, { loops, stuck, keptOutBytes, contained, kills }]) => [
+      name,
+      ...[loops, stuck].map(withCommas),
+      size(keptOutBytes),
+      ...[contained, kills].map(withCommas),
+    ]),
+  );
+}
+
 function deedsPage(deeds: Deeds, isObserved: boolean, host: string[][] = []): string[] {
   const { loops, output, kills, contained, crashLoops } = deeds;
   const bytes = Object.values(output).reduce((sum, row) => sum + row.keptOutBytes, 0);
@@ -65,11 +82,18 @@ function deedsPage(deeds: Deeds, isObserved: boolean, host: string[][] = []): st
       ),
     ),
     ...block(
+      ["Stuck runs, by model", isObserved ? "found" : "warned", "ended"].slice(0, columns),
+      largestFirst(deeds.stuck, ({ warned }) => warned).map(([model, row]) =>
+        [model, withCommas(row.warned), withCommas(row.ended)].slice(0, columns),
+      ),
+    ),
+    ...block(
       ["Output, by tool", isObserved ? "would keep out" : "kept out of the context"],
       largestFirst(output, (row) => row.keptOutBytes).map(([tool, row]) => [tool, size(row.keptOutBytes)]),
     ),
     ...(bytes > 0 ? [paint("dim", estimate)] : []),
     ...block(["The host", "times"], [...killed, ...slowed, ...crashed, ...host]),
+    ...byAgent(deeds.agents),
   ];
 }
 
@@ -86,6 +110,7 @@ export function pageOf(tally: Tally, since: Date, now: Date): string[] {
   ]);
   return [
     ...deedsPage(tally.done, false, host),
+    ...block(["Runs that only waited, by model", "times"], counted(tally.waiting, String)),
     ...bars(tally.done.days, since, now),
     ...(observed.length > 0
       ? ["", paint("yellow", "In observe, nothing was changed. This is what would have happened:"), ...observed]

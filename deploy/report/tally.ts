@@ -3,6 +3,9 @@ import { STOCK_COMMAND_BYTES } from "../../src/openclaw/exec.ts";
 
 const INCIDENTS_SHOWN = 10;
 
+/** Stands for an agent, a model or a tool that an entry doesn't name. */
+export const UNKNOWN = "unknown";
+
 /** Counts by name. Names come from outside, so it has no prototype for them to meet. */
 type Table<Row> = Record<string, Row>;
 const table = <Row>(): Table<Row> => Object.create(null);
@@ -13,6 +16,11 @@ export interface Day {
   kills: number;
 }
 
+export interface AgentRow extends Day {
+  stuck: number;
+  contained: number;
+}
+
 export interface Deeds {
   /** `cut` counts replies, however many of their attempts looped. */
   loops: Table<{ cut: number; recovered: number }>;
@@ -20,6 +28,9 @@ export interface Deeds {
   kills: Table<number>;
   contained: Table<number>;
   crashLoops: number;
+  /** By model. In observe, `warned` counts the runs that were found stuck. */
+  stuck: Table<{ warned: number; ended: number }>;
+  agents: Table<AgentRow>;
   days: Table<Day>;
 }
 
@@ -29,6 +40,8 @@ export interface Tally {
   observed: Deeds;
   /** Runaways that were reported and left running, by rule. */
   spared: Table<number>;
+  /** Runs that repeated themselves only to wait, by model. */
+  waiting: Table<number>;
   redlines: Table<number>;
   fatalErrors: Table<number>;
   faults: Table<number>;
@@ -42,6 +55,8 @@ const noDeeds = (): Deeds => ({
   kills: table(),
   contained: table(),
   crashLoops: 0,
+  stuck: table(),
+  agents: table(),
   days: table(),
 });
 
@@ -49,6 +64,7 @@ export const emptyTally = (): Tally => ({
   done: noDeeds(),
   observed: noDeeds(),
   spared: table(),
+  waiting: table(),
   redlines: table(),
   fatalErrors: table(),
   faults: table(),
@@ -60,7 +76,7 @@ export const dayOf = (time: Date): string =>
   new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 
 function rowOf<Row>(rows: Table<Row>, name: string | undefined, empty: Row): Row {
-  const key = name ?? "unknown";
+  const key = name ?? UNKNOWN;
   rows[key] ??= empty;
   return rows[key];
 }
@@ -78,25 +94,40 @@ export function addEntry(tally: Tally, entry: AuditEntry): void {
   const deeds = "outcome" in entry && entry.outcome === "observed" ? tally.observed : tally.done;
   const day = (): Day => rowOf(deeds.days, dayOf(new Date(entry.time)), { loops: 0, keptOutBytes: 0, kills: 0 });
   const model = (name?: string): Deeds["loops"][string] => rowOf(deeds.loops, name, { cut: 0, recovered: 0 });
+  const agent = (): AgentRow =>
+    rowOf(deeds.agents, entry.agent, { loops: 0, stuck: 0, keptOutBytes: 0, contained: 0, kills: 0 });
   switch (entry.event) {
     case "loop":
       if (entry.attempt > 1) break;
       model(entry.model).cut++;
       day().loops++;
+      agent().loops++;
+      break;
+    case "stuck":
+      if (entry.outcome === "waiting") countIn(tally.waiting, entry.model ?? UNKNOWN);
+      else {
+        const isEnded = entry.outcome === "ended";
+        rowOf(deeds.stuck, entry.model, { warned: 0, ended: 0 })[isEnded ? "ended" : "warned"]++;
+        // A run is warned before it is ended.
+        agent().stuck += Number(!isEnded);
+      }
       break;
     case "recovered":
       model(entry.model).recovered++;
       break;
     case "cap":
-      for (const row of [rowOf(deeds.output, entry.tool, { keptOutBytes: 0 }), day()])
+      for (const row of [rowOf(deeds.output, entry.tool, { keptOutBytes: 0 }), day(), agent()])
         row.keptOutBytes += savingOf(entry);
       break;
     case "runaway":
       if (entry.outcome === "reported") countIn(tally.spared, entry.rule);
-      else if (entry.outcome === "contained" || entry.action === "contain") countIn(deeds.contained, entry.rule);
-      else {
+      else if (entry.outcome === "contained" || entry.action === "contain") {
+        countIn(deeds.contained, entry.rule);
+        agent().contained++;
+      } else {
         countIn(deeds.kills, entry.rule);
         day().kills++;
+        agent().kills++;
       }
       break;
     case "crash-loop":

@@ -33,8 +33,8 @@ type Owner = Faults & { solePlugin?: "enabled" | "disabled" };
 
 /** `onMistakes` stands in for the warning and the audit entry that a mistake in the settings file gets. */
 export function createContext(state: string, owner: Owner, onMistakes?: (problems: string[]) => void): Context {
-  const { failOpen } = owner;
-  const sinks = sinksFor(state, () => settings());
+  const { failOpen, fault } = owner;
+  const sinks = sinksFor(state, () => settings(), fault);
   function audit(event: AuditEvent, caller?: Caller): void {
     const entry = entryFor(event, caller);
     for (const { name, take } of sinks) failOpen(name, () => take(entry));

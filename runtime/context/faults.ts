@@ -1,8 +1,10 @@
 import { messageOf } from "../../src/errors.ts";
 import { printable } from "../../src/printable.ts";
+import { withoutUrlPasswords } from "../../src/watchdog/redact.ts";
 
 /** A fault that recurs is told once, and only so many different ones are told at all. */
 const MAX_FAULTS = 100;
+const MAX_CAUSE_CHARS = 300;
 
 export interface Faults {
   /** The edge of every patch and round: runs `action`, and turns its failure into one warning and `undefined`. */
@@ -18,7 +20,7 @@ export function createFaults(tell: (part: string, cause: string) => void): Fault
     if (told.has(kind) || told.size >= MAX_FAULTS) return;
     told.add(kind);
     try {
-      tell(part, messageOf(error).split("\n")[0]?.slice(0, 300) ?? "");
+      tell(part, withoutUrlPasswords(messageOf(error).split("\n")[0] ?? "").slice(0, MAX_CAUSE_CHARS));
     } catch {
       // What failed may be the very means of telling.
     }

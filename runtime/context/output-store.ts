@@ -1,14 +1,19 @@
 import path from "node:path";
-import { findWorkspace } from "../../src/openclaw/config.ts";
+import { LRUCache } from "lru-cache";
 import { userPath } from "../../src/openclaw/paths.ts";
+import { agentIds, confinementOf, workspaceOf } from "../../src/openclaw/workspaces.ts";
 import { privateOutput } from "../../src/store/output.ts";
 import type { Ledger, OutputStore } from "../../src/store/output-quota.ts";
 import { newLedger } from "../../src/store/output-quota.ts";
 import type { Context } from "./context.ts";
 
-type StoreContext = Pick<Context, "state" | "settings">;
+type StoreContext = Pick<Context, "state" | "settings" | "config" | "caller">;
 
-const ledgers = new Map<string, Ledger>();
+/** Where an agent that can't read STATE gets its logs, below the folder that it can read. */
+const READABLE_FOLDER = path.join(".openclaw", "artifacts");
+
+/** A sandbox may have a folder for each session. A ledger that is dropped is made again from its folder. */
+const ledgers = new LRUCache<string, Ledger>({ max: 100 });
 
 function withLedger(store: OutputStore): OutputStore {
   if (!ledgers.has(store.folder)) ledgers.set(store.folder, store.ledger);
@@ -16,15 +21,25 @@ function withLedger(store: OutputStore): OutputStore {
 }
 
 /** Where the text of cut streams goes, also when the logs are moved. */
-export const privateStore = ({ state, settings }: StoreContext): OutputStore =>
+export const privateStore = ({ state, settings }: Pick<Context, "state" | "settings">): OutputStore =>
   withLedger(privateOutput(state, settings().caps.logs));
 
-/** Where the settings now put tools' full logs. */
+/** Where the caller's full logs now go. */
 export function outputStore(context: StoreContext): OutputStore {
+  const { state, caller } = context;
   const { folder, ...limits } = context.settings().caps.logs;
-  if (!folder) return privateStore(context);
-  const moved = folder.startsWith("~")
-    ? userPath(folder, process.env)
-    : path.resolve(findWorkspace(context.state, process.env), folder);
-  return withLedger({ ...limits, folder: moved, isByTool: true, ledger: newLedger() });
+  const at = (moved: string, within?: string): OutputStore =>
+    withLedger({ ...limits, folder: moved, within, isByTool: true, ledger: newLedger() });
+  if (folder && (folder.startsWith("~") || path.isAbsolute(folder))) return at(userPath(folder, process.env));
+
+  const setup = { state, config: context.config(), env: process.env };
+  const confinement = confinementOf(setup, caller);
+  if (confinement) {
+    // An owner who names a folder above it means to leave it.
+    const within = folder && path.normalize(folder).startsWith("..") ? undefined : confinement;
+    return at(path.resolve(confinement, folder ?? READABLE_FOLDER), within);
+  }
+  // Output that may be anyone's goes into nobody's workspace.
+  const isAnyones = !caller.agent && agentIds(setup.config).length > 1;
+  return folder && !isAnyones ? at(path.resolve(workspaceOf(setup, caller.agent), folder)) : privateStore(context);
 }

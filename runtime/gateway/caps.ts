@@ -1,5 +1,6 @@
 // The request tier as the gateway has it: limits from the settings, and full copies and records in the store.
 import fs from "node:fs";
+import path from "node:path";
 import { LRUCache } from "lru-cache";
 import { createCapPass } from "../../src/conversation/cap.ts";
 import type { Conversation, Pass } from "../../src/conversation/conversation.ts";
@@ -12,6 +13,8 @@ import type { CapSettings } from "../../src/settings/caps.ts";
 import { entryOfAgent } from "../../src/settings/schema.ts";
 import { keepText } from "../../src/store/output.ts";
 import type { Guard } from "../../src/transport/guard.ts";
+import { logsNamedIn } from "../../src/truncate/notice.ts";
+import { redactedCommand } from "../../src/watchdog/redact.ts";
 import type { Work } from "../../src/work.ts";
 import type { Context } from "../context/context.ts";
 import { outputStore } from "../context/output-store.ts";
@@ -54,8 +57,20 @@ export function createCaps(runtime: Runtime, commands: Commands): (context: Cont
       isKept: (file) => isObserving || fs.existsSync(file),
       recall: (id) => calls.get(id),
       onFault: (error) => runtime.fault("the cap on results", error),
-      onSaving: (saving) =>
-        working.audit({ event: "cap", outcome: isObserving ? "observed" : "cut", tier: "request", ...saving }),
+      onSaving(saving, args, sent) {
+        // An output may quote a notice, or forge one.
+        const log = logsNamedIn(sent).find(
+          (file) => !isObserving && path.normalize(file).startsWith(store.folder + path.sep),
+        );
+        const about = { log, command: redactedCommand(args.command, process.env) };
+        working.audit({
+          event: "cap",
+          outcome: isObserving ? "observed" : "cut",
+          tier: "request",
+          ...saving,
+          ...about,
+        });
+      },
     });
     shared.set(key, { settings, cap });
     return cap;

@@ -62,14 +62,21 @@ export function createActions(watchdog: Watchdog): Actions {
   }
 
   async function take(findings: Finding[], { measured, host }: Sample): Promise<Finding[]> {
-    const situation: Situation = { host, rules: watchdog.rules(), mode: watchdog.mode() };
+    let hasMistake = false;
+    const situationOf = (finding?: Finding): Situation => {
+      const commandId = finding?.process.commandId;
+      return { host, rules: watchdog.rules(commandId), mode: watchdog.mode(commandId), hasMistake };
+    };
+    const decisionOn = (finding: Finding): Decision => decide(finding, situationOf(finding));
     given = new Map(measured.map(({ process }) => [keyOf(process), given.get(keyOf(process)) ?? new Set()]));
-    const news = findings.filter((finding) => isNews(finding, decide(finding, situation)));
-    const isActing = news.some((finding) => ["kill", "contain"].includes(decide(finding, situation)));
+    const news = findings.filter(
+      (finding) => situationOf(finding).mode !== "off" && isNews(finding, decisionOn(finding)),
+    );
+    const isActing = news.some((finding) => ["kill", "contain"].includes(decisionOn(finding)));
     const processes = isActing ? watchdog.sampler.processes(true) : measured.map(({ process }) => process);
-    situation.hasMistake = isActing && loadSettings(watchdog.state).problems.length > 0;
+    hasMistake = isActing && loadSettings(watchdog.state).problems.length > 0;
 
-    const decided = confirm(news, processes).map((finding) => ({ finding, decision: decide(finding, situation) }));
+    const decided = confirm(news, processes).map((finding) => ({ finding, decision: decisionOn(finding) }));
     const [doomed, contained]: [Finding[], Finding[]] = [[], []];
     for (const { finding, decision } of decided.sort(
       (a, b) => Number(b.decision === "kill") - Number(a.decision === "kill"),
@@ -77,13 +84,17 @@ export function createActions(watchdog: Watchdog): Actions {
       if (!isNews(finding, decision)) continue;
       const had = given.get(keyOf(finding.process))?.add(`${finding.rule} ${decision}`);
       if (decision === "kill" && had?.add("dying")) doomed.push(finding);
-      else if (decision !== "kill") report(finding, decision, situation);
+      else if (decision !== "kill") report(finding, decision, situationOf(finding));
       if (decision === "contain") contained.push(finding);
     }
-    const kills = byCommand(doomed).map((group) => kill(group, processes, situation));
+    const kills = byCommand(doomed).map((group) => kill(group, processes, situationOf(group[0])));
     for (const group of byCommand(contained)) {
       for (const { process } of group) containment.add(process);
-      tellModel(watchdog, containedNoteId(group[0]?.process.commandId ?? ""), containedNote(group, situation.rules));
+      tellModel(
+        watchdog,
+        containedNoteId(group[0]?.process.commandId ?? ""),
+        containedNote(group, situationOf(group[0]).rules),
+      );
     }
     watchdog.failOpen("containing", () => containment.update(processes));
     await Promise.all(kills);

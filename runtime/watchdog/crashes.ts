@@ -52,7 +52,7 @@ export function watchCrashes(watchdog: Watchdog): (sample: Sample) => void {
     const outcome = rule.action === "report" ? "reported" : watchdog.mode() === "on" ? "incident" : "observed";
     const orphans = measured.map(({ process }) => process);
     const account = crashLoopAccount(loop, rule.seconds, orphans);
-    const incident = outcome === "incident" ? fileIncident(watchdog, { ...account, host }) : undefined;
+    const incident = outcome === "incident" ? fileIncident(watchdog, context, { ...account, host }) : undefined;
     warn(`crash-loop: ${account.summary}${incident ? ` See ${incident}` : ""}`);
     context.audit({ event: "crash-loop", outcome, restarts: loop.restarts, seconds: rule.seconds, incident });
     reportDeath(context, watchdog.bundle, { reason: "crash_loop", pid: last.pid, handler: handlerOf(last) });

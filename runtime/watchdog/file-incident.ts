@@ -1,24 +1,52 @@
 import fs from "node:fs";
-import { saveIncident } from "../../src/store/incidents.ts";
+import { agentIds, isConfined, workspaceOf } from "../../src/openclaw/workspaces.ts";
+import { storePath } from "../../src/store/folder.ts";
+import { incidentsFolder, saveIncident } from "../../src/store/incidents.ts";
 import { replaceFile } from "../../src/system/atomic.ts";
+import { staysWithin } from "../../src/system/files.ts";
 import type { Excerpt } from "../../src/watchdog/incident.ts";
 import { type Incident, renderIncident } from "../../src/watchdog/incident.ts";
+import type { Context } from "../context/context.ts";
 import { systemExcerpts } from "./excerpts.ts";
 import type { Watchdog } from "./watchdog.ts";
 
 const PENDING = [{ source: "journalctl and dmesg", lines: [], lack: "the watchdog ended before they had answered" }];
 
+/** An agent's memory gets only what is its own, and a confined agent's nothing about the host. */
+function placeFor({ state, caller, config }: Context): { folder: string; showsHost: boolean } {
+  const ids = agentIds(config());
+  const agent = caller.agent ?? (ids.length === 1 ? ids[0] : undefined);
+  const inStore = { folder: storePath(state, "incidents"), showsHost: true };
+  if (!agent) return inStore;
+  const workspace = workspaceOf({ state, config: config(), env: process.env }, agent);
+  const folder = incidentsFolder(workspace);
+  if (!isConfined(config(), agent)) return { folder, showsHost: true };
+  return staysWithin(workspace, folder) ? { folder, showsHost: false } : inStore;
+}
+
 /** Writes the incident at once, since the watchdog may be about to die with its gateway, and adds the excerpts after. */
-export function fileIncident(watchdog: Watchdog, account: Omit<Incident, "time">): string | undefined {
-  const incident = { ...account, time: new Date() };
-  const render = (excerpts: Excerpt[]): string => renderIncident(incident, excerpts, process.env);
-  const save = () => saveIncident(watchdog.workspaces()[0], incident, render(PENDING), watchdog.rules().incidents);
-  const file = watchdog.failOpen("an incident", save);
-  if (!file) return undefined;
-  systemExcerpts()
-    .then((excerpts) => {
-      if (fs.existsSync(file)) replaceFile(file, render(excerpts));
-    })
-    .catch((error) => watchdog.fault("an incident", error));
-  return file;
+export function fileIncident(
+  watchdog: Watchdog,
+  context: Context,
+  account: Omit<Incident, "time">,
+): string | undefined {
+  return watchdog.failOpen("an incident", () => {
+    const { folder, showsHost } = placeFor(context);
+    const host = showsHost ? account.host : { ...account.host, volumes: [] };
+    const incident = { ...account, host, time: new Date() };
+    const render = (excerpts: Excerpt[]): string => renderIncident(incident, excerpts, process.env);
+    const file = saveIncident(
+      folder,
+      incident,
+      render(showsHost ? PENDING : []),
+      context.settings().watchdog.incidents,
+    );
+    if (!file || !showsHost) return file;
+    systemExcerpts()
+      .then((excerpts) => {
+        if (fs.existsSync(file)) replaceFile(file, render(excerpts));
+      })
+      .catch((error) => watchdog.fault("an incident", error));
+    return file;
+  });
 }

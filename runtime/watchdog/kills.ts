@@ -1,3 +1,4 @@
+import { readCommand } from "../../src/store/commands.ts";
 import { takeNote } from "../../src/store/notes.ts";
 import { killTree } from "../../src/system/kill.ts";
 import type { Situation } from "../../src/watchdog/decide.ts";
@@ -32,6 +33,8 @@ export function createKiller(
       now.filter(({ commandId, spared }) => commandId === process.commandId && !spared);
     const victimsAmong = danger?.takesCommand ? inCommand : trackVictims(process, atFirst);
     const options = { graceMs: rules.graceSeconds * 1000, isUrgent: Boolean(danger) };
+    // What a command leaves running after its end has no log.
+    const log = readCommand(watchdog.state, process.commandId) && watchdog.callerOf(process.commandId).log;
     const result = await killTree(
       victimsAmong(atFirst),
       () => victimsAmong(look(danger ? 0 : SHARED_LOOK_MS)),
@@ -40,10 +43,15 @@ export function createKiller(
     const [processes, survivors] = [result.signalled.length, result.survivors.length];
     if (processes + survivors === 0) return false;
     const incident =
-      processes > 0 ? fileIncident(watchdog, { ...runawayAccount(finding, atFirst, result), host }) : undefined;
+      processes > 0
+        ? fileIncident(watchdog, watchdog.contextOf(process.commandId), {
+            ...runawayAccount(finding, atFirst, result),
+            host,
+          })
+        : undefined;
     const what = survivors > 0 ? `${survivors} of its processes could not be killed.` : "It was killed.";
     const outcome = survivors > 0 ? "survived" : "killed";
-    tell(watchdog, finding, incident ? `${what} See ${incident}` : what, { outcome, processes, incident });
+    tell(watchdog, finding, incident ? `${what} See ${incident}` : what, { outcome, processes, log, incident });
     return processes > 0;
   }
 

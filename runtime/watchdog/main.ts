@@ -2,6 +2,7 @@
 // Only a gateway, the command and the watchdog itself start it.
 import { parseArgs } from "node:util";
 import { messageOf } from "../../src/errors.ts";
+import { printableJson } from "../../src/printable.ts";
 import { startOf } from "../../src/system/identity.ts";
 import { warn } from "../context/faults.ts";
 import { leftBehindIn } from "./left-behind.ts";
@@ -20,7 +21,7 @@ async function main(): Promise<void> {
   const system = process.platform === "darwin" ? createMacos() : createLinux();
   const watchdog = createWatchdog(positionals[0], __filename, system, !values.starter);
   if (values.once) return console.log((await survey(watchdog)).join("\n"));
-  if (values["left-behind"]) return console.log(JSON.stringify(leftBehindIn(watchdog, watchdog.sampler.sample())));
+  if (values["left-behind"]) return console.log(printableJson(leftBehindIn(watchdog, watchdog.sampler.sample())));
   if (values.call) return runHandler(watchdog.context, values.call, values.linger === true);
   const stop = new AbortController();
   // A kill that has begun is finished first.

@@ -31,7 +31,7 @@ export function createRounds(watchdog: Watchdog): Rounds {
   const parts = Object.entries<(sample: Sample) => unknown>({
     "the crash rules": watchCrashes(watchdog),
     "the danger rules": dangers.note,
-    "the runaway rules": (sample) => actions.take(findRunaways(sample.commands, watchdog.rules()), sample),
+    "the runaway rules": (sample) => actions.take(findRunaways(sample.commands, watchdog.rules), sample),
     "the redline": watchRedlines(watchdog),
     "the list of what is left behind": watchLeftBehind(watchdog),
   });

@@ -52,9 +52,9 @@ export interface Sampler {
 
 export interface Scope {
   state: string;
-  /** The default agent's comes first. */
-  workspaces(): [string, ...string[]];
-  rules(): Rules;
+  workspaces(): string[];
+  /** Those of a command's agent, or without a command those for all. */
+  rules(commandId?: string): Rules;
   /** The gateways' runs, oldest first. */
   runs(): Run[];
 }
@@ -88,7 +88,7 @@ export function createSampler(system: System, scope: Scope): Sampler {
   const lineage = createLineage(stateIdOf(scope.state));
   let watched = new Set<number>();
   let cpu: ReturnType<System["cpuTimes"]> | undefined;
-  let heavy: { list: Rules["heavyWork"]; entryOf: ReturnType<typeof heavyWorkMatcher> } | undefined;
+  const matchers = new WeakMap<Rules["heavyWork"], ReturnType<typeof heavyWorkMatcher>>();
 
   let all: ReadonlyMap<number, Listed> = new Map();
   /** The lineage knows these from its first look on. */
@@ -115,20 +115,38 @@ export function createSampler(system: System, scope: Scope): Sampler {
     ];
   }
 
+  /** An agent may have a list of its own. */
+  function matcherFor(commandId?: string): ReturnType<typeof heavyWorkMatcher> {
+    const list = scope.rules(commandId).heavyWork;
+    const matcher = matchers.get(list) ?? heavyWorkMatcher([...list.programs, ...list.morePrograms]);
+    matchers.set(list, matcher);
+    return matcher;
+  }
+
   function processes(afresh = false): AgentProcess[] {
-    const list = scope.rules().heavyWork;
-    if (heavy?.list !== list) heavy = { list, entryOf: heavyWorkMatcher([...list.programs, ...list.morePrograms]) };
     const gateways = scope.runs().filter(isOpen);
     all = system.list(watched, afresh);
     const found = lineage(all, {
       recorded: recorded(),
       argvOf: system.argvOf,
-      heavyEntryOf: heavy.entryOf,
+      heavyEntryOf: matcherFor(),
       protectedPids: new Set([process.pid, ...gateways.map(({ pid }) => pid)]),
       protectedCommands: new Set(gateways.flatMap(({ commandId }) => commandId ?? [])),
     });
     watched = new Set(found.map(({ pid }) => pid));
-    return found;
+    return withOwnHeavyWork(found);
+  }
+
+  /** The lineage knows one list of heavy work. It gives each process after its parent. */
+  function withOwnHeavyWork(found: AgentProcess[]): AgentProcess[] {
+    const heavyByPid = new Map<number, string | undefined>();
+    return found.map((process) => {
+      const own = matcherFor(process.commandId);
+      if (own === matcherFor()) return process;
+      const heavy = own(process.name, process.argv) ?? heavyByPid.get(process.ppid);
+      heavyByPid.set(process.pid, heavy);
+      return { ...process, heavy };
+    });
   }
 
   return {

@@ -9,14 +9,15 @@ import type { Watchdog } from "./watchdog.ts";
 
 type Outcome = Partial<RunawayEvent> & Pick<RunawayEvent, "outcome">;
 
-export function tell({ context }: Watchdog, finding: Finding, what: string, outcome: Outcome): void {
+export function tell(watchdog: Watchdog, finding: Finding, what: string, outcome: Outcome): void {
   const { rule, process, evidence, seconds, danger } = finding;
-  context.audit({
+  watchdog.contextOf(process.commandId).audit({
     event: "runaway",
     rule,
     ...outcome,
     program: process.name,
     processId: process.pid,
+    command: watchdog.callerOf(process.commandId).command,
     seconds: Math.round(seconds),
     cpuPercent: Math.round(evidence.cpuPercent),
     cpuWantedPercent: Math.round(evidence.wantedPercent),

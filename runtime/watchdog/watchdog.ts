@@ -1,14 +1,19 @@
+import { LRUCache } from "lru-cache";
 import type { Mode } from "../../src/mode.ts";
 import { gentlest } from "../../src/mode.ts";
-import { findWorkspaces } from "../../src/openclaw/config.ts";
+import { workspacesOf } from "../../src/openclaw/workspaces.ts";
+import type { CallerRecord } from "../../src/store/callers.ts";
+import { readCaller } from "../../src/store/callers.ts";
 import { isOpen, type Run, readRuns, runsStamp } from "../../src/store/runs.ts";
 import { type Context, createContext } from "../context/context.ts";
 import { createFaults, type Faults, warn } from "../context/faults.ts";
 import { createSampler, type Sampler, type Scope } from "./sampler.ts";
 import type { System } from "./system.ts";
 
-/** The gateway's config is slow to parse, and its workspace seldom moves. */
+/** The gauges are read many times a second, and a workspace seldom moves. */
 const WORKSPACE_RECHECK_MS = 300_000;
+/** Each sample asks for those of the running commands, which keeps them. */
+const REMEMBERED_CALLERS = 2000;
 
 /** All that the parts of a round work with. */
 export interface Watchdog extends Scope, Faults {
@@ -19,7 +24,11 @@ export interface Watchdog extends Scope, Faults {
   sampler: Sampler;
   /** Its stderr goes to the gateway that started it, and not to a person. */
   hasGateway: boolean;
-  mode(): Mode;
+  /** What the gateway has recorded of a command. */
+  callerOf(commandId: string): CallerRecord;
+  /** These take a command for its agent's settings, and go by those for all without one. */
+  contextOf(commandId?: string): Context;
+  mode(commandId?: string): Mode;
 }
 
 /** Mistakes in the settings are for the gateway to record, and to tell unless `hasOwnReader`. */
@@ -29,11 +38,17 @@ export function createWatchdog(state: string, bundle: string, system: System, ha
     context.audit({ event: "fault", part, cause });
   });
   const context = createContext(state, faults, (problems) => hasOwnReader && problems.forEach(warn));
-  let workspaces: { folders: [string, ...string[]]; at: number } | undefined;
+  let workspaces: { folders: string[]; at: number } | undefined;
   let known = { stamp: "", runs: [] as Run[] };
+  const callers = new LRUCache<string, CallerRecord>({
+    max: REMEMBERED_CALLERS,
+    memoMethod: (commandId) => faults.failOpen("the record of a command", () => readCaller(state, commandId)) ?? {},
+  });
+  const callerOf = (commandId: string): CallerRecord => callers.memo(commandId);
+  const contextOf = (commandId?: string): Context => (commandId ? context.for(callerOf(commandId)) : context);
   const scope: Scope = {
     state,
-    rules: () => context.settings().watchdog,
+    rules: (commandId) => contextOf(commandId).settings().watchdog,
     runs() {
       const stamp = runsStamp(state);
       if (stamp !== known.stamp) known = { stamp, runs: readRuns(state) };
@@ -41,7 +56,10 @@ export function createWatchdog(state: string, bundle: string, system: System, ha
     },
     workspaces() {
       if (!workspaces || performance.now() - workspaces.at > WORKSPACE_RECHECK_MS) {
-        workspaces = { folders: findWorkspaces(state, process.env), at: performance.now() };
+        workspaces = {
+          folders: workspacesOf({ state, config: context.config(), env: process.env }),
+          at: performance.now(),
+        };
       }
       return workspaces.folders;
     },
@@ -49,6 +67,18 @@ export function createWatchdog(state: string, bundle: string, system: System, ha
   const sampler = createSampler(system, scope);
   // In the foreground it lacks the gateway's environment, which may ask for less.
   const gatewayModes = (): Mode[] => scope.runs().flatMap((run) => (isOpen(run) ? run.mode : []));
-  const mode = (): Mode => gentlest(context.mode(scope.rules().mode), ...gatewayModes());
-  return { ...scope, bundle, context, system, sampler, hasGateway: !hasOwnReader, mode, ...faults };
+  const mode = (commandId?: string): Mode =>
+    gentlest(contextOf(commandId).mode(scope.rules(commandId).mode), ...gatewayModes());
+  return {
+    ...scope,
+    bundle,
+    context,
+    system,
+    sampler,
+    hasGateway: !hasOwnReader,
+    mode,
+    callerOf,
+    contextOf,
+    ...faults,
+  };
 }

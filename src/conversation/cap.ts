@@ -34,7 +34,7 @@ export interface CapOptions extends Keeper {
   /** A call that the model made lately, by its id. */
   recall(id: string): ToolCall | undefined;
   /** Called once for each cut, when it is first sent. */
-  onSaving(saving: Saving): void;
+  onSaving(saving: Saving, args: Answered["args"], sent: string): void;
   /** A result that its own rule failed on is cut as plain text. */
   onFault(error: unknown): void;
 }
@@ -70,11 +70,12 @@ export function createCapPass(
   const batch = capOf("batch", settings);
   const told = new LRUCache<string, true>({ max: REMEMBERED_SAVINGS });
 
-  function tell({ tool, result }: Answered, place: number, before: string, after: string): void {
+  function tell({ tool, args, result }: Answered, place: number, before: string, after: string): void {
     if (before === after) return;
     const key = JSON.stringify([place, result.id, before.length, after.length, after.slice(0, 64), after.slice(-64)]);
     const keptOutBytes = Buffer.byteLength(before) - Buffer.byteLength(after);
-    if (!told.get(key) && keptOutBytes > 0) options.onSaving({ tool, bytes: Buffer.byteLength(before), keptOutBytes });
+    if (!told.get(key) && keptOutBytes > 0)
+      options.onSaving({ tool, bytes: Buffer.byteLength(before), keptOutBytes }, args, after);
     told.set(key, true);
   }
 

@@ -9,6 +9,8 @@ const HOUR_MS = 3_600_000;
 /** Whether the guard acted. What it only observed is for `report`. */
 export function deservesAlert(event: AuditEvent): boolean {
   if (event.event === "runaway") return event.outcome === "killed" || event.outcome === "survived";
+  // A run that is only warned mostly finds its own way out.
+  if (event.event === "stuck") return event.outcome === "ended";
   return (event.event === "loop" || event.event === "crash-loop") && event.outcome !== "observed";
 }
 

@@ -1,4 +1,4 @@
-// The events of the host. They name a program, never its command line.
+// The events of the host. A command line in one is redacted.
 
 /** The host is about to run out of something. */
 export type DangerRule = "out-of-memory" | "disk-full" | "process-limit";
@@ -44,6 +44,9 @@ export interface RunawayEvent {
   free?: number;
   /** How many were signalled. */
   processes?: number;
+  /** The command that started it, and for a kill the file that gets its output when it ends. */
+  command?: string;
+  log?: string;
   /** The file. Missing past the limit for the hour. */
   incident?: string;
 }

@@ -87,6 +87,8 @@ function deedOf(event: AuditEvent): string | undefined {
       return `The gateway started again after a crash ${count(event.restarts, "time")} within ${event.seconds} s`;
     case "fatal":
       return `OpenClaw (PID ${event.processId}) ${DEATHS[event.reason]}`;
+    case "test":
+      return "This is a test of the alert command";
     case "fault":
       return `The guard had a fault in ${named(event.part)}: ${named(event.cause).replace(/\.$/, "")}`;
   }

@@ -1,7 +1,8 @@
-import { HANDLER_VARIABLE } from "../settings/environment.ts";
+import { orNothing } from "../errors.ts";
 import type { Settings } from "../settings/schema.ts";
-import { withoutMarks } from "../store/mark.ts";
+import { noteAlertResult } from "../store/alert-result.ts";
 import { runDetached } from "../system/detached.ts";
+import { alertEnvironment, alertOf, failureOf, NOT_STARTED } from "./alert.ts";
 import { createAlertLimit, deservesAlert } from "./alert-limit.ts";
 import { appendAudit } from "./audit.ts";
 import type { AuditEntry } from "./types.ts";
@@ -12,22 +13,31 @@ export interface Sink {
   take(entry: AuditEntry): void;
 }
 
-function alertSink(state: string, settings: () => Settings): Sink {
+const ALERT = "the alert command";
+
+/** For a failure that shows only after `take` has returned. */
+type OnFault = (name: string, error: unknown) => void;
+
+function alertSink(state: string, settings: () => Settings, onFault: OnFault): Sink {
   const mayAlert = createAlertLimit(state);
   function take(entry: AuditEntry): void {
     if (!deservesAlert(entry)) return;
-    const { command, perHour } = settings().alert;
+    const { command, format, perHour } = settings().alert;
     const [program, ...args] = command;
     if (!program || !mayAlert(entry.event, perHour, Date.now())) return;
-    // An `openclaw message send` that fails is no death of the gateway.
-    const { [HANDLER_VARIABLE]: _, ...env } = withoutMarks(process.env);
-    if (!runDetached(program, [...args, JSON.stringify(entry)], env))
-      throw new Error(`${program} could not be started`);
+    function ended(failure: string | undefined): void {
+      // A store that can't be written is told of by the audit log's sink.
+      orNothing(() => noteAlertResult(state, "guard", command, failure));
+      if (failure) onFault(ALERT, new Error(`${program} ${failure}`));
+    }
+    const child = runDetached(program, [...args, alertOf(entry, format)], alertEnvironment());
+    if (child) failureOf(child).then(ended);
+    else ended(NOT_STARTED);
   }
-  return { name: "the alert command", take };
+  return { name: ALERT, take };
 }
 
-export const sinksFor = (state: string, settings: () => Settings): Sink[] => [
+export const sinksFor = (state: string, settings: () => Settings, onFault: OnFault): Sink[] => [
   { name: "the audit log", take: (entry) => appendAudit(state, entry) },
-  alertSink(state, settings),
+  alertSink(state, settings, onFault),
 ];

@@ -25,7 +25,13 @@ export interface FaultEvent {
   cause: string;
 }
 
-export type AuditEvent = LoopEvent | RecoveryEvent | SilenceEvent | CapEvent | StuckEvent | FaultEvent | HostEvent;
+/** What `alert test` sends. It is never in the log. */
+export interface TestEvent {
+  event: "test";
+}
+
+export type AuditEvent =
+  TestEvent | LoopEvent | RecoveryEvent | SilenceEvent | CapEvent | StuckEvent | FaultEvent | HostEvent;
 
 /** Entries of 0.1.0 have no id. */
 export type AuditEntry = AuditEvent & Caller & { version: 1; id?: string; time: string; pid: number };

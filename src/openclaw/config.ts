@@ -57,24 +57,6 @@ export const agentsOf = (config: Json): Json[] =>
     ? Object.entries(config.agents.entries).map(([id, agent]) => ({ ...(agent as object), id }))
     : listOf(config.agents?.list);
 
-/** The default agent's workspace, and then those that the config names for the others. */
-export function findWorkspaces(state: string, env: NodeJS.ProcessEnv): [string, ...string[]] {
-  const config = readGatewayConfig(state, env);
-  const agents = agentsOf(config);
-  const agent = agents.find((entry) => entry?.default === true) ?? agents[0];
-  const isNamed = (value: unknown): value is string => typeof value === "string" && value.trim() !== "";
-  const resolve = (named: string): string =>
-    userPath(
-      named.replace(/\$\{([A-Z_][A-Z0-9_]*)\}/g, (whole, name) => env[name] ?? whole),
-      env,
-    );
-  const own = [agent?.workspace, config.agents?.defaults?.workspace, env.OPENCLAW_WORKSPACE_DIR].find(isNamed);
-  const others = [config.agents?.defaults, ...agents].map((entry) => entry?.workspace).filter(isNamed);
-  return [own ? resolve(own) : path.join(state, "workspace"), ...others.map(resolve)];
-}
-
-export const findWorkspace = (state: string, env: NodeJS.ProcessEnv): string => findWorkspaces(state, env)[0];
-
 /** Whether a command may have been started by a Code Mode or Tool Search program, which then reads its output. */
 export const mayRunPrograms = (release: string, config: Json): boolean =>
   releaseHas(release, "programsByDefault") || /"(?:codeMode|toolSearch)":(?!false)/.test(JSON.stringify(config));

@@ -4,16 +4,17 @@ import { wildcard } from "../wildcard.ts";
 import { type AgentEntry, agentsField, overlay } from "./agents.ts";
 import { breaker } from "./breaker.ts";
 import { caps } from "./caps.ts";
-import { field, integer, mode, section, unset, words } from "./fields.ts";
+import { choice, field, integer, mode, section, unset, words } from "./fields.ts";
 import { stuck } from "./stuck.ts";
 import { watchdog } from "./watchdog.ts";
 
 const alert = section({
   command: words(
     [],
-    "A program and its arguments, run with the event's JSON as one more argument on each loop that is cut, kill and crash loop.",
+    "A program and its arguments, run with the event as one more argument on each loop that is cut, stuck run that is ended, kill and crash loop.",
   ),
-  perHour: integer(6, "Most alerts in an hour, for each of those three kinds.", { max: 1000 }),
+  format: choice(["json", "text"], "json", "That argument: the audit entry, or one sentence for a person to read."),
+  perHour: integer(6, "Most alerts in an hour, for each of those four kinds.", { max: 1000 }),
 });
 
 /** Each of these can also be set for some agents only. */

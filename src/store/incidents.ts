@@ -18,12 +18,11 @@ export const incidentFiles = (workspace: string): string[] =>
 
 /** Returns the new file, or nothing when the rule has had its share for the hour. */
 export function saveIncident(
-  workspace: string,
+  folder: string,
   { rule, time }: { rule: string; time: Date },
   text: string,
   limits: Rules["incidents"],
 ): string | undefined {
-  const folder = incidentsFolder(workspace);
   const names = namesIn(folder);
   const isRecent = (name: string): boolean =>
     Math.abs(time.getTime() - Date.parse(name.replace(NAME, "$1:$2:$3"))) < HOUR_MS;

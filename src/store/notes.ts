@@ -29,6 +29,8 @@ export function leaveNote(state: string, id: string, text: string): void {
   keepNewest(storePath(state, FOLDER), MAX_NOTES);
 }
 
+export const hasNote = (state: string, id: string): boolean => fs.existsSync(fileOf(state, id));
+
 /** Returns a note, once. */
 export function takeNote(state: string, id: string): string | undefined {
   if (!isCommandId(id)) return undefined;

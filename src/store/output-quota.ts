@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { orNothing, unlessMissing } from "../errors.ts";
 import type { OutputLimits } from "../settings/output-limits.ts";
+import { staysWithin } from "../system/files.ts";
 
 const MAX_FILES = 2000;
 const DAY_MS = 86_400_000;
@@ -36,6 +37,8 @@ export interface OutputStore extends OutputLimits {
   folder: string;
   /** Gives each prefix a folder of its own. The quota is for all of them together. */
   isByTool?: boolean;
+  /** The folder that its agent is kept to. No link that the agent makes may lead the guard out of it. */
+  within?: string;
   /** All that one process writes to a folder must share one. */
   ledger: Ledger;
 }
@@ -82,7 +85,8 @@ function list({ folder, isByTool, ledger }: OutputStore): void {
 
 /** Removes what has expired, and then the oldest files, until the quota has room for `coming` at its full size. */
 export function sweepOutput(store: OutputStore, coming?: { file: string; bytes: number }): void {
-  const { ledger } = store;
+  const { ledger, within } = store;
+  if (within && !staysWithin(within, store.folder)) return;
   if (performance.now() - ledger.listedAt > LIST_EVERY_MS) list(store);
   if (coming) enter(ledger, coming.file, { size: coming.bytes, changed: Date.now(), state: "open" });
   const oldest = Date.now() - store.keepDays * DAY_MS;

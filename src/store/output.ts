@@ -4,7 +4,7 @@ import path from "node:path";
 import { codeOf, orNothing } from "../errors.ts";
 import type { OutputLimits } from "../settings/output-limits.ts";
 import { OUTPUT_LIMITS } from "../settings/output-limits.ts";
-import { readIfThere } from "../system/files.ts";
+import { isFile, readIfThere, staysWithin } from "../system/files.ts";
 import type { Kept } from "../truncate/notice.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER, storePath } from "./folder.ts";
 import type { OutputStore } from "./output-quota.ts";
@@ -57,16 +57,20 @@ function fileIn(store: OutputStore, prefix: string, ending: string): string {
 const IGNORED = `/*-${"?".repeat(16)}.log\n/*-${"?".repeat(16)}.txt\n`;
 
 /** Output may hold secrets, and a workspace or the state folder may be, or become, a repository. */
-function hideFromGit(folder: string): void {
-  const file = path.join(folder, ".gitignore");
+function hideFromGit(file: string): void {
+  // Reading a pipe of that name would stop the gateway.
+  if (fs.existsSync(file) && !isFile(file)) return;
   const rules = readIfThere(file);
   if (!rules?.includes(IGNORED))
     fs.appendFileSync(file, `${rules ? "" : "/.gitignore"}\n${IGNORED}`, { mode: PRIVATE_FILE });
 }
 
-function create(file: string): number {
+function create(file: string, within: string | undefined): number {
+  const ignoreFile = path.join(path.dirname(file), ".gitignore");
+  if (within && !staysWithin(within, ignoreFile))
+    throw Object.assign(new Error(`a link leads out of ${within}`), { code: "ELOOP" });
   fs.mkdirSync(path.dirname(file), { recursive: true, mode: PRIVATE_FOLDER });
-  hideFromGit(path.dirname(file));
+  hideFromGit(ignoreFile);
   return fs.openSync(file, "wx", PRIVATE_FILE);
 }
 
@@ -116,7 +120,7 @@ export function openLog(store: OutputStore, prefix: string, whole?: { file: stri
         roomUntil = Math.min(ceilingOf(store), whole?.bytes ?? size + Math.min(size, SWEEP_EVERY_BYTES));
         orNothing(() => sweepOutput(store, { file, bytes: roomUntil }));
       }
-      descriptor ??= create(file);
+      descriptor ??= create(file, store.within);
       fs.writeFileSync(descriptor, chunk);
       if (!whole) checksum = process.getBuiltinModule("node:zlib").crc32(chunk, checksum);
     } catch (error) {

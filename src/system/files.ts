@@ -29,3 +29,12 @@ export function keepNewest(folder: string, count: number): void {
   for (const { file } of dated.sort((a, b) => b.time - a.time).slice(count))
     fs.rmSync(file, { force: true, recursive: true });
 }
+
+/** Whether `target`, which need not exist, is still below `root` once links are followed. */
+export function staysWithin(root: string, target: string): boolean {
+  const real = (file: string): string =>
+    fs.lstatSync(file, { throwIfNoEntry: false })
+      ? fs.realpathSync(file)
+      : path.join(real(path.dirname(file)), path.basename(file));
+  return orNothing(() => `${real(target)}${path.sep}`.startsWith(`${real(root)}${path.sep}`)) ?? false;
+}

@@ -129,3 +129,8 @@ export function takeNotice(text: string): { rest: string; bytes: number; kept: K
   const notice = OWN_NOTICE.exec(text);
   return notice ? { rest: text.replace(notice[0], "..."), bytes: Number(notice[1]), kept: keptIn(notice) } : undefined;
 }
+
+const NAMED_LOG = /\.\.\. \[TRUNCATED \d+ bytes, full at ([^\n]{0,1000}?-[0-9a-f]{16}\.(?:log|txt))\]/g;
+
+/** The files that the notices in a text name, of either tier. */
+export const logsNamedIn = (text: string): string[] => Array.from(text.matchAll(NAMED_LOG), ([, file = ""]) => file);

@@ -5,7 +5,7 @@ import { printable } from "../printable.ts";
 import { isOpen, type Run } from "../store/runs.ts";
 import type { Kill } from "../system/kill.ts";
 import type { CrashLoop } from "./crash-loop.ts";
-import { redact } from "./redact.ts";
+import { redactedStart } from "./redact.ts";
 import type { Finding } from "./rules.ts";
 import { type AgentProcess, type HostLoad, MB, percentOf, SPARE_VARIABLE, type Usage } from "./sample.ts";
 import { ancestry } from "./victims.ts";
@@ -14,8 +14,6 @@ import { evidenceOf } from "./wording.ts";
 const MAX_ROWS = 8;
 const MAX_PROCESSES = 20;
 const MAX_LINE_CHARS = 240;
-/** What is searched for secrets before a line is shortened, so that a cut through one can't leave its start. */
-const MAX_SEARCHED_CHARS = 8192;
 
 export interface Excerpt {
   source: string;
@@ -99,7 +97,7 @@ export function crashLoopAccount({ runs, restarts }: CrashLoop, seconds: number,
 
 function fenced(lines: string[], env: NodeJS.ProcessEnv): string {
   const inert = lines.map((line) => {
-    const text = printable(redact(line.slice(0, MAX_SEARCHED_CHARS), env)).replace(/`{3,}/g, "``");
+    const text = printable(redactedStart(line, MAX_LINE_CHARS, env)).replace(/`{3,}/g, "``");
     return text.length > MAX_LINE_CHARS ? `${text.slice(0, MAX_LINE_CHARS)}...` : text;
   });
   return ["```text", ...inert, "```"].join("\n");

@@ -107,11 +107,11 @@ function findIn(known: CommandTrack, command: MeasuredCommand, rules: Rules): Fi
 }
 
 /** A finding comes again with each sample, for as long as the rule is broken. */
-export function trackRunaways(): (commands: MeasuredCommand[], rules: Rules) => Finding[] {
+export function trackRunaways(): (commands: MeasuredCommand[], rulesOf: (commandId: string) => Rules) => Finding[] {
   let known = new Map<string, CommandTrack>();
   const fresh = (): CommandTrack => ({ tracks: new Map(), members: [], totals: [], output: { time: 0, at: -1 } });
-  return (commands, rules) => {
+  return (commands, rulesOf) => {
     known = new Map(commands.map(({ id }) => [id, known.get(id) ?? fresh()]));
-    return commands.flatMap((command) => findIn(known.get(command.id) as CommandTrack, command, rules));
+    return commands.flatMap((command) => findIn(known.get(command.id) as CommandTrack, command, rulesOf(command.id)));
   };
 }

@@ -2,6 +2,7 @@
 
 import type { Json } from "../../../src/json.ts";
 import type { Caller } from "../../../src/openclaw/caller.ts";
+import { callerOf, findCaller } from "../../../src/openclaw/caller.ts";
 import { mayRunPrograms } from "../../../src/openclaw/config.ts";
 import { createDirectCalls, DEFAULT_YIELD_MS, type DirectCall } from "../../../src/openclaw/direct-calls.ts";
 import { commandIn, hasExecSign } from "../../../src/openclaw/exec.ts";
@@ -10,8 +11,11 @@ import { commandCap } from "../../../src/openclaw/results/rules.ts";
 import { printsSkill } from "../../../src/openclaw/skills.ts";
 import { forInstructions } from "../../../src/settings/cap-limits.ts";
 import { isExempt } from "../../../src/settings/caps.ts";
+import type { CallerRecord } from "../../../src/store/callers.ts";
+import { pruneCallers, writeCaller } from "../../../src/store/callers.ts";
 import { formatMark, MARK_VARIABLE, newMark, stateIdOf } from "../../../src/store/mark.ts";
 import { UNBUFFERED } from "../../../src/watchdog/programs.ts";
+import { redactedCommand } from "../../../src/watchdog/redact.ts";
 import type { Context } from "../../context/context.ts";
 import type { Runtime } from "../runtime.ts";
 import { cappedOutput, copiedOutput, type Deliver, type Output } from "./output.ts";
@@ -19,12 +23,15 @@ import type { CommandWatch } from "./watch.ts";
 import { watchCommand } from "./watch.ts";
 
 const RECORD = "the record of a command";
+const PRUNE_EVERY_COMMANDS = 100;
 
 export interface Spawn {
   env: NodeJS.ProcessEnv;
   argv: readonly string[];
   cwd?: string;
   isTerminal: boolean;
+  /** The key of its session, where the gateway tells. */
+  scopeKey?: string;
   /** Hands the gateway output that was held, as if the command had just printed it. */
   deliver: Deliver;
 }
@@ -48,21 +55,35 @@ export interface Commands {
   begin(spawn: Spawn): Command | undefined;
 }
 
-export function createCommands(runtime: Runtime, context: Context): Commands {
+export function createCommands(runtime: Runtime, shared: Context): Commands {
   const calls = createDirectCalls();
   /** The marks of commands that have not ended. One spawn may pass two patches. */
   const running = new Set<string | undefined>();
   let stateId: string | undefined;
+  let recorded = 0;
   let release: string | undefined;
 
   function hasPrograms(): boolean {
     release ??= releaseAt(runtime.app);
-    return mayRunPrograms(release, context.config());
+    return mayRunPrograms(release, shared.config());
+  }
+
+  /** From the surest source to the least sure. */
+  function callerBehind({ scopeKey }: Spawn, call: DirectCall | undefined): Caller {
+    const present = runtime.failOpen("the search for a caller", () => findCaller(globalThis));
+    const known = [callerOf(undefined, scopeKey), present, call?.caller].filter((caller) => caller?.agent);
+    return known.find((caller) => caller?.session && caller.agent === known[0]?.agent) ?? known[0] ?? {};
+  }
+
+  function record(commandId: string, caller: CallerRecord): void {
+    writeCaller(shared.state, commandId, caller);
+    if (recorded++ % PRUNE_EVERY_COMMANDS === 0) pruneCallers(shared.state);
   }
 
   function outputOf(
+    context: Context,
     { argv, cwd, isTerminal, deliver }: Spawn,
-    call: DirectCall | undefined,
+    { call, shown }: { call?: DirectCall; shown?: string },
     isForModel: boolean,
   ): Output | undefined {
     const { caps } = context.settings();
@@ -73,10 +94,10 @@ export function createCommands(runtime: Runtime, context: Context): Commands {
     const cap = printsSkill(command, cwd) ? forInstructions(usual) : usual;
     if (mode === "on")
       return isForModel
-        ? cappedOutput(runtime, context, { cap, call, isTerminal, deliver })
+        ? cappedOutput(runtime, context, { cap, call, command: shown, isTerminal, deliver })
         : copiedOutput(context, cap);
     // Where the call was seen, the request tier will see the result, and one record of it is enough.
-    return isForModel && !call ? cappedOutput(runtime, context, { cap, isTerminal }) : undefined;
+    return isForModel && !call ? cappedOutput(runtime, context, { cap, command: shown, isTerminal }) : undefined;
   }
 
   function begin(spawn: Spawn): Command | undefined {
@@ -84,15 +105,22 @@ export function createCommands(runtime: Runtime, context: Context): Commands {
     const call = calls.claim(spawn.argv.at(-1) ?? "");
     // In a gateway that an agent started, every child inherits the sign of an agent's command.
     if (hasExecSign(process.env) && !call) return undefined;
+    const context = shared.for(callerBehind(spawn, call));
     stateId ??= stateIdOf(context.state);
     const mark = newMark(stateId);
     const markText = formatMark(mark);
     const unbuffered = context.mode(context.settings().watchdog.mode) === "on" && UNBUFFERED;
     const env = { ...unbuffered, ...spawn.env, [MARK_VARIABLE]: markText };
     const isForModel = call !== undefined || runtime.failOpen("the output cap", hasPrograms) === false;
-    let output = runtime.failOpen("the output cap", () => outputOf(spawn, call, isForModel));
-    const readAfterMs = isForModel ? (call?.yieldMs ?? DEFAULT_YIELD_MS) : undefined;
     const script = spawn.argv.at(-1) ?? "";
+    const shown = runtime.failOpen(RECORD, () =>
+      redactedCommand(call?.command ?? commandIn(script), { ...process.env, ...env }),
+    );
+    let output = runtime.failOpen("the output cap", () => outputOf(context, spawn, { call, shown }, isForModel));
+    // Also for an agent whose watchdog is off: the record is how the watchdog knows that.
+    if (context.caller.agent || shared.mode(shared.settings().watchdog.mode) !== "off")
+      runtime.failOpen(RECORD, () => record(mark.commandId, { ...context.caller, command: shown, log: output?.log }));
+    const readAfterMs = isForModel ? (call?.yieldMs ?? DEFAULT_YIELD_MS) : undefined;
     const watch = runtime.failOpen(RECORD, () =>
       watchCommand(runtime, context, {
         commandId: mark.commandId,
@@ -106,7 +134,7 @@ export function createCommands(runtime: Runtime, context: Context): Commands {
     function endOutput(): void {
       const ending = output;
       output = undefined;
-      runtime.failOpen("the output cap", () => ending?.end());
+      runtime.failOpen("the output cap", () => ending?.end(watch?.wasKilled() ?? false));
     }
 
     return {

@@ -1,3 +1,4 @@
+import { agentIds } from "../../../src/openclaw/workspaces.ts";
 import { pruneCommands } from "../../../src/store/commands.ts";
 import { sweepOutput } from "../../../src/store/output-quota.ts";
 import type { Context } from "../../context/context.ts";
@@ -11,9 +12,9 @@ export function expireOutput(runtime: Runtime, context: Context): void {
   const sweep = (): void => {
     if (runtime.successor) return;
     pruneCommands(context.state);
-    const store = outputStore(context);
-    if (store.isByTool) sweepOutput(privateStore(context));
-    sweepOutput(store);
+    const ofAgents = agentIds(context.config()).map((agent) => outputStore(context.for({ agent })));
+    const stores = [...ofAgents, outputStore(context), privateStore(context)];
+    for (const store of new Map(stores.map((each) => [each.folder, each])).values()) sweepOutput(store);
   };
   setInterval(() => runtime.failOpen("the expiry of logs", sweep), EXPIRE_EVERY_MS).unref();
 }

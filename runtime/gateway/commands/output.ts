@@ -16,9 +16,12 @@ import type { Runtime } from "../runtime.ts";
 export type Deliver = (output: Buffer) => void;
 
 export interface Output {
+  /** Where the log will be after a kill. Missing if none is written. */
+  log?: string;
   /** Returns false for a chunk that is to go on at once, as it came. */
   hold(chunk: Buffer): boolean;
-  end(): void;
+  /** The event of a kill names the log, which then stays, however short. */
+  end(wasKilled: boolean): void;
 }
 
 const PART = "the output cap";
@@ -31,13 +34,15 @@ export function copiedOutput(context: Context, cap: Cap): Output {
   const log = openLog(outputStore(context), "exec");
   let bytes = 0;
   return {
+    log: log.file,
     hold(chunk) {
       log.write(chunk);
       bytes += chunk.length;
       return false;
     },
-    end() {
-      if (bytes > mostWhole(cap).bytes) log.seal();
+    end(wasKilled) {
+      if (wasKilled) log.keep();
+      else if (bytes > mostWhole(cap).bytes) log.seal();
       log.close();
     },
   };
@@ -46,6 +51,8 @@ export function copiedOutput(context: Context, cap: Cap): Output {
 interface Capping {
   cap: ReturnType<typeof commandCap>;
   call?: DirectCall;
+  /** Redacted. */
+  command?: string;
   isTerminal: boolean;
   /** Missing when the guard only observes. */
   deliver?: Deliver;
@@ -58,7 +65,8 @@ function lossNotice(bytes: number, kept: Kept | undefined): Buffer {
   );
 }
 
-export function cappedOutput(runtime: Runtime, context: Context, { cap, call, isTerminal, deliver }: Capping): Output {
+export function cappedOutput(runtime: Runtime, context: Context, capping: Capping): Output {
+  const { cap, call, command, isTerminal, deliver } = capping;
   const { caps } = context.settings();
   const log = openLog(outputStore(context), "exec");
   const relay = createRelay({
@@ -77,13 +85,12 @@ export function cappedOutput(runtime: Runtime, context: Context, { cap, call, is
   let heldBytes = 0;
   let hasFailed = false;
   let isOver = false;
-  let isNamed = false;
+  let named: Kept | undefined;
 
   /** A log that a notice has named while the command ran has to stay under that name. */
   function keep(): Kept {
-    const kept = isOver && !isNamed ? log.seal() : log.keep();
-    isNamed = true;
-    return kept;
+    named = isOver && !named ? log.seal() : log.keep();
+    return named;
   }
 
   /** A relay that has failed can't give back what it holds. The model is sent to the log, and the rest goes on uncut. */
@@ -117,15 +124,25 @@ export function cappedOutput(runtime: Runtime, context: Context, { cap, call, is
     return true;
   }
 
-  function end(): void {
+  function end(wasKilled: boolean): void {
+    if (wasKilled && deliver) keep();
     isOver = true;
     const keptOutBytes = relayed(relay.end);
-    if (keptOutBytes === 0) log.discard();
+    if (keptOutBytes === 0 && !(wasKilled && deliver)) log.discard();
     else log.close();
     if (!keptOutBytes) return;
     const outcome = deliver ? "cut" : "observed";
-    context.audit({ event: "cap", outcome, tier: "process", tool: "exec", bytes, keptOutBytes });
+    context.audit({
+      event: "cap",
+      outcome,
+      tier: "process",
+      tool: "exec",
+      bytes,
+      keptOutBytes,
+      log: named?.file,
+      command,
+    });
   }
 
-  return { hold, end };
+  return { log: deliver && log.file, hold, end };
 }

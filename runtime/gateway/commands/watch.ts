@@ -5,7 +5,7 @@ import { listOf, tryParse } from "../../../src/json.ts";
 import { commandIn } from "../../../src/openclaw/exec.ts";
 import type { CommandRecord } from "../../../src/store/commands.ts";
 import { notePrinted, pruneCommands, removeCommand, writeCommand } from "../../../src/store/commands.ts";
-import { containedNoteId, MAX_NOTE_BYTES, takeNote } from "../../../src/store/notes.ts";
+import { containedNoteId, hasNote, MAX_NOTE_BYTES, takeNote } from "../../../src/store/notes.ts";
 import { firstBytes } from "../../../src/truncate/bytes.ts";
 import { hasBackgroundJob } from "../../../src/watchdog/programs.ts";
 import type { Context } from "../../context/context.ts";
@@ -24,6 +24,8 @@ export interface CommandWatch {
   started(pid: number | undefined): void;
   exited(code: unknown, signal: unknown): void;
   printed(): void;
+  /** Whether the watchdog has killed some of it. */
+  wasKilled(): boolean;
   /** Delivers the watchdog's notes. */
   end(): void;
 }
@@ -81,6 +83,7 @@ export function watchCommand(runtime: Runtime, context: Context, options: WatchO
       writeCommand(state, commandId, record);
       pruneCommands(state);
     },
+    wasKilled: () => piped.has(commandId) || hasNote(state, commandId),
     printed() {
       if (!record || performance.now() - printedAt < PRINTED_EVERY_MS) return;
       printedAt = performance.now();

@@ -1,9 +1,9 @@
 import path from "node:path";
 import { expect, test } from "vitest";
 import { readCommandLine } from "../../../src/openclaw/command-line.ts";
-import { findWorkspace } from "../../../src/openclaw/config.ts";
 import { namesOf } from "../../../src/openclaw/models.ts";
 import { findState } from "../../../src/openclaw/paths.ts";
+import { findWorkspace } from "../../../src/openclaw/workspaces.ts";
 import { modeFromEnv } from "../../../src/settings/environment.ts";
 import { wildcard } from "../../../src/wildcard.ts";
 import { temporaryFolder } from "../../support/folders.ts";

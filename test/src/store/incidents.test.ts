@@ -6,7 +6,7 @@ import { temporaryFolder } from "../../support/folders.ts";
 test("incidents are limited by the hour for each rule and in number, and the user's own files stay", () => {
   const workspace = temporaryFolder({ "memory/core/incidents/0-mine.md": "" });
   const save = (rule, minutes) =>
-    saveIncident(workspace, { rule, time: new Date(minutes * 60_000) }, "", { perHour: 2, keep: 3 });
+    saveIncident(incidentsFolder(workspace), { rule, time: new Date(minutes * 60_000) }, "", { perHour: 2, keep: 3 });
   const saved = [
     save("poison-pill", 0),
     save("poison-pill", 0),

@@ -18,7 +18,7 @@ function fates(members, { memory = 50, rules = {}, record = () => ({ pid: 7, pri
       process: agent(7 + n, 1, typeof own === "function" ? own(at / 1000) : own),
       usage: history[i],
     }));
-    for (const finding of find([{ id: "c", members: now, record: record(at / 1000) }], situation.rules)) {
+    for (const finding of find([{ id: "c", members: now, record: record(at / 1000) }], () => situation.rules)) {
       const what = `${finding.rule} ${decide(finding, situation)}${members.length > 1 ? ` ${finding.process.pid}` : ""}`;
       if (!told.some((earlier) => earlier.endsWith(what))) told.push(`${at / 1000} ${what}`);
     }

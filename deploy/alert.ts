@@ -1,0 +1,58 @@
+import { spawn } from "node:child_process";
+import { Command } from "commander";
+import { orNothing } from "../src/errors.ts";
+import { alertEnvironment, alertOf, failureOf, NOT_STARTED } from "../src/events/alert.ts";
+import { entryFor } from "../src/events/audit.ts";
+import { printable } from "../src/printable.ts";
+import { loadSettings, settingsFile } from "../src/settings/file.ts";
+import { noteAlertResult } from "../src/store/alert-result.ts";
+import { isUnderSudo } from "./install/permission.ts";
+import { example, type GatewayOptions, profileOption, stateOf } from "./options.ts";
+import { Refusal } from "./refusal.ts";
+import { paint, say } from "./terminal.ts";
+
+/** `openclaw message send` takes several seconds to start. */
+const PATIENCE_SECONDS = 60;
+
+async function test(options: GatewayOptions): Promise<void> {
+  const state = stateOf(options);
+  const { settings, problems } = loadSettings(state);
+  for (const problem of problems) console.error(problem);
+  const { command, format, perHour } = settings.alert;
+  const [program, ...args] = command;
+  if (!program) {
+    const sample = '{ alert: { command: ["/usr/bin/logger", "-t", "guard"], format: "text" } }';
+    throw new Refusal("No alert command is set.", printable(`Put one in ${settingsFile(state)}, such as: ${sample}`));
+  }
+
+  const argument = alertOf(entryFor({ event: "test" }), format);
+  say(printable(`Running ${program} with this last argument:`), `  ${argument}`);
+  const child = spawn(program, [...args, argument], {
+    env: alertEnvironment(),
+    stdio: ["ignore", "inherit", "inherit"],
+  });
+  const timer = setTimeout(() => child.kill("SIGKILL"), PATIENCE_SECONDS * 1000);
+  const ending = await failureOf(child).finally(() => clearTimeout(timer));
+  const failure = child.killed ? `had not ended after ${PATIENCE_SECONDS} s` : ending;
+  // Root's files would be in the gateway's way.
+  if (!isUnderSudo(process.env)) orNothing(() => noteAlertResult(state, "test", command, failure));
+  if (failure) {
+    const advice = 'Give its full path, and each argument as an item of its own: there is no shell, and no "~".';
+    const next = failure === NOT_STARTED ? advice : printable(`Mend alert.command in ${settingsFile(state)}.`);
+    throw new Refusal(printable(`${program} ${failure}.`), next);
+  }
+  say(paint("green", "The alert command ended well."));
+  if (perHour === 0) say("But alert.perHour is 0, so the guard sends no alerts.");
+}
+
+const EXAMPLE = example("llm-stream-guard alert test");
+
+export const alertCommand = new Command("alert")
+  .description("try the command that alerts you")
+  .addHelpText("after", EXAMPLE);
+
+export const alertTestCommand = new Command("test")
+  .description("run alert.command once with a test event, and exit with 1 if it fails")
+  .addOption(profileOption())
+  .addHelpText("after", EXAMPLE)
+  .action(test);

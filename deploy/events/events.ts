@@ -1,0 +1,72 @@
+import { Command } from "commander";
+import { orNothing } from "../../src/errors.ts";
+import { readAudit } from "../../src/events/read-audit.ts";
+import type { AuditEntry } from "../../src/events/types.ts";
+import { count, printable, printableJson } from "../../src/printable.ts";
+import { loadSettings, settingsFile } from "../../src/settings/file.ts";
+import { wildcard } from "../../src/wildcard.ts";
+import { example, type GatewayOptions, profileOption, stateOf } from "../options.ts";
+import { Refusal } from "../refusal.ts";
+import { clockOf } from "../report/page.ts";
+import { sinceOption } from "../report/since.ts";
+import { UNKNOWN } from "../report/tally.ts";
+import { say } from "../terminal.ts";
+import { excerptOf } from "./excerpt.ts";
+import { eventPage, lineOf } from "./page.ts";
+import { passingSetting } from "./passing.ts";
+
+interface EventsOptions extends GatewayOptions {
+  since: Date;
+  agent?: string;
+  json?: boolean;
+}
+
+async function entriesWhere(state: string, isWanted: (entry: AuditEntry) => boolean): Promise<AuditEntry[]> {
+  const entries: AuditEntry[] = [];
+  const { unreadableLines } = await readAudit(state, (entry) => isWanted(entry) && entries.push(entry));
+  if (unreadableLines > 0) console.error(`Left out: ${count(unreadableLines, "unreadable line")} of the audit log.`);
+  return entries;
+}
+
+async function list(state: string, { since, agent, json }: EventsOptions): Promise<void> {
+  const isAgent = wildcard(agent ?? "*");
+  const entries = await entriesWhere(
+    state,
+    (entry) => Date.parse(entry.time) >= since.getTime() && isAgent(String(entry.agent ?? UNKNOWN)),
+  );
+  if (json) say(printableJson(entries, 2));
+  else if (entries.length > 0) say(entries.map(lineOf).join("\n"));
+  else say(printable(`No events${agent === undefined ? "" : ` of the agent ${agent}`} since ${clockOf(since)}.`));
+}
+
+async function show(state: string, id: string, { json }: EventsOptions): Promise<void> {
+  // A notice has a full stop after the id, which is easily copied with it.
+  const wanted = id.trim().toLowerCase().replace(/[.:]$/, "");
+  const entries = await entriesWhere(state, (entry) => entry.id === wanted);
+  if (entries.length === 0)
+    throw new Refusal(printable(`The audit log has no event ${id}.`), "To list the events: llm-stream-guard events");
+  const { settings } = loadSettings(state);
+  const full = entries.map((entry) => ({
+    ...entry,
+    excerpt: excerptOf(entry),
+    setting: orNothing(() => passingSetting(entry, settings)),
+  }));
+  say(
+    json ? printableJson(full, 2) : full.map((entry) => eventPage(entry, settingsFile(state)).join("\n")).join("\n\n"),
+  );
+}
+
+export const eventsCommand = new Command("events")
+  .description("list what the guard has done, newest last, or show one event in full")
+  .argument("[id]", "show this event, however old: its evidence, an excerpt, and the setting that lets it pass")
+  .addOption(sinceOption())
+  .option("--agent <id>", `only this agent's; * stands for any text, and "${UNKNOWN}" for events that name none`)
+  .addOption(profileOption())
+  .option("--json", "print an array of audit entries")
+  .addHelpText(
+    "after",
+    example("llm-stream-guard events --since 24h --agent coder", "llm-stream-guard events 3fa85f64"),
+  )
+  .action((id: string | undefined, options: EventsOptions) =>
+    id === undefined ? list(stateOf(options), options) : show(stateOf(options), id, options),
+  );

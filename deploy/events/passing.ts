@@ -1,0 +1,39 @@
+// The setting that would have let an event's work pass.
+import type { AuditEntry, CapEvent } from "../../src/events/types.ts";
+import type { Json } from "../../src/json.ts";
+import { STOCK_COMMAND_BYTES } from "../../src/openclaw/exec.ts";
+import { overlay } from "../../src/settings/agents.ts";
+import { entryOfAgent, type Settings, settingsFor } from "../../src/settings/schema.ts";
+
+const KB = 1024;
+
+/** An exception goes first, since the first that matches counts, and the others stay, since a list replaces a list. */
+function observing(model: string | undefined, { models }: { models: { match: string }[] }): Json {
+  if (!model) return { mode: "observe" };
+  return { models: [{ match: model, mode: "observe" }, ...models.filter(({ match }) => match !== model)] };
+}
+
+function uncapped({ tier, tool, bytes }: CapEvent, { caps }: Settings): Json {
+  // A request's result may have been cut for its batch or its age, which no limit of its own would have prevented.
+  if (tier !== "process" || bytes > STOCK_COMMAND_BYTES) return { exempt: [...new Set([...caps.exempt, tool])] };
+  // With room for the gateway's status line.
+  const limit = (Math.ceil(bytes / KB) + 1) * KB;
+  const countsLines = caps.preset === "strict" || caps.exec.lines !== undefined;
+  return { exec: { bytes: limit, ...(countsLines && { lines: limit }) } };
+}
+
+function changeFor(entry: AuditEntry, settings: Settings): Json {
+  if (entry.event === "loop") return { breaker: observing(entry.model, settings.breaker) };
+  if (entry.event === "cap") return { caps: uncapped(entry, settings) };
+  if (entry.event === "stuck" && entry.outcome !== "waiting") return { stuck: observing(entry.model, settings.stuck) };
+  if (entry.event !== "runaway" || entry.outcome === "reported") return undefined;
+  const rule = entry.rule.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
+  return { watchdog: { [rule]: { action: "report" } } };
+}
+
+/** For the event's agent alone, if that is known. Its entry takes over from one that matches it now. */
+export function passingSetting(entry: AuditEntry, settings: Settings): Json {
+  const change = changeFor(entry, settingsFor(settings, entry.agent));
+  if (!change || !entry.agent) return change;
+  return { agents: [overlay({ ...entryOfAgent(settings, entry.agent), match: entry.agent }, change)] };
+}

@@ -1,0 +1,27 @@
+// The owner's alert command.
+import type { ChildProcess } from "node:child_process";
+import { printableJson } from "../printable.ts";
+import { HANDLER_VARIABLE } from "../settings/environment.ts";
+import type { Settings } from "../settings/schema.ts";
+import { withoutMarks } from "../store/mark.ts";
+import { sentenceOf } from "./sentence.ts";
+import type { AuditEntry } from "./types.ts";
+
+/** The command's last argument. The text starts with the guard's name, so no program takes it for an option. */
+export const alertOf = (entry: AuditEntry, format: Settings["alert"]["format"]): string =>
+  format === "text" ? `LLM Stream Guard, event ${entry.id}: ${sentenceOf(entry)}` : printableJson(entry);
+
+/** An `openclaw message send` that fails is no death of the gateway. */
+export function alertEnvironment(): NodeJS.ProcessEnv {
+  const { [HANDLER_VARIABLE]: _, ...env } = withoutMarks(process.env);
+  return env;
+}
+
+export const NOT_STARTED = "could not be started";
+
+/** Resolves when the command has ended: to how it failed, or to nothing. */
+export const failureOf = (child: ChildProcess): Promise<string | undefined> =>
+  new Promise((resolve) => {
+    child.on("error", () => resolve(NOT_STARTED));
+    child.on("exit", (code, signal) => resolve(code === 0 ? undefined : `ended with ${signal ?? `status ${code}`}`));
+  });
