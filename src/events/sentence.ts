@@ -1,4 +1,4 @@
-// An event in words. A sentence may go to a chat, so it holds no command line and no path of the host.
+// An event in words. A sentence may go to a chat, so it holds no path of the host.
 import { orNothing } from "../errors.ts";
 import { count, printable, size, withCommas } from "../printable.ts";
 import type { FatalEvent, Reprieve, RunawayEvent } from "./host.ts";

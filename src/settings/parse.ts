@@ -6,7 +6,7 @@ import type { Json5Node } from "../json5-places.ts";
 import { placesIn } from "../json5-places.ts";
 import { defaultSettings, type Settings, settingsSchema } from "./schema.ts";
 import type { KeyPath } from "./spelling.ts";
-import { folded, nearestSetting, respell } from "./spelling.ts";
+import { folded, isSetting, nearestSetting, respell } from "./spelling.ts";
 
 export interface Problem {
   line: number;
@@ -76,6 +76,9 @@ function repeatedKeys(keys: KeyLine[]): Problem[] {
 function causeOf(issue: v.BaseIssue<unknown>): string {
   const path = pathOf(issue);
   if (issue.expected === "never") {
+    const forAll = path[0] === "agents" ? path.slice(2) : [];
+    if (isSetting(forAll, settingsSchema))
+      return `${nameOf(path)} can't be set for some agents only; move it to ${nameOf(forAll)}`;
     const nearest = nearestSetting(path, settingsSchema);
     return `there is no setting ${nameOf(path)}${nearest ? `; did you mean ${nearest}?` : ""}`;
   }

@@ -31,6 +31,9 @@ function allPaths(schema: Json, prefix: string[] = []): string[][] {
   return Object.entries(entries).flatMap(([key, inner]) => [[...prefix, key], ...allPaths(inner, [...prefix, key])]);
 }
 
+export const isSetting = (path: KeyPath, schema: Json): boolean =>
+  allPaths(schema).some((known) => known.join(".") === path.join("."));
+
 /** The setting that an unknown key most likely stands for: a near spelling beside it, else one in another section. */
 export function nearestSetting(path: KeyPath, schema: Json): string | undefined {
   const keys = path.filter((key) => typeof key === "string");

@@ -25,6 +25,11 @@ test.each([
   "curl -u me:opensesame x",
   "curl https://x/?a=1&access_token=opensesame",
   "psql postgres://me:opensesame@db/x",
+  "psql postgres://me:a/b#c@opensesame@db/x",
+  "git clone https://opensesame@host/x",
+  "redis://:opensesame@cache",
+  '{"url":"https:\\/\\/me:opensesame@host"}',
+  "migrate me:opensesame@tcp(db)/x",
   "mysql -popensesame",
   "echo sk-ant-opensesame",
   "echo 123456:AAH9opensesame4kQ2mZ7xW1pL8vB3nC",
@@ -33,7 +38,8 @@ test.each([
 
 test("a secret of the environment is hidden wherever it stands, and an ordinary command stays readable", () => {
   expect(redact("login opensesame", { BOT_TOKEN: "opensesame" })).toBe("login [redacted]");
-  const plain = "python3 /home/me/projects/report-2026/build_index.py --jobs 4";
+  const plain =
+    "python3 /home/me/projects/report-2026/build_index.py --jobs 4 https://npm.example/@scope/x git@host:me/x";
   expect(redact(plain, { PWD: "/home/me/projects" })).toBe(plain);
 });
 

@@ -1,0 +1,106 @@
+// A gateway with several agents.
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { incidentFiles } from "../../../src/store/incidents.ts";
+import { fullLog, seq } from "../../support/commands.ts";
+import { temporaryFolder, writeFiles } from "../../support/folders.ts";
+import { startProvider } from "../../support/provider.ts";
+import { FORMS } from "../../support/tool-requests.ts";
+import { compute, spin, until, watchedInstall } from "../../support/watched.ts";
+
+const AGENTS = { main: { default: true }, coder: { tools: { fs: { workspaceOnly: true } } }, free: {} };
+
+async function withAgents(settings = {}) {
+  const install = watchedInstall({ settings });
+  writeFiles(install.state, { "openclaw.json": JSON.stringify({ agents: { entries: AGENTS } }) });
+  const gateway = await install.start();
+  const storage = 'globalThis[Symbol.for("openclaw.agentEvents.executionContext")]';
+  await gateway.run(`void (${storage} = new (require("node:async_hooks").AsyncLocalStorage)())`);
+  function as(agent, code) {
+    const run = { routing: { agentId: agent, sessionKey: `agent:${agent}:1` } };
+    return gateway.run(`${storage}.run({ routingByRun: new Map([[1, ${JSON.stringify(run)}]]) }, () => ${code})`);
+  }
+  const workspace = (agent) => path.join(install.state, agent === "main" ? "workspace" : `workspace-${agent}`);
+  return { install, gateway, as, workspace, exec: (agent, command) => as(agent, `exec(${JSON.stringify(command)})`) };
+}
+
+test("requests at the same time get their own agent's limits, logs and events", async () => {
+  const { install, as, workspace } = await withAgents({ agents: [{ match: "free", caps: { mode: "observe" } }] });
+  const provider = await startProvider(() => ({ blocks: [{ text: "Fine." }] }));
+  onTestFinished(provider.stop);
+  const agents = Object.keys(AGENTS);
+  await Promise.all(
+    agents.map((agent) => {
+      const request = FORMS.anthropic.build([[{ name: "browser", text: agent + seq(1, 9000) }]]);
+      const init = { method: "POST", body: JSON.stringify({ ...request, model: agent, stream: true }) };
+      return as(agent, `fetch("${provider.url}/v1/messages", ${JSON.stringify(init)}).then((r) => r.text())`);
+    }),
+  );
+  const [main, coder, free] = agents.map((agent) => install.events("cap").find((event) => event.agent === agent));
+  expect([main, coder, free].map(({ outcome }) => outcome)).toEqual(["cut", "cut", "observed"]);
+  expect(main.log).toContain(path.join(install.state, "llm-stream-guard/output"));
+  expect(coder).toMatchObject({ session: "agent:coder:1", log: expect.stringContaining(workspace("coder")) });
+  expect(fs.readFileSync(coder.log, "utf8")).toBe(`coder${seq(1, 9000)}`);
+});
+
+test("a relative folder for logs is in each agent's own workspace, and in none for a command that is nobody's", async () => {
+  const { install, gateway, exec, workspace } = await withAgents({ caps: { logs: { folder: "logs" } } });
+  expect(await exec("free", "seq 1 9000")).toContain(path.join(workspace("free"), "logs/exec"));
+  expect(await gateway.exec("seq 1 9000")).toContain(path.join(install.state, "llm-stream-guard/output"));
+});
+
+test("a link in a confined agent's workspace doesn't lead its log out", async () => {
+  const { exec, workspace } = await withAgents();
+  expect(fullLog(await exec("coder", "seq 1 9000"))).toBe(seq(1, 9000));
+  const [folder, outside] = [path.join(workspace("coder"), ".openclaw/artifacts"), temporaryFolder()];
+  fs.rmSync(folder, { recursive: true });
+  fs.symlinkSync(outside, folder);
+  expect(await exec("coder", "seq 1 9000")).toContain("nothing was kept");
+  expect(fs.readdirSync(outside)).toEqual([]);
+});
+
+describe.runIf(process.platform === "linux")("the watchdog", () => {
+  test("names a kill's agent, command and log, and tells a confined agent nothing of the host", async () => {
+    const { install, exec, workspace } = await withAgents();
+    await exec("coder", `echo begun; : pg://me:open/sesame@db; ${spin()}`);
+    const { log, incident, ...event } = await until(() => install.events("runaway")[0]);
+    expect(event).toMatchObject({ agent: "coder", session: "agent:coder:1", id: expect.stringMatching(/^\w{8}$/) });
+    expect(event.command).toBe(`echo begun; : pg://[redacted]@db; ${spin()}`);
+    expect(fs.readFileSync(log, "utf8")).toBe("begun\n");
+    expect(["main", "coder"].map((agent) => incidentFiles(workspace(agent)))).toEqual([[], [incident]]);
+    expect(fs.readFileSync(incident, "utf8")).not.toMatch(/sesame|dmesg|\.openclaw/);
+  });
+
+  test("knows whose an orphan is, and keeps an incident that is nobody's out of every workspace", async () => {
+    const { install, gateway, exec } = await withAgents();
+    await Promise.all([exec("free", `setsid bash -c '${spin()}' >/dev/null 2>&1 &`), gateway.exec(spin())]);
+    await until(() => install.events("runaway").length === 2);
+    const folderOf = (agent) =>
+      path.relative(
+        install.state,
+        path.dirname(install.events("runaway").find((each) => each.agent === agent).incident),
+      );
+    expect(["free", undefined].map(folderOf)).toEqual([
+      "workspace-free/memory/core/incidents",
+      "llm-stream-guard/incidents",
+    ]);
+  });
+
+  test("goes by each agent's own rules", async () => {
+    const kill = { poisonPill: { action: "kill" } };
+    const { install, exec } = await withAgents({
+      agents: [
+        { match: "free", watchdog: { mode: "off" } },
+        { match: "coder", watchdog: { ...kill, heavyWork: { morePrograms: ["node"] } } },
+        { match: "main", watchdog: kill },
+      ],
+    });
+    const outputs = await Promise.all(
+      Object.keys(AGENTS).map((agent) => exec(agent, `${compute(6)} && echo SURVIVED`)),
+    );
+    expect(outputs.map((output) => output.includes("SURVIVED"))).toEqual([false, true, true]);
+    const told = install.events("runaway").map(({ agent, outcome, reprieve }) => `${agent} ${reprieve ?? outcome}`);
+    expect(told.sort()).toEqual(["coder heavy-work", "main killed"]);
+  });
+});
