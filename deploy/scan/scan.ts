@@ -1,7 +1,7 @@
 import { PRESETS } from "../../src/detect/presets.ts";
 import type { Channel } from "../../src/detect/verdict.ts";
 import { codeOf, messageOf } from "../../src/errors.ts";
-import { printable } from "../../src/printable.ts";
+import { printable, printableJson } from "../../src/printable.ts";
 import { say } from "../terminal.ts";
 import { findCuts } from "./cuts.ts";
 import { createProgress } from "./progress.ts";
@@ -76,7 +76,7 @@ export async function scan(names: string[], { channel, json }: ScanOptions): Pro
     for (const file of (await filesAt(name).catch(failed(name))) ?? []) await scanFile(file).catch(failed(file));
   }
   progress.clear();
-  if (json) say(JSON.stringify({ version: JSON_VERSION, totals, findings, stuckRuns, problems }, null, 2));
+  if (json) say(printableJson({ version: JSON_VERSION, totals, findings, stuckRuns, problems }, 2));
   else if (totals.texts > 0 || problems.length === 0) say(describeTotals(totals));
   return problems.length === 0;
 }

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { count, printable } from "../../src/printable.ts";
+import { count, printable, printableJson } from "../../src/printable.ts";
 import { loadSettings } from "../../src/settings/file.ts";
 import { liveGatewayRecords } from "../../src/store/gateways.ts";
 import { VERSION } from "../../src/version.ts";
@@ -16,6 +16,7 @@ import {
 } from "../options.ts";
 import { paint, say } from "../terminal.ts";
 import { checkPlugin, checkSkill, examinePlugin, isSwitchedOff } from "./additions.ts";
+import { checkAlert } from "./alert.ts";
 import { checkErrorHandler } from "./error-handler.ts";
 import { checkGateway } from "./gateway.ts";
 import { checkInstall } from "./install.ts";
@@ -27,7 +28,15 @@ import { checkSettings } from "./settings.ts";
 import { checkWatchdog } from "./watchdog.ts";
 
 const DEPLOYED: Check[] = [checkInstall, checkPlugin, checkSkill, checkSettings];
-const RUNNING: Check[] = [checkGateway, checkWatchdog, checkLeftBehind, checkErrorHandler, checkRoutes, listUnreached];
+const RUNNING: Check[] = [
+  checkGateway,
+  checkWatchdog,
+  checkLeftBehind,
+  checkErrorHandler,
+  checkAlert,
+  checkRoutes,
+  listUnreached,
+];
 
 const LABELS = {
   ok: () => paint("green", "ok  "),
@@ -90,8 +99,7 @@ function status(options: GatewayOptions & { json?: boolean }): void {
     sections.flatMap(({ remarks }) => remarks.filter(({ level }) => level === wanted)),
   );
   const facts = Object.fromEntries(sections.map((section) => [section.name, section.facts]));
-  if (options.json)
-    say(JSON.stringify({ version: 1, ok: problems.length === 0, problems, warnings, ...facts }, null, 2));
+  if (options.json) say(printableJson({ version: 1, ok: problems.length === 0, problems, warnings, ...facts }, 2));
   else print(sections, problems);
   process.exitCode = problems.length === 0 ? 0 : 1;
 }

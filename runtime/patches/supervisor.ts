@@ -14,6 +14,7 @@ interface SupervisorInput {
   ptyCommand?: string;
   command?: string;
   cwd?: string;
+  scopeKey?: string;
   env?: NodeJS.ProcessEnv;
   onStdout?: Listener;
   onStderr?: Listener;
@@ -23,10 +24,12 @@ type SupervisorSpawn = (this: unknown, input: SupervisorInput) => Promise<{ pid?
 function wrap(preload: Preload, report: Reporter, spawn: SupervisorSpawn): SupervisorSpawn {
   return disguise<SupervisorSpawn>(function (input) {
     const command = preload.failOpen("the supervisor patch", () => {
-      const { env = {}, cwd, mode, onStdout } = input;
+      const { env = {}, cwd, scopeKey, mode, onStdout } = input;
       const argv = input.argv ?? [input.ptyCommand ?? input.command ?? []].flat();
       const deliver = (output: Buffer): void => onStdout?.(output.toString());
-      return onStdout && beginCommand(preload, report, { env, argv, cwd, isTerminal: mode === "pty", deliver });
+      return (
+        onStdout && beginCommand(preload, report, { env, argv, cwd, scopeKey, isTerminal: mode === "pty", deliver })
+      );
     });
     if (!command) return spawn.call(this, input);
     const through = (listener?: Listener): Listener | undefined =>
