@@ -33,7 +33,9 @@ function withEvents(settings = {}) {
 test("it lists a week, newest last, and an entry of 0.1.0 gets an id that finds it", async () => {
   const install = withEvents();
   const lines = (await install.guard(["events"])).stdout.split("\n");
-  expect(lines).toEqual([/Cut the looping/, /0b {2}Warned.*agent main/, /Ended/, /Killed/].map(expect.stringMatching));
+  expect(lines).toEqual(
+    [/Cut the looping/, /0b {2}Warned.*agent main/, /Ended/, /Killed/].map((pattern) => expect.stringMatching(pattern)),
+  );
   expect(await install.json("events", lines[0].split("  ")[1])).toMatchObject([LOOP]);
 });
 

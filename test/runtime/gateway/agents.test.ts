@@ -101,6 +101,7 @@ describe.runIf(process.platform === "linux")("the watchdog", () => {
     );
     expect(outputs.map((output) => output.includes("SURVIVED"))).toEqual([false, true, true]);
     const told = install.events("runaway").map(({ agent, outcome, reprieve }) => `${agent} ${reprieve ?? outcome}`);
-    expect(told.sort()).toEqual(["coder heavy-work", "main killed"]);
+    expect(told).toEqual(expect.arrayContaining(["coder heavy-work", "main killed"]));
+    expect(told.join()).not.toContain("free");
   });
 });

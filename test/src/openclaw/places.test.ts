@@ -35,7 +35,7 @@ test.each([
   ["{}", {}, "STATE/workspace"],
   ["{ broken", { OPENCLAW_WORKSPACE_DIR: "/w" }, "/w"],
   ["{ agents: { defaults: { workspace: '~/d' } } }", { OPENCLAW_WORKSPACE_DIR: "/w" }, "/h/d"],
-  ["{ agents: { list: [{ workspace: '/a' }, { default: true, workspace: '/b' }] } }", {}, "/b"],
+  ["{ agents: { list: [{ id: 'a', workspace: '/a' }, { id: 'b', default: true, workspace: '/b' }] } }", {}, "/b"],
   ["{ agents: { $include: './agents.json5' } }", {}, "/included"],
 ])("the workspace for %s", (config, env, workspace) => {
   const state = temporaryFolder({

@@ -49,7 +49,10 @@ test.each([
 test("the config is parsed once for each change, of an included file too, and a broken one changes nothing", () => {
   vi.useFakeTimers({ toFake: ["performance"] });
   const parse = vi.spyOn(JSON5, "parse");
-  onTestFinished(() => void (vi.useRealTimers(), parse.mockRestore()));
+  onTestFinished(() => {
+    vi.useRealTimers();
+    parse.mockRestore();
+  });
   const state = temporaryFolder();
   writeFiles(state, { "openclaw.json": '{ a: { $include: "a.json" } }', "a.json": "{ n: 1 }" });
   const config = liveGatewayConfig(state, {});
