@@ -56,7 +56,7 @@ async function commandsOf(install, program, name, words = []) {
   const [, options = "", commands = ""] = /^Options:\n(.*?)(?:\n\nCommands:\n(.*)|\n\n|$(?!\n))/ms.exec(stdout) ?? [];
   const title = ["command", name, ...words].join(" ");
   const flags = [...options.matchAll(/(?<=^ {2}(?:-\w, )?)--?[\w-]+/gm)].map(([flag]) => `${title} ${flag}`);
-  const inner = (commands.match(/(?<=^ {2})\w+/gm) ?? []).filter((word) => word !== "help");
+  const inner = (commands.split("\n\n")[0].match(/(?<=^ {2})\w+/gm) ?? []).filter((word) => word !== "help");
   const below = await Promise.all(inner.map((word) => commandsOf(install, program, name, [...words, word])));
   return [title, ...flags, ...below.flat()];
 }
