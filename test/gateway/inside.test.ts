@@ -19,7 +19,8 @@ async function installTarball({ home, openclaw }) {
 const allowFrom = [OWNER, GUEST].map(String);
 const gateway = useGateway({
   prepare: installTarball,
-  env: { OPENCLAW_SKIP_CHANNELS: "" },
+  // Earlier releases would answer a change of plugins with a new, detached process, which the test couldn't stop.
+  env: { OPENCLAW_SKIP_CHANNELS: "", OPENCLAW_NO_RESPAWN: "1" },
   config: {
     channels: {
       telegram: { enabled: true, botToken: "100:test", apiRoot: telegram.url, dmPolicy: "allowlist", allowFrom },
