@@ -1,6 +1,7 @@
 // Tells what became of a finding: to the audit log and the operator, and to the model.
 import type { RunawayEvent } from "../../src/events/host.ts";
 import { leaveNote, NOTE_LINE } from "../../src/store/notes.ts";
+import { redactedCommand } from "../../src/watchdog/redact.ts";
 import type { Finding } from "../../src/watchdog/rules.ts";
 import { MB } from "../../src/watchdog/sample.ts";
 import { evidenceOf, nameOf } from "../../src/watchdog/wording.ts";
@@ -17,7 +18,9 @@ export function tell(watchdog: Watchdog, finding: Finding, what: string, outcome
     ...outcome,
     program: process.name,
     processId: process.pid,
-    command: watchdog.callerOf(process.commandId).command,
+    // The gateway has no record of what a harness runs.
+    command:
+      watchdog.callerOf(process.commandId).command ?? redactedCommand(process.argv.join(" "), globalThis.process.env),
     seconds: Math.round(seconds),
     cpuPercent: Math.round(evidence.cpuPercent),
     cpuWantedPercent: Math.round(evidence.wantedPercent),

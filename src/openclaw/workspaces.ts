@@ -57,6 +57,9 @@ export const workspacesOf = (setup: Setup): string[] => [
   ...new Set(agentIds(setup.config).map((agent) => workspaceOf(setup, agent))),
 ];
 
+export const findWorkspaces = (state: string, env: NodeJS.ProcessEnv): string[] =>
+  workspacesOf({ state, config: readGatewayConfig(state, env), env });
+
 const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
 
 /** The folder that a sandbox has instead of the workspace, under the names that current and earlier releases give it. */

@@ -23,8 +23,9 @@ export function writeCaller(state: string, commandId: string, record: CallerReco
   writeRecord(fileOf(state, commandId), record);
 }
 
+/** The commands of a harness are named `ID-PID`, and have the record of the harness. */
 export function readCaller(state: string, commandId: string): CallerRecord {
-  const { agent, session, command, log } = readRecord(fileOf(state, commandId)) ?? {};
+  const { agent, session, command, log } = readRecord(fileOf(state, commandId.replace(/-\d+$/, ""))) ?? {};
   return { ...callerOf(agent, session), command, log };
 }
 
