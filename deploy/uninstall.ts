@@ -1,10 +1,11 @@
 import fs from "node:fs";
+import path from "node:path";
 import { Command } from "commander";
-import { findWorkspace } from "../src/openclaw/workspaces.ts";
+import { findWorkspaces } from "../src/openclaw/workspaces.ts";
 import { count, printable } from "../src/printable.ts";
 import { settingsFile } from "../src/settings/file.ts";
 import { PRIVATE_FOLDER, storePath } from "../src/store/folder.ts";
-import { incidentFiles, incidentsFolder } from "../src/store/incidents.ts";
+import { incidentFiles } from "../src/store/incidents.ts";
 import { type Change, carryOut, type Plan, removal } from "./change.ts";
 import { findInstalls, NoInstall } from "./install/find.ts";
 import { planInstall } from "./install/inject.ts";
@@ -22,9 +23,8 @@ interface UninstallOptions extends GatewayOptions {
 }
 
 function records(state: string): Change[] {
-  const workspace = findWorkspace(state, process.env);
-  const files = incidentFiles(workspace);
-  const object = `${count(files.length, "incident")} from ${incidentsFolder(workspace)}`;
+  const files = findWorkspaces(state, process.env).flatMap(incidentFiles);
+  const object = `${count(files.length, "incident")} from ${[...new Set(files.map(path.dirname))].join(" and ")}`;
   const incidents: Change = { verbs: ["remove", "Removed"], object, make: () => files.map((file) => fs.rmSync(file)) };
   return [...(files.length > 0 ? [incidents] : []), ...removal(storePath(state), "the records")];
 }
