@@ -30,7 +30,11 @@ export function joinPipes(
   };
   const input = filterLines(reader("fromGateway"), (bytes) => stdin.writable && Reflect.apply(write, stdin, [bytes]));
   const output = filterLines(reader("fromHarness"), (bytes) => hasEnded || push.call(stdout, bytes));
-  const protocol = open({ toHarness: input.add, toGateway: output.add, guard, warn });
+  // A harness that the gateway has closed owes no answer.
+  const warnWhileOpen = (error: unknown): void => {
+    if (stdin.writable && !hasEnded) warn(error);
+  };
+  const protocol = open({ toHarness: input.add, toGateway: output.add, guard, warn: warnWhileOpen });
 
   stdin.write = (chunk: string | Uint8Array, ...rest: Json[]): boolean => {
     const encoding = typeof rest[0] === "string" ? (rest[0] as BufferEncoding) : undefined;
