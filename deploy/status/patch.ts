@@ -5,7 +5,7 @@ import { info, ok, problem } from "./section.ts";
 
 const UPDATE =
   "This OpenClaw may have moved it. In your clone of the guard, run: " +
-  'git pull && npm ci && npm install -g "./$(npm pack --silent)" && llm-stream-guard deploy';
+  'git pull && npm ci && npm install -g --ignore-scripts "./$(npm pack --silent)" && llm-stream-guard deploy';
 
 const ON: Record<Wiring, string> = { pipes: "on pipes", terminal: "on a terminal" };
 
