@@ -70,6 +70,11 @@ export function keepWatchdog(runtime: Runtime, context: Context, onCheck: () => 
     // The bundle is gone after an uninstall, and this gateway must not bring the watchdog back.
     if (!fs.existsSync(bundle)) return;
     if (first) runtime.failOpen(PART, first);
+    // The watchdog reads the settings for itself, but knows nothing of the plugin.
+    if (runtime.solePlugin === "disabled") {
+      own?.child.kill();
+      own = undefined;
+    }
     const isStarting = own && performance.now() - own.since < SETTLED_MS;
     if (isStarting || isOff() || !needsWatchdog(context.state)) return;
     // One of its own that is still there has hung, unless it only can't record itself.

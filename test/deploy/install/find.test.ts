@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
+import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
 import { findInstalls } from "../../../deploy/install/find.ts";
 import { writeFiles } from "../../support/folders.ts";
-import { newInstall, STOCK } from "../../support/install.ts";
+import { newInstall, PACKAGE, STOCK } from "../../support/install.ts";
 
 const findInstall = (...args) => findInstalls(...args)[0];
 const envOf = ({ root }) => ({ PATH: `/no/such/folder:${root}/bin`, HOME: root });
@@ -119,6 +120,22 @@ test.runIf(process.platform === "linux")("deploy and status go by the install th
   expect([served, onPath].map(({ runtime }) => fs.existsSync(runtime))).toEqual([true, false]);
   expect((await onPath.status({ env })).install).toMatchObject({ app: served.app, runtime: "current" });
 });
+
+test.runIf(process.platform === "linux").each(["command", "addon"])(
+  "a gateway that has taken a title is traced to its install by its %s",
+  async (trace) => {
+    const { onPath, served, env } = twoInstalls(() => ({}));
+    const gateway = await served.start(["gateway"], trace === "command" ? { _: `${served.app}/openclaw.mjs` } : {});
+    if (trace === "addon") {
+      const [addon] = globSync("node_modules/@rollup/*/*.node", { cwd: PACKAGE, absolute: true });
+      fs.copyFileSync(addon, path.join(served.app, "dist/some.node"));
+      await gateway.run('void require("./some.node")');
+    }
+    await gateway.run('process.title = "openclaw-gateway"');
+    writeFiles(onPath.state, { [`tmp/openclaw-${process.getuid()}/gateway.a.lock`]: `{"pid":${gateway.pid}}` });
+    expect(findInstall(undefined, env, onPath).app).toBe(served.app);
+  },
+);
 
 test("uninstall restores the service's install and the one on PATH", async () => {
   const { onPath, served, env } = twoInstalls((app) => ({ [UNIT]: unitOf(app) }));

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { liveWatchdog } from "../../../src/store/watchdog-record.ts";
 import { writeFiles } from "../../support/folders.ts";
 import { newInstall } from "../../support/install.ts";
 
@@ -87,4 +88,15 @@ test.each([
   expect(await isCappedAfter("stop", "{ half a")).toBe(true);
   expect(await isCappedAfter("stop", entry(false))).toBe(staysOn);
   expect(await isCappedAfter("start", entry(true))).toBe(true);
+});
+
+test.runIf(process.platform === "linux")("the watchdog ends with a disabled plugin, and is back with it", async () => {
+  const { install, gateway } = await withPlugin({ stateFiles: { "llm-stream-guard.json": "{}" } });
+  for (const enabled of [true, false, true]) {
+    const config = { plugins: { entries: { "llm-stream-guard": { enabled } } } };
+    writeFiles(install.state, { "openclaw.json": JSON.stringify(config) });
+    await gateway.run("given.service.stop()");
+    await expect.poll(() => Boolean(liveWatchdog(install.state)), { timeout: 30_000 }).toBe(enabled);
+  }
+  expect(install.events("fault")).toEqual([]);
 });
