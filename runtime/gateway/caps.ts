@@ -32,6 +32,15 @@ export interface Caps extends Pick<Guard, "callListener"> {
   passes(): Pass[];
 }
 
+function needsCalls(context: Context): boolean {
+  // A gateway that an agent started knows its commands only by their calls, and the watchdog needs them marked.
+  if (context.mode(context.settings().caps.mode) !== "off" || hasExecSign(process.env)) return true;
+  // On earlier releases only its call tells whose a command is. Without it, the settings for all would count.
+  const { mode, settings } = context.for({});
+  const { caps, watchdog } = settings();
+  return context.caller.agent !== undefined && [caps, watchdog].some((layer) => mode(layer.mode) !== "off");
+}
+
 /** Makes the function that gives one caller's caps. */
 export function createCaps(runtime: Runtime, commands: Commands): (context: Context) => Caps {
   const calls = new LRUCache<string, ToolCall>({ max: REMEMBERED_CALLS, maxSize: REMEMBERED_CALL_CHARS });
@@ -101,10 +110,6 @@ export function createCaps(runtime: Runtime, commands: Commands): (context: Cont
       const cap: Pass = (conversation) => capAs(context, mode === "observe", conversation);
       return mode === "on" && caps.offerArguments ? [cap, createOfferPass(caps)] : [cap];
     },
-    // A gateway that an agent started knows its commands only by their calls, and the watchdog needs them marked.
-    callListener: () =>
-      context.mode(context.settings().caps.mode) !== "off" || hasExecSign(process.env)
-        ? (call) => onCall(call, context.caller)
-        : undefined,
+    callListener: () => (needsCalls(context) ? (call) => onCall(call, context.caller) : undefined),
   });
 }

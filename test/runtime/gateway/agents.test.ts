@@ -44,6 +44,21 @@ test("requests at the same time get their own agent's limits, logs and events", 
   expect(fs.readFileSync(coder.log, "utf8")).toBe(`coder${seq(1, 9000)}`);
 });
 
+test("where only the prompt names the agent, a command is that of the model that called for it", async () => {
+  const { gateway } = await withAgents({ agents: [{ match: "free", mode: "off" }] });
+  const provider = await startProvider(() => ({ blocks: [{ tool: "exec", args: { command: "seq 1 9000" } }] }));
+  onTestFinished(provider.stop);
+  async function outputFor(agent) {
+    const body = JSON.stringify({ model: "m", stream: true, system: `Runtime: agent=${agent} | host=h`, messages: [] });
+    await gateway.run(
+      `fetch("${provider.url}/v1/messages", ${JSON.stringify({ method: "POST", body })}).then((r) => r.text())`,
+    );
+    return gateway.exec("seq 1 9000");
+  }
+  expect(await outputFor("free")).toBe(seq(1, 9000));
+  expect(await outputFor("coder")).toMatch(/full at \S+workspace-coder/);
+});
+
 test("a relative folder for logs is in each agent's own workspace, and in none for a command that is nobody's", async () => {
   const { install, gateway, exec, workspace } = await withAgents({ caps: { logs: { folder: "logs" } } });
   expect(await exec("free", "seq 1 9000")).toContain(path.join(workspace("free"), "logs/exec"));

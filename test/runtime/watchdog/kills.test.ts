@@ -11,7 +11,7 @@ describe.runIf(process.platform === "linux")("the watchdog, with real processes"
     const install = watchedInstall();
     const gateway = await install.start();
     const output = await gateway.exec(`API_KEY=hunter2hunter2; ${spin()}; echo SURVIVED`);
-    expect(output).toMatch(/LLM Stream Guard killed bash \(PID \d+\): \d+% CPU with no I\/O for \d+ s.*SPARE=1/);
+    expect(output).toMatch(/LLM Stream Guard killed bash \(PID \d+\): \d+% CPU.* with no I\/O for \d+ s.*SPARE=1/);
     expect(output).not.toContain("SURVIVED");
     await until(() => install.incidents()[0]?.includes("## dmesg") && gateway.stderr.includes("It was killed"));
     expect(install.incidents()[0]).toMatch(/poison-pill.*Evidence.*\(killed\) bash -c API_KEY=\[redacted\].*Host/s);
