@@ -25,7 +25,7 @@ const PATTERNS: [RegExp, string][] = [
 
 /** People leave `/`, `#` and `@` unescaped in a password. JSON may escape the slashes before it. */
 export const withoutUrlPasswords = (text: string): string =>
-  text.replace(/(:\\?\/\\?\/)(?:[^\s/:]{0,256}:\S{1,4096}|[^\s/]{1,4096})@/g, `$1${HIDDEN}@`);
+  text.replace(/(:\\?\/\\?\/)(?:[^\s/:]{0,256}:\S{1,1024}|[^\s/]{1,4096})@/g, `$1${HIDDEN}@`);
 
 /** A long run of letters and digits is a key more often than it is a word. */
 const hideRandom = (word: string): string => (/\d/.test(word) && /[a-z]/i.test(word) ? HIDDEN : word);
