@@ -1,10 +1,8 @@
 // What the search for a stuck run adds to a request.
-import { setTimeout as sleep } from "node:timers/promises";
-import { conversationOf } from "../../src/conversation/conversation.ts";
 import { createStuckPass } from "../../src/conversation/stuck/pass.ts";
 import { atOnce } from "../../src/work.ts";
 import { FORMS } from "../support/tool-requests.ts";
-import { compare, cpuMs, printRatio } from "./measure.ts";
+import { median, printRatio } from "./measure.ts";
 
 const lines = (count, line) => Array.from({ length: count }, (_, i) => line(i)).join("\n");
 const source = (n, count) =>
@@ -38,45 +36,46 @@ const RUNS = {
 };
 
 const policy = { warnAfter: 5, endAfter: 5, isObserving: false, onEvent() {} };
-const run = (pass, tools, body) => atOnce(pass(conversationOf({ dialect: { tools }, body }, ""), policy));
+const ROUNDS = 3;
+const REQUESTS = 15;
 
-async function measure(callAt, { build, traffic }, steps, isRunning) {
-  const textOf = (length) => JSON.stringify(build(Array.from({ length }, (_, n) => [callAt(n)])));
-  const [before, text] = [textOf(steps - 1), textOf(steps)];
-  // Often enough for the CPU clock. Each request is freshly parsed, and meets a pass that has not seen its last step.
-  const repeats = 10_000 / steps;
-  let requests = [];
-  function baseline() {
-    for (let count = 0; count < repeats; count++) JSON.stringify(JSON.parse(text));
-  }
-  function subject() {
-    for (const { pass, body } of requests) run(pass, traffic, body);
-  }
-  async function clock(job) {
-    requests = Array.from({ length: job === subject ? repeats : 0 }, () => ({
-      pass: createStuckPass(),
-      body: JSON.parse(text),
-    }));
-    if (isRunning) for (const { pass } of requests) run(pass, traffic, JSON.parse(before));
-    // The collector goes on in threads of its own, whose time would count.
-    globalThis.gc();
-    await sleep(100);
-    return (await cpuMs(job)) / repeats;
-  }
-  return compare({ baseline, subject, clock, rounds: 7 });
+function timed(job) {
+  const began = performance.now();
+  const value = job();
+  return [performance.now() - began, value];
 }
+
+/** The medians over a run's last requests, each of them one step longer than the one before. */
+function measure(callAt, { build, traffic: tools }, steps, isRunning) {
+  const history = Array.from({ length: steps }, (_, n) => [callAt(n)]);
+  const texts = Array.from({ length: REQUESTS }, (_, n) =>
+    JSON.stringify(build(history.slice(0, steps - REQUESTS + n + 1))),
+  );
+  const times = { baseline: [], subject: [] };
+  for (let round = 0; round < ROUNDS; round++) {
+    const running = createStuckPass();
+    for (const text of texts) {
+      const pass = isRunning ? running : createStuckPass();
+      const [parsing, body] = timed(() => JSON.parse(text));
+      const conversation = { steps: () => tools.steps(body) };
+      times.subject.push(timed(() => atOnce(pass(conversation, policy)))[0]);
+      times.baseline.push(parsing + timed(() => JSON.stringify(body))[0]);
+    }
+  }
+  return { baseline: median(times.baseline), subject: median(times.subject) };
+}
+
+// Once for the compiler's sake.
+for (const form of Object.values(FORMS)) measure(Object.values(RUNS)[0], form, 200, true);
 
 console.log("  Against the request's own parse and stringify:");
 for (const [name, callAt] of Object.entries(RUNS)) {
-  for (const dialect of ["openai-completions", "anthropic"]) {
+  for (const dialect of Object.keys(FORMS)) {
     for (const steps of [100, 1000]) {
-      printRatio(`${steps} steps of ${name}, ${dialect}`, await measure(callAt, FORMS[dialect], steps, true), {
+      printRatio(`${steps} steps of ${name}, ${dialect}`, measure(callAt, FORMS[dialect], steps, true), {
         target: 0.5,
       });
     }
   }
-  printRatio(
-    "  1000 steps, first request after a restart",
-    await measure(callAt, FORMS["openai-completions"], 1000, false),
-  );
+  printRatio("  1000 steps, first request after a restart", measure(callAt, FORMS["openai-completions"], 1000, false));
 }
