@@ -1,13 +1,12 @@
 // The stream breaker as the gateway has it: policy from the settings, and records in the store.
 
 import { gentlest } from "../../src/mode.ts";
-import { namesOf } from "../../src/openclaw/models.ts";
 import { keepText } from "../../src/store/output.ts";
 import type { Guard } from "../../src/transport/guard.ts";
-import { wildcard } from "../../src/wildcard.ts";
 import type { Context } from "../context/context.ts";
 import { privateStore } from "../context/output-store.ts";
 import { tidyChats } from "./chat.ts";
+import { exceptionFor } from "./model-settings.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** Makes the function that gives one caller's breaker. */
@@ -15,10 +14,9 @@ export function createBreaker(runtime: Runtime): (context: Context) => Omit<Guar
   const tidy = tidyChats(runtime);
   return ({ state, settings, config, mode, audit }) => ({
     hidesFiles: true,
-    policyFor({ url, model, provider }) {
+    policyFor(target) {
       const { models, preset, ratio, retries, mode: own } = settings().breaker;
-      const names = model && models.length > 0 ? namesOf(model, url, config(), provider) : [];
-      const exception = models.find(({ match }) => names.some(wildcard(match)));
+      const exception = exceptionFor(models, target, config);
       const lowered = mode(gentlest(own, exception?.mode ?? "on"));
       return { mode: lowered, preset: exception?.preset ?? preset, ratio, retries };
     },

@@ -1,10 +1,18 @@
 // The routes to a model that fetch doesn't see, as the gateway has them.
 
 import type { Caller } from "../../src/openclaw/caller.ts";
-import { COMMAND_SIGNS, type Harness, harnessOf, type Launch, withOutputLimit } from "../../src/openclaw/harnesses.ts";
+import {
+  COMMAND_SIGNS,
+  type Harness,
+  harnessOf,
+  type Launch,
+  ownerOf,
+  withOutputLimit,
+} from "../../src/openclaw/harnesses.ts";
 import { mayAvoidFetch } from "../../src/openclaw/routes.ts";
 import { capOf } from "../../src/settings/cap-limits.ts";
 import { isExempt } from "../../src/settings/caps.ts";
+import { writeCaller } from "../../src/store/callers.ts";
 import { formatMark, HARNESS_VARIABLE, newMark, stateIdOf } from "../../src/store/mark.ts";
 import { createAgentTransport } from "../../src/transport/agent/agent.ts";
 import type { StreamFunction } from "../../src/transport/agent/request.ts";
@@ -34,7 +42,8 @@ export function createRoutes(
   const { wrap, besideFetch } = createAgentTransport();
 
   function launchOf(harness: Harness, launch: Launch): Launch {
-    const { settings, mode, state } = contextNow();
+    const starter = contextNow();
+    const { settings, mode, state, caller } = starter.for(ownerOf(harness, launch, starter.caller));
     const { caps, watchdog } = settings();
     const isCapped = mode(caps.mode) === "on" && !isExempt(caps, "exec");
     // The program has one limit for all that its commands print, source files included.
@@ -42,7 +51,9 @@ export function createRoutes(
     // With a sign of its own, from a gateway that was started in such a program, it would pass for a command.
     if (mode(watchdog.mode) === "off" || COMMAND_SIGNS.some((sign) => env[sign])) return { argv, env };
     const unbuffered = mode(watchdog.mode) === "on" && UNBUFFERED;
-    return { argv, env: { ...unbuffered, ...env, [HARNESS_VARIABLE]: formatMark(newMark(stateIdOf(state))) } };
+    const mark = newMark(stateIdOf(state));
+    runtime.failOpen("the record of a command", () => writeCaller(state, mark.commandId, caller));
+    return { argv, env: { ...unbuffered, ...env, [HARNESS_VARIABLE]: formatMark(mark) } };
   }
 
   return {

@@ -2,22 +2,27 @@
 import type { ModelTarget, Pass } from "../../src/conversation/conversation.ts";
 import { createStuckPass, type StuckPolicy } from "../../src/conversation/stuck/pass.ts";
 import { gentlest } from "../../src/mode.ts";
-import { namesOf } from "../../src/openclaw/models.ts";
-import { wildcard } from "../../src/wildcard.ts";
 import type { Context } from "../context/context.ts";
+import { exceptionFor } from "./model-settings.ts";
 
 /** Nothing where the layer is off. */
 export function stuckPolicyFor(
   { settings, config, mode, audit, caller }: Context,
-  { model, url, provider }: ModelTarget,
+  target: ModelTarget,
 ): StuckPolicy | undefined {
   const { models, warnAfter, endAfter, mode: own } = settings().stuck;
-  const names = model && models.length > 0 ? namesOf(model, url, config(), provider) : [];
-  const exception = models.find(({ match }) => names.some(wildcard(match)));
+  const exception = exceptionFor(models, target, config);
   const lowered = mode(gentlest(own, exception?.mode ?? "on"));
   return lowered === "off"
     ? undefined
-    : { warnAfter, endAfter, isObserving: lowered === "observe", model, session: caller.session, onEvent: audit };
+    : {
+        warnAfter,
+        endAfter,
+        isObserving: lowered === "observe",
+        model: target.model,
+        session: caller.session,
+        onEvent: audit,
+      };
 }
 
 /** Makes the function that gives one caller's pass. */

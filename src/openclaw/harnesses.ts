@@ -3,6 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { orNothing } from "../errors.ts";
+import type { Caller } from "./caller.ts";
 
 export type HarnessName = "Codex" | "the Claude CLI";
 
@@ -66,4 +67,10 @@ export function withOutputLimit({ name }: Harness, launch: Launch, bytes: number
   const last = argv.findLastIndex((arg) => /^(-c|--config)(=|$)/.test(arg));
   const option = `${CODEX_LIMIT}=${Math.ceil(bytes / BYTES_A_TOKEN)}`;
   return { argv: argv.toSpliced(last < 0 ? argv.indexOf("app-server") : last, 0, "-c", option), env };
+}
+
+/** Whose all of a harness's work is. Claude serves one session, and Codex all of the agent in whose folder its home is. */
+export function ownerOf({ name }: Harness, { env }: Launch, starter: Caller): Caller {
+  if (name !== "Codex") return starter;
+  return env.CODEX_HOME?.includes(`/agents/${starter.agent}/`) ? { agent: starter.agent } : {};
 }

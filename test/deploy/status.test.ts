@@ -102,3 +102,8 @@ test("a model's layers are as the settings leave them", async () => {
     { breaker: "observe", stuck: "on", caps: "off", watchdog: "on" },
   ]);
 });
+
+test("it warns of a layer that is off for some agents", async () => {
+  const stateFiles = { "llm-stream-guard.json": '{ agents: [{ match: "coder", caps: { mode: "off" } }] }' };
+  expect(textsOf((await newInstall({ stateFiles }).status()).warnings)).toContain("(caps: off for coder)");
+});

@@ -79,6 +79,9 @@ describe.skipIf(!IS_ISOLATED || isNewer("2026.9.0", releaseAt(APP)))("a gateway 
       const result = await resultOf("while [ $SECONDS -lt 25 ]; do :; done; echo SURVIVED");
       expect(result).toMatch(/LLM Stream Guard.*poison-pill/);
       expect(result).not.toContain("SURVIVED");
+      const latest = async () =>
+        JSON.parse((await gateway.guard("events", "--json")).stdout).findLast(({ event }) => event === "runaway");
+      await expect.poll(latest, { timeout: 20_000 }).toMatchObject({ outcome: "killed", agent: "main" });
     });
   });
 

@@ -27,9 +27,9 @@ const NOTES = {
     "Sorry, I got stuck repeating myself, so LLM Stream Guard stopped me and ran no tool call. Shall I start again?",
     "Yes, please do what I asked, from the start.",
   ),
-  confirming: exchange(
-    "Sorry, I got stuck repeating myself. Shall I start again?",
-    "Yes. LLM Stream Guard stopped your last reply and ran no tool call in it. Please do what I asked, from the start.",
+  resuming: exchange(
+    "Sorry, I got stuck repeating myself, so LLM Stream Guard stopped me and ran no tool call. Shall I start again?",
+    "Yes, that is why I stopped your last reply. Now please do what I asked.",
   ),
 };
 const VARIANTS = [false, true].flatMap((isRaised) => Object.keys(NOTES).map((note) => ({ note, isRaised })));

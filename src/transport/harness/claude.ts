@@ -7,6 +7,7 @@ import type { Json } from "../../json.ts";
 import { isObject, listOf } from "../../json.ts";
 import { NOTE } from "../../reply/notice.ts";
 import type { Words } from "../../reply/reply.ts";
+import { showsImage } from "./circles.ts";
 import type { Link, Protocol } from "./protocol.ts";
 import { Turn, type TurnControls } from "./turn.ts";
 
@@ -32,6 +33,7 @@ class ClaudeTurn implements TurnControls {
   private result: Json;
   /** The calls of the present reply, by their ids. */
   private readonly calls = new Map<string, RunCall>();
+  private hasImage = false;
   private note: string | undefined;
 
   constructor(link: Link, model: string | undefined, { message, session_id }: Json) {
@@ -114,6 +116,7 @@ class ClaudeTurn implements TurnControls {
       if (type === "tool_use") this.calls.set(id, { name, args: input });
       if (type === "tool_result")
         Object.assign(this.calls.get(tool_use_id) ?? {}, { result: textIn(content), isError: is_error });
+      this.hasImage ||= showsImage(content);
       if (type !== "tool_use" || !this.note) continue;
       this.tell(this.note);
       this.note = undefined;
@@ -122,7 +125,8 @@ class ClaudeTurn implements TurnControls {
     if (this.isWriting || calls.length === 0 || calls.some(({ result }) => result === undefined)) return;
     this.calls.clear();
     this.text = "";
-    this.turn.answered(calls);
+    this.turn.answered(calls, this.hasImage);
+    this.hasImage = false;
   }
 
   private tell(content: string): void {

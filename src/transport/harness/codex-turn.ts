@@ -4,8 +4,10 @@ import type { RunCall } from "../../detect/stuck/step.ts";
 import type { Channel } from "../../detect/verdict.ts";
 import { textIn } from "../../dialect/turns.ts";
 import type { Json } from "../../json.ts";
+import { listOf } from "../../json.ts";
 import { NOTE } from "../../reply/notice.ts";
 import type { Words } from "../../reply/reply.ts";
+import { showsImage } from "./circles.ts";
 import type { Link } from "./protocol.ts";
 import { Turn, type TurnControls } from "./turn.ts";
 
@@ -47,6 +49,7 @@ export class CodexTurn implements TurnControls {
   /** The model has finished an item since its last reply, or the last cut. */
   private hasOutput = false;
   private readonly calls: RunCall[] = [];
+  private hasImage = false;
   private completed: Json;
   /** What the gateway has asked of the turn while it was between two of Codex's. */
   private waiting: Json[] = [];
@@ -165,12 +168,14 @@ export class CodexTurn implements TurnControls {
     if (method === "item/completed" && item?.type !== "userMessage") {
       this.hasOutput = true;
       this.calls.push(...callsIn(item));
+      this.hasImage ||= showsImage([item, ...listOf(item?.contentItems ?? item?.result?.content)]);
     }
     // Codex tells the tokens after each response, and may tell them at other times.
     if (method === "thread/tokenUsage/updated" && this.hasOutput && !this.item) {
       this.hasOutput = false;
       turn.replied();
-      if (this.calls.length > 0) turn.answered(this.calls.splice(0));
+      if (this.calls.length > 0) turn.answered(this.calls.splice(0), this.hasImage);
+      this.hasImage = false;
     }
     if (!channel || typeof delta !== "string") return false;
     this.hasHeard = true;

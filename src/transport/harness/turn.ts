@@ -98,8 +98,8 @@ export class Turn {
   }
 
   /** The calls of one reply have their results. */
-  answered(calls: RunCall[]): void {
-    const due = this.state === "running" ? failOpen(this.guard, () => this.circles?.(calls)) : undefined;
+  answered(calls: RunCall[], hasImage: boolean): void {
+    const due = this.state === "running" ? failOpen(this.guard, () => this.circles?.(calls, hasImage)) : undefined;
     if (due?.action === "warn") this.controls.steer(due.words);
     if (due?.action !== "end" || this.request.isStructured) return;
     this.ending = due.words;
