@@ -1,16 +1,15 @@
 // What the dialects' lists of messages have in common.
 import { type Json, listOf } from "../json.ts";
-import { BRIDGE, NOTE } from "../reply/notice.ts";
+import type { Exchange } from "../reply/note.ts";
+import { noteMessages } from "../reply/note.ts";
 
 /** The exchange that asks again after `previous`, in the role-and-content form. */
-export const noteAfter = (previous: Json): Json[] => [
-  ...(previous?.role === "assistant" ? [] : [{ role: "assistant", content: BRIDGE }]),
-  { role: "user", content: NOTE },
-];
+export const noteAfter = (previous: Json, words?: Exchange): Json[] =>
+  noteMessages(previous?.role === "assistant", words);
 
-export function appendNote(messages: Json): boolean {
+export function appendNote(messages: Json, words?: Exchange): boolean {
   if (!Array.isArray(messages)) return false;
-  messages.push(...noteAfter(messages.at(-1)));
+  messages.push(...noteAfter(messages.at(-1), words));
   return true;
 }
 

@@ -36,12 +36,3 @@ export const hasReasoningNotice = (text: unknown): boolean =>
 
 /** Whether another attempt follows this text. */
 export const hasRetryNotice = (text: unknown): boolean => hasNotice(text) && String(text).includes(ASKED_AGAIN);
-
-// The note comes as an exchange of its own. Mistral and many chat templates refuse a user message right after a user
-// or tool message, and this way nothing that was in the request is edited. Histories are rebuilt with these words,
-// and signed thinking is bound to them, so they must never change.
-export const BRIDGE = "(My reply fell into a loop and was stopped.)";
-export const NOTE =
-  "LLM Stream Guard stopped your last reply because it kept repeating itself. No tool call in it was run. " +
-  "Give that reply again from the start, or make the tool call again, without repeating yourself. " +
-  "Don't mention this note.";

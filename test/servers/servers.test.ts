@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { guardFetch } from "../../src/index.ts";
-import { NOTE } from "../../src/reply/notice.ts";
+import { RESUMING } from "../../src/reply/note.ts";
 import { CLIENTS } from "./clients.ts";
 import { startLlama, startOllama } from "./servers.ts";
 
@@ -69,7 +69,7 @@ describe.each([
     expect(atServer, `The model should have looped: ${text}`).toHaveLength(2);
     const [first, second] = atServer;
     expect(first).toMatchObject({ hasEnded: false, signal: { aborted: true } });
-    expect(second.body).toContain(NOTE);
+    expect(second.body).toContain(RESUMING.note);
     expect(second.status, bytesOf(second).toString()).toBe(200);
     expect(events[0]).toMatchObject({ event: "loop", outcome: "retried", channel: "text" });
     // A model this small may loop again. Either way the guard has read the second attempt to a decision.

@@ -2,7 +2,7 @@
 import type { RunCall } from "../../detect/stuck/step.ts";
 import type { Step, ToolCall, ToolResult } from "../../dialect/tools.ts";
 import { carriesImages, GATEWAY_BRIDGE, isGatewayMessage } from "../../openclaw/turns.ts";
-import { BRIDGE, NOTE } from "../../reply/notice.ts";
+import { isOwnWords } from "../../reply/note.ts";
 import { takeCall } from "../batches.ts";
 
 export interface AnsweredReply {
@@ -55,12 +55,12 @@ export function turnsOf(steps: Step[], earlier?: EarlierSteps): AnsweredReply[][
         hasImage ||= result.hasImage === true;
       }
     }
-    if (calls && text !== BRIDGE && text !== GATEWAY_BRIDGE) {
+    if (calls && !isOwnWords(text) && text !== GATEWAY_BRIDGE) {
       // One reply may be several steps: its text, and then each call.
       closeReply();
       for (const call of calls) open.push(call);
       hasAnswered = open.length === 0;
-    } else if (isUser && !hasAnswered && (text === NOTE || isGatewayMessage(text ?? ""))) {
+    } else if (isUser && !hasAnswered && (isOwnWords(text) || isGatewayMessage(text ?? ""))) {
       hasImage ||= carriesImages(text ?? "");
     } else if (isUser) {
       closeReply();

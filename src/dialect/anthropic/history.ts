@@ -1,4 +1,5 @@
 import { type Json, listOf } from "../../json.ts";
+import { EXPLAINING } from "../../reply/note.ts";
 import { hasNotice, hasReasoningNotice, hasRetryNotice } from "../../reply/notice.ts";
 import { collapseCutReply, contentSlots } from "../history.ts";
 import { noteAfter } from "../turns.ts";
@@ -13,7 +14,7 @@ function asItWasAsked(message: Json, previous: Json): Json[] {
   const start = blocks.findLastIndex((block) => hasRetryNotice(block?.text)) + 1;
   if (start === 0 || !blocks.slice(start).some(isSigned)) return [];
   message.content = blocks.slice(start);
-  return noteAfter(previous);
+  return noteAfter(previous, EXPLAINING);
 }
 
 /** The API refuses what the cut left unfinished: thinking with no signature, a call of its own with no result. */

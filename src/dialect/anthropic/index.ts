@@ -1,4 +1,6 @@
 // Anthropic's Messages API.
+
+import { EXPLAINING } from "../../reply/note.ts";
 import type { Dialect } from "../dialect.ts";
 import { appendNote, latestPrompt } from "../turns.ts";
 import { openReply } from "./codec.ts";
@@ -41,6 +43,6 @@ export const anthropic: Dialect = {
   promptOf: (body) => latestPrompt(body.messages),
   asksStream: ({ stream }) => stream === true,
   asksJson: (body) => Boolean(body.output_config?.format ?? body.output_format),
-  askAgain: (body) => appendNote(body.messages),
+  askAgain: (body) => appendNote(body.messages, EXPLAINING),
   collapseHistory,
 };

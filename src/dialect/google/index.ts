@@ -1,6 +1,6 @@
 // Gemini's streamGenerateContent, on Google AI, Vertex AI and Cloud Code.
 import { listOf } from "../../json.ts";
-import { BRIDGE, NOTE } from "../../reply/notice.ts";
+import { noteMessages } from "../../reply/note.ts";
 import type { Dialect } from "../dialect.ts";
 import { collapseCutReply, mendEach, slotsAt } from "../history.ts";
 import { latestPrompt } from "../turns.ts";
@@ -34,8 +34,8 @@ export const google: Dialect = {
   askAgain(body) {
     const contents = contentsOf(body);
     if (contents.length === 0 || requestIn(body).generationConfig?.candidateCount > 1) return false;
-    if (contents.at(-1)?.role !== "model") contents.push({ role: "model", parts: [{ text: BRIDGE }] });
-    contents.push({ role: "user", parts: [{ text: NOTE }] });
+    for (const { role, content } of noteMessages(contents.at(-1)?.role === "model"))
+      contents.push({ role: role === "user" ? role : "model", parts: [{ text: content }] });
     return true;
   },
   collapseHistory: (body) =>

@@ -1,7 +1,8 @@
 // Takes the loops out of the replies that the guard has cut, in the gateway's own form of a conversation.
 import { collapseCutReply, slotsAt } from "../../dialect/history.ts";
 import { type Json, listOf } from "../../json.ts";
-import { BRIDGE, hasNotice, hasRetryNotice, NOTE, NOTICE_LINE } from "../../reply/notice.ts";
+import { EXPLAINING, noteMessages, RESUMING } from "../../reply/note.ts";
+import { hasNotice, hasRetryNotice, NOTICE_LINE } from "../../reply/notice.ts";
 
 const NO_COST = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 const NO_USAGE = { ...NO_COST, totalTokens: 0, cost: { ...NO_COST, total: 0 } };
@@ -25,10 +26,13 @@ export const ownReply = ({ api, provider, id }: Json, text: string): Json => ({
 });
 
 /** The exchange that asks again after `previous`. */
-export const noteAfter = (previous: Json, model: Json): Json[] => [
-  ...(previous?.role === "assistant" ? [] : [ownReply(model, BRIDGE)]),
-  { role: "user", content: [{ type: "text", text: NOTE }], timestamp: previous?.timestamp ?? 0 },
-];
+export const noteAfter = (previous: Json, model: Json): Json[] =>
+  noteMessages(previous?.role === "assistant", signsThinking(model.api) ? EXPLAINING : RESUMING).map(
+    ({ role, content: text }) =>
+      role === "user"
+        ? { role, content: [{ type: "text", text }], timestamp: previous?.timestamp ?? 0 }
+        : ownReply(model, text),
+  );
 
 /** The note, and then the last attempt alone. */
 function asItWasAsked(message: Json, previous: Json): Json[] {

@@ -5,7 +5,7 @@ import type { Channel } from "../../detect/verdict.ts";
 import { textIn } from "../../dialect/turns.ts";
 import type { Json } from "../../json.ts";
 import { isObject, listOf } from "../../json.ts";
-import { NOTE } from "../../reply/notice.ts";
+import { EXPLAINING } from "../../reply/note.ts";
 import type { Words } from "../../reply/reply.ts";
 import { showsImage } from "./circles.ts";
 import type { Link, Protocol } from "./protocol.ts";
@@ -67,7 +67,7 @@ class ClaudeTurn implements TurnControls {
   }
 
   askAgain(): void {
-    this.tell(NOTE);
+    this.tell(EXPLAINING.note);
     this.turn.resume();
     this.closeBlock();
   }

@@ -5,7 +5,7 @@ import type { Channel } from "../../detect/verdict.ts";
 import { textIn } from "../../dialect/turns.ts";
 import type { Json } from "../../json.ts";
 import { listOf } from "../../json.ts";
-import { NOTE } from "../../reply/notice.ts";
+import { EXPLAINING } from "../../reply/note.ts";
 import type { Words } from "../../reply/reply.ts";
 import { showsImage } from "./circles.ts";
 import type { Link } from "./protocol.ts";
@@ -105,7 +105,7 @@ export class CodexTurn implements TurnControls {
   askAgain(): void {
     const { toolOutput: _, ...options } = this.start;
     this.hasOutput = false;
-    this.ask("turn/start", { ...options, ...this.input(NOTE) }, ({ result }) => {
+    this.ask("turn/start", { ...options, ...this.input(EXPLAINING.note) }, ({ result }) => {
       if (typeof result?.turn?.id === "string") this.name(result.turn.id);
       else this.turn.refuse();
     });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { collapsePasses } from "../../../../src/conversation/collapse.ts";
 import { createOfferPass } from "../../../../src/conversation/offer.ts";
-import { NOTE } from "../../../../src/reply/notice.ts";
+import { RESUMING } from "../../../../src/reply/note.ts";
 import { defaultSettings } from "../../../../src/settings/schema.ts";
 import { createAgentTransport } from "../../../../src/transport/agent/agent.ts";
 import { underGuard } from "../../../../src/transport/fetch/fetch.ts";
@@ -54,7 +54,7 @@ test("after a loop, the stored text is the streamed text, in the block where it 
     [true, 0],
     [false, 0.8],
   ]);
-  expect(requests[1].context.messages.at(-1).content).toEqual([{ type: "text", text: NOTE }]);
+  expect(requests[1].context.messages.at(-1).content).toEqual([{ type: "text", text: RESUMING.note }]);
   expect(events).toEqual(["retried", "recovered"]);
 });
 
