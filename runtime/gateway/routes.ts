@@ -12,7 +12,7 @@ import {
 import { mayAvoidFetch } from "../../src/openclaw/routes.ts";
 import { capOf } from "../../src/settings/cap-limits.ts";
 import { isExempt } from "../../src/settings/caps.ts";
-import { writeCaller } from "../../src/store/callers.ts";
+import { pruneCallers, writeCaller } from "../../src/store/callers.ts";
 import { formatMark, HARNESS_VARIABLE, newMark, stateIdOf } from "../../src/store/mark.ts";
 import { createAgentTransport } from "../../src/transport/agent/agent.ts";
 import type { StreamFunction } from "../../src/transport/agent/request.ts";
@@ -52,7 +52,10 @@ export function createRoutes(
     if (mode(watchdog.mode) === "off" || COMMAND_SIGNS.some((sign) => env[sign])) return { argv, env };
     const unbuffered = mode(watchdog.mode) === "on" && UNBUFFERED;
     const mark = newMark(stateIdOf(state));
-    runtime.failOpen("the record of a command", () => writeCaller(state, mark.commandId, caller));
+    runtime.failOpen("the record of a command", () => {
+      writeCaller(state, mark.commandId, caller);
+      pruneCallers(state);
+    });
     return { argv, env: { ...unbuffered, ...env, [HARNESS_VARIABLE]: formatMark(mark) } };
   }
 

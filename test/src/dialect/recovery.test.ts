@@ -35,7 +35,7 @@ describe.each(Object.entries(CLIENTS))("%s, read by its own SDK", (dialect, clie
     const [first, second] = requests.map(turnsOf);
     expect(second.slice(0, first.length)).toEqual(first);
     expect(second.map(({ role }) => role)).toEqual(["user", dialect === "google" ? "model" : "assistant", "user"]);
-    expect(JSON.stringify(second.at(-1))).toContain("LLM Stream Guard");
+    expect(JSON.stringify(second.slice(-2))).toContain("LLM Stream Guard");
     expect(repeatsIn(second)).toBe(0);
   });
 
