@@ -7,7 +7,7 @@ import type { Json } from "../../json.ts";
 import { isObject, listOf } from "../../json.ts";
 import { EXPLAINING } from "../../reply/note.ts";
 import type { Words } from "../../reply/reply.ts";
-import { showsImage } from "./circles.ts";
+import { resultIn, showsImage } from "./circles.ts";
 import type { Link, Protocol } from "./protocol.ts";
 import { Turn, type TurnControls } from "./turn.ts";
 
@@ -92,7 +92,10 @@ class ClaudeTurn implements TurnControls {
   }
 
   private takesEvent({ type, index, delta, content_block: block }: Json): boolean {
-    if (type === "message_start") [this.text, this.isWriting] = ["", true];
+    if (type === "message_start") {
+      [this.text, this.isWriting] = ["", true];
+      this.turn.beginsAgain();
+    }
     if (type === "message_stop") {
       this.isWriting = false;
       this.readCalls([]);
@@ -115,7 +118,7 @@ class ClaudeTurn implements TurnControls {
     for (const { type, id, name, input, tool_use_id, content, is_error } of blocks.filter(isObject)) {
       if (type === "tool_use") this.calls.set(id, { name, args: input });
       if (type === "tool_result")
-        Object.assign(this.calls.get(tool_use_id) ?? {}, { result: textIn(content), isError: is_error });
+        Object.assign(this.calls.get(tool_use_id) ?? {}, { result: resultIn(content) ?? "", isError: is_error });
       this.hasImage ||= showsImage(content);
       if (type !== "tool_use" || !this.note) continue;
       this.tell(this.note);

@@ -8,6 +8,7 @@ import { listOf } from "../../json.ts";
 import { EXPLAINING } from "../../reply/note.ts";
 import type { Words } from "../../reply/reply.ts";
 import { showsImage } from "./circles.ts";
+import { callsIn } from "./codex-calls.ts";
 import type { Link } from "./protocol.ts";
 import { Turn, type TurnControls } from "./turn.ts";
 
@@ -23,15 +24,6 @@ const DELTAS: Record<string, Channel | undefined> = {
 export type Ask = (method: string, params: Json, onResponse?: (response: Json) => void) => void;
 
 const isProse = (item: Json): boolean => item?.type === "agentMessage" || item?.type === "reasoning";
-
-/** An item is a call if it says what was asked. Each kind has its own words for that, and for the result. */
-function callsIn(item: Json): RunCall[] {
-  const { type, tool = type, command, changes, query, path, status, success } = item ?? {};
-  const args = item?.arguments ?? ((command ?? changes ?? query ?? path) && { command, changes, query, path });
-  if (!args) return [];
-  const result = item.aggregatedOutput ?? textIn(item.contentItems ?? item.result?.content ?? item.error?.message);
-  return [{ name: tool, args, result, isError: success === false || status === "failed" || status === "declined" }];
-}
 
 const withId = (message: Json, from: string, to: string): Json =>
   JSON.parse(JSON.stringify(message).replaceAll(from, to));
@@ -77,7 +69,9 @@ export class CodexTurn implements TurnControls {
   takesRequest(request: Json): boolean {
     const { ids, turn } = this;
     if (!ids || (request.params.turnId ?? request.params.expectedTurnId) !== ids.gateway) return false;
-    if (turn.state !== "running") return this.waiting.push(request) > 0;
+    if (request.method === "turn/steer") turn.steered();
+    if (request.method === "turn/interrupt") turn.abandon();
+    if (turn.isBetween) return this.waiting.push(request) > 0;
     if (ids.codex === ids.gateway) return false;
     this.link.toHarness(withId(request, ids.gateway, ids.codex));
     return true;
@@ -106,8 +100,11 @@ export class CodexTurn implements TurnControls {
     const { toolOutput: _, ...options } = this.start;
     this.hasOutput = false;
     this.ask("turn/start", { ...options, ...this.input(EXPLAINING.note) }, ({ result }) => {
-      if (typeof result?.turn?.id === "string") this.name(result.turn.id);
-      else this.turn.refuse();
+      const turnId = result?.turn?.id;
+      if (typeof turnId !== "string") this.turn.refuse();
+      // It has come too late, and nobody would be watching it.
+      else if (this.turn.state === "over") this.ask("turn/interrupt", { threadId: this.start.threadId, turnId });
+      else this.name(turnId);
     });
   }
 
@@ -161,6 +158,7 @@ export class CodexTurn implements TurnControls {
     if (item?.clientId === OWN_MESSAGE) return true;
     const channel = DELTAS[method];
     if (turn.state === "stopping") return (channel !== undefined || isProse(item)) && turn.withhold(message);
+    if (method === "error" && message.params.willRetry) turn.beginsAgain();
     // The gateway fails a turn for this alone, and a second attempt that comes to nothing is to end well.
     if (method === "error") return turn.isRetrying && !message.params.willRetry;
     if (method === "item/started" && isProse(item)) this.item = { ...item };
@@ -180,7 +178,7 @@ export class CodexTurn implements TurnControls {
     if (!channel || typeof delta !== "string") return false;
     this.hasHeard = true;
     if (turn.hear(channel, delta)) return true;
-    if (channel === "text" && itemId === this.item?.id) this.item.text += delta;
+    if (channel === "text" && this.item && itemId === this.item.id) this.item.text += delta;
     return false;
   }
 

@@ -48,7 +48,7 @@ export function openCodex(link: Link): Protocol {
       if (id === undefined || typeof params?.threadId !== "string") return false;
       const active = activeIn(params.threadId);
       // The end of an earlier turn is never told where the gateway had stopped listening to its thread.
-      if (method === "turn/start" && (!active || active.turn.state === "running")) begin(message);
+      if (method === "turn/start" && !active?.turn.isBetween) begin(message);
       // The response to more input names the turn.
       if (method === "turn/steer" && active) awaited.set(id, (response) => active.takes(response));
       return active?.takesRequest(message) ?? false;

@@ -2,6 +2,7 @@
 // and the note begins another, which the gateway takes for the rest of the first.
 //
 //   running -> stopping -> restarting -> running     or, from any of them, over
+//                  `-> aside                         the harness would not stop, and nothing more is judged
 
 import type { ModelTarget } from "../../conversation/conversation.ts";
 import { leashFor } from "../../detect/leash.ts";
@@ -41,7 +42,7 @@ export interface TurnRequest extends ModelTarget {
 }
 
 export class Turn {
-  state: "running" | "stopping" | "restarting" | "over" = "running";
+  state: "running" | "stopping" | "restarting" | "aside" | "over" = "running";
   private readonly link: Link;
   private readonly guard: HarnessGuard;
   private readonly controls: TurnControls;
@@ -51,7 +52,8 @@ export class Turn {
   /** The reply that the model is writing. */
   private reply: Reply | undefined;
   private asksAgain = false;
-  private readonly circles: WatchCircles | undefined;
+  private isAbandoned = false;
+  private circles: WatchCircles | undefined;
   /** The last words of a run that was stuck. */
   private ending: string | undefined;
   private withheld: Json[] = [];
@@ -64,13 +66,17 @@ export class Turn {
     this.request = request;
     this.policy = this.guard.policyFor(request);
     this.leash = leashFor(request.prompt);
-    const stuck = this.guard.stuckPolicyFor(request);
-    this.circles = stuck && watchCircles(stuck);
+    this.steered();
+  }
+
+  /** Whether the harness is ending a turn, or beginning one, for the guard. */
+  get isBetween(): boolean {
+    return this.state === "stopping" || this.state === "restarting";
   }
 
   /** Whether the model is writing a later attempt. */
   get isRetrying(): boolean {
-    return (this.reply?.attempts ?? 0) > 1;
+    return this.state === "running" && (this.reply?.attempts ?? 0) > 1;
   }
 
   /** Takes a delta, and says whether its message stays behind. */
@@ -83,6 +89,22 @@ export class Turn {
     for (const each of words) this.controls.say(each);
     this.stop(asksAgain);
     return true;
+  }
+
+  /** The model writes its reply from the start, as after a dropped connection. That is no repetition. */
+  beginsAgain(): void {
+    if (this.state === "running") this.reply?.forget();
+  }
+
+  /** The person has spoken, so steps count afresh. */
+  steered(): void {
+    const stuck = this.guard.stuckPolicyFor(this.request);
+    this.circles = stuck && watchCircles(stuck);
+  }
+
+  /** The gateway wants no more of this turn. */
+  abandon(): void {
+    this.isAbandoned = true;
   }
 
   /** The harness has a whole call, and runs it at once. */
@@ -115,6 +137,11 @@ export class Turn {
   /** The harness has ended its turn. Says whether that message stays behind, since the gateway's turn ends otherwise. */
   finish(how: "well" | "failed" | "interrupted"): boolean {
     const { reply, state } = this;
+    if (state === "stopping" && this.isAbandoned) {
+      reply?.abort();
+      this.enter("over");
+      return false;
+    }
     if (state === "stopping" && this.asksAgain) {
       this.wait("restarting");
       this.controls.askAgain();
@@ -170,7 +197,7 @@ export class Turn {
     const { state, withheld } = this;
     this.link.warn(new Error(`it did not answer ${state === "stopping" ? "an interrupt" : "a new message"}`));
     if (state === "restarting") this.end();
-    else this.enter("over");
+    else this.enter("aside");
     for (const message of withheld) this.link.toGateway(message);
   }
 
