@@ -134,7 +134,8 @@ export function createCommands(runtime: Runtime, shared: Context): Commands {
     function endOutput(): void {
       const ending = output;
       output = undefined;
-      runtime.failOpen("the output cap", () => ending?.end(watch?.wasKilled() ?? false));
+      const wasKilled = runtime.failOpen(RECORD, () => watch?.wasKilled()) ?? false;
+      runtime.failOpen("the output cap", () => ending?.end(wasKilled));
     }
 
     return {
