@@ -49,19 +49,26 @@ function factsOf(route: Route, { settings, gateways }: Deployment): RouteFacts {
 
 const SAID = { on: "guarded", observe: "only observed", off: "switched off", unreached: "not guarded" };
 
-function remarkOn({ model, transport, layers, isSeen, setting }: RouteFacts): Remark {
+function remarkOn({ model, transport, layers, isSeen, setting }: RouteFacts, isRunning: boolean): Remark {
   const groups = Object.entries(SAID).flatMap(([mode, said]) => {
     const named = ALL.filter((layer) => layers[layer] === mode).map((layer) => LAYERS[layer]);
     return named.length > 0 ? `${said}: ${named.join(", ")}` : [];
   });
   const text = `${model} ${transport}; ${groups.join("; ")}`;
   if (Object.values(layers).includes("unreached")) return warning(text, setting && `In openclaw.json, set ${setting}`);
-  return isSeen ? ok(text) : info(`${text}; no reply has come this way yet`);
+  return isSeen
+    ? ok(text)
+    : info(`${text}${isRunning ? "; no reply has come this way yet" : ", once a gateway runs with the guard"}`);
 }
 
 export const checkRoutes: Check = (deployment) => {
   const facts = routesOf(deployment).map((route) => factsOf(route, deployment));
-  return { name: "routes", title: "Models", facts, remarks: facts.map(remarkOn) };
+  return {
+    name: "routes",
+    title: "Models",
+    facts,
+    remarks: facts.map((each) => remarkOn(each, deployment.gateways.length > 0)),
+  };
 };
 
 /** For programs that read the JSON: the models whose replies the guard can't see. */
