@@ -2,16 +2,35 @@ import fs from "node:fs";
 import path from "node:path";
 import { Command } from "commander";
 import { ENTRY_POINTS } from "../src/openclaw/entry.ts";
-import { lacksAllowList, obstacleInConfig } from "../src/openclaw/plugin.ts";
+import { PLUGIN_ID } from "../src/openclaw/paths.ts";
+import { isPluginDisabled, lacksAllowList, obstacleInConfig } from "../src/openclaw/plugin.ts";
+import { findPlugin } from "../src/openclaw/plugin-place.ts";
 import { printable } from "../src/printable.ts";
 import { VERSION } from "../src/version.ts";
+import { stateOfCopy } from "./bundle.ts";
 import { carryOut, type Plan } from "./change.ts";
 import { findInstalls, type Install, NoInstall, remarksOnOthers } from "./install/find.ts";
 import { planInstall } from "./install/inject.ts";
 import { hasLegacyGuard, legacyWatchdogAdvice } from "./install/legacy.ts";
 import { isUnderSudo, NoPermission } from "./install/permission.ts";
-import { appDirOption, example, type GatewayOptions, profileOption, restartCommand, stateOf } from "./options.ts";
-import { AUDIT_FINDING, AUDIT_REMEDY, hasPlugin, planPlugin, planPluginFiles } from "./plugin/plugin.ts";
+import {
+  appDirOption,
+  example,
+  type GatewayOptions,
+  openclawCommand,
+  profileOption,
+  restartCommand,
+  stateOf,
+} from "./options.ts";
+import {
+  AUDIT_FINDING,
+  AUDIT_REMEDY,
+  hasPlugin,
+  planPlugin,
+  planPluginFiles,
+  pluginBundle,
+  pluginRefresh,
+} from "./plugin/plugin.ts";
 import { Refusal } from "./refusal.ts";
 import { hasSkill, isOwnersSkill, planSkill } from "./skill.ts";
 import { planInState } from "./state-plan.ts";
@@ -57,8 +76,16 @@ function installPart({ appDir, profile }: DeployOptions, state: string, canDoWit
   }
 }
 
+/** What the owner has to do for a plugin that `deploy` may not write to. */
+function staleElsewhere(state: string, options: DeployOptions): string | false {
+  const place = findPlugin(state);
+  const isStale = place.kind !== "extensions" && stateOfCopy(place.folder, pluginBundle()) !== "current";
+  return isStale && `The plugin in ${place.folder} is outdated. ${pluginRefresh(place, openclawCommand(options))}`;
+}
+
 /** What was deployed before is refreshed too, so that an upgrade is one command. */
-function statePart(state: string, { plugin, skill, dryRun }: DeployOptions): DeployPart {
+function statePart(state: string, options: DeployOptions): DeployPart {
+  const { plugin, skill, dryRun } = options;
   const plan = planInState(state, () => [
     ...(plugin ? planPlugin(state) : hasPlugin(state) ? planPluginFiles(state) : []),
     ...(skill || hasSkill(state) ? planSkill(state) : []),
@@ -67,6 +94,11 @@ function statePart(state: string, { plugin, skill, dryRun }: DeployOptions): Dep
     const obstacle = plugin && !dryRun && obstacleInConfig(state);
     return [
       obstacle && `The gateway won't start the plugin: in openclaw.json, ${obstacle}.`,
+      // `openclaw plugins uninstall` leaves it so, too.
+      obstacle &&
+        isPluginDisabled(state) &&
+        `To switch it on, run: ${openclawCommand(options)} plugins enable ${PLUGIN_ID}`,
+      staleElsewhere(state, options),
       plugin && !obstacle && lacksAllowList(state) && `${AUDIT_FINDING} ${AUDIT_REMEDY}`,
       skill && isOwnersSkill(state) && "Your own copy of the skill is left as it is.",
     ];
@@ -98,7 +130,8 @@ async function deploy(options: DeployOptions): Promise<void> {
     for (const line of advice()) if (line) say(paint("yellow", printable(line)));
   }
 
-  if (changes === 0) say(`LLM Stream Guard ${VERSION} is already deployed and current. Nothing was changed.`);
+  const current = staleElsewhere(state, options) ? "" : `LLM Stream Guard ${VERSION} is already deployed and current. `;
+  if (changes === 0) say(`${current}Nothing was changed.`);
   else if (options.dryRun) say("This was a dry run. Nothing was changed.");
   if (!isPluginGuarding)
     say("An OpenClaw update removes the block. To outlive updates: llm-stream-guard deploy --plugin");

@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { Command } from "commander";
+import { PLUGIN_ID } from "../src/openclaw/paths.ts";
+import { findPlugin } from "../src/openclaw/plugin-place.ts";
 import { findWorkspaces } from "../src/openclaw/workspaces.ts";
 import { count, printable } from "../src/printable.ts";
 import { settingsFile } from "../src/settings/file.ts";
@@ -11,8 +13,17 @@ import { findInstalls, NoInstall } from "./install/find.ts";
 import { planInstall } from "./install/inject.ts";
 import { isUnderSudo } from "./install/permission.ts";
 import { clearLock } from "./lock.ts";
-import { appDirOption, example, type GatewayOptions, profileOption, restartCommand, stateOf } from "./options.ts";
+import {
+  appDirOption,
+  example,
+  type GatewayOptions,
+  openclawCommand,
+  profileOption,
+  restartCommand,
+  stateOf,
+} from "./options.ts";
 import { planPluginRemoval } from "./plugin/plugin.ts";
+import { Refusal } from "./refusal.ts";
 import { planSkillRemoval } from "./skill.ts";
 import { planInState } from "./state-plan.ts";
 import { paint, say } from "./terminal.ts";
@@ -46,7 +57,9 @@ async function uninstall(options: UninstallOptions): Promise<void> {
   const isSudo = isUnderSudo(process.env);
   const inState = planInState(state, () => (isSudo ? [] : [...planPluginRemoval(state), ...planSkillRemoval(state)]));
   let changes = 0;
-  const canDoWithout = inState.changes.length > 0 || (!isSudo && Boolean(options.purge));
+  const plugin = findPlugin(state);
+  const isPluginLeft = !isSudo && plugin.kind !== "extensions";
+  const canDoWithout = inState.changes.length > 0 || isPluginLeft || (!isSudo && Boolean(options.purge));
   for (const plan of [...planForInstall(options, state, canDoWithout), inState]) changes += await carryOut(plan);
 
   if (isSudo) {
@@ -59,6 +72,12 @@ async function uninstall(options: UninstallOptions): Promise<void> {
     else if (left.length > 0)
       say(printable(`The records stay in ${storePath(state)}. To remove them too, add --purge.`));
     if (fs.existsSync(settingsFile(state))) say(printable(`Your settings stay in ${settingsFile(state)}.`));
+  }
+  if (isPluginLeft) {
+    throw new Refusal(
+      printable(`The plugin in ${plugin.folder} is still there, since OpenClaw installed it.`),
+      `Run: ${openclawCommand(options)} plugins uninstall ${PLUGIN_ID}`,
+    );
   }
   if (changes === 0) say("LLM Stream Guard is not deployed. Nothing was changed.");
   else

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { pluginFolder } from "../../src/openclaw/paths.ts";
+import { findPlugin, type PluginPlace } from "../../src/openclaw/plugin-place.ts";
 import { type Bundle, bundleOf, copying, packagePath } from "../bundle.ts";
 import { type Change, removal } from "../change.ts";
 import { planEntry, planEntryRemoval } from "./config.ts";
@@ -19,13 +20,23 @@ export const pluginBundle = (): Bundle =>
     ...FILES.map((name) => [name, fs.readFileSync(packagePath(name))] as const),
   ]);
 
-export const hasPlugin = (state: string): boolean => fs.existsSync(pluginFolder(state));
+export const hasPlugin = (state: string): boolean => fs.existsSync(findPlugin(state).folder);
 
-export const planPluginFiles = (state: string): Change[] => copying("the plugin", pluginFolder(state), pluginBundle());
+/** A copy beside a plugin that is elsewhere would never be loaded. */
+export const planPluginFiles = (state: string): Change[] =>
+  findPlugin(state).kind === "extensions" ? copying("the plugin", pluginFolder(state), pluginBundle()) : [];
+
+/** How the owner brings the plugin to this version. */
+export const pluginRefresh = ({ kind }: PluginPlace, openclaw: string): string =>
+  ({
+    extensions: "Run: llm-stream-guard deploy --plugin",
+    link: "It is linked from plugins.load.paths, so update and build that folder.",
+    npm: `With this version's tarball, run: ${openclaw} plugins install --force npm-pack:TARBALL`,
+  })[kind];
 
 export const planPlugin = (state: string): Change[] => [...planPluginFiles(state), ...planEntry(state)];
 
 export const planPluginRemoval = (state: string): Change[] => [
-  ...planEntryRemoval(state, hasPlugin(state)),
+  ...planEntryRemoval(state, hasPlugin(state) && findPlugin(state).kind === "extensions"),
   ...removal(pluginFolder(state), "the plugin", true),
 ];

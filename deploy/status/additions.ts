@@ -1,19 +1,21 @@
 // What `deploy --plugin` and `deploy --skill` added.
-import { PLUGIN_ID, pluginFolder, skillFolder } from "../../src/openclaw/paths.ts";
+import { PLUGIN_ID, skillFolder } from "../../src/openclaw/paths.ts";
 import { isPluginDisabled, lacksAllowList, obstacleInConfig } from "../../src/openclaw/plugin.ts";
+import { findPlugin } from "../../src/openclaw/plugin-place.ts";
 import { toolsFolder } from "../../src/store/folder.ts";
 import { stateOfCopy } from "../bundle.ts";
-import { AUDIT_FINDING, AUDIT_REMEDY, pluginBundle } from "../plugin/plugin.ts";
+import { AUDIT_FINDING, AUDIT_REMEDY, pluginBundle, pluginRefresh } from "../plugin/plugin.ts";
 import { hasSkill, isOwnersSkill, skillBundle, toolsBundle } from "../skill.ts";
 import { hasBlock } from "./install.ts";
 import type { Check, Deployment, Remark } from "./section.ts";
 import { info, ok, problem, warning } from "./section.ts";
 
 export function examinePlugin(state: string): Deployment["plugin"] {
-  const files = stateOfCopy(pluginFolder(state), pluginBundle());
+  const place = findPlugin(state);
+  const files = stateOfCopy(place.folder, pluginBundle());
   const obstacle = files === "missing" ? undefined : obstacleInConfig(state);
   const isDisabled = files !== "missing" && isPluginDisabled(state);
-  return { files, obstacle, isDisabled, isGuarding: files === "current" && !obstacle };
+  return { ...place, files, obstacle, isDisabled, isGuarding: files === "current" && !obstacle };
 }
 
 /** The owner has disabled the plugin, and nothing else loads the guard. */
@@ -36,20 +38,21 @@ function checkDisabled(deployment: Deployment): Remark[] {
 
 export const checkPlugin: Check = (deployment) => {
   const { state, plugin } = deployment;
-  const { files, obstacle } = plugin;
+  const { folder, files, obstacle } = plugin;
   const next = "llm-stream-guard deploy --plugin";
   function remarks(): Remark[] {
     if (files === "missing") return [info(`not deployed, so an update will remove the guard (${next})`)];
     if (plugin.isDisabled) return checkDisabled(deployment);
     if (obstacle)
       return [problem(`the gateway won't start it: in openclaw.json, ${obstacle}`, `Change that, or run: ${next}`)];
-    const folder = pluginFolder(state);
     return [
-      files === "current" ? ok(`${folder}: enabled, current`) : problem(`${folder}: outdated`, `Run: ${next}`),
+      files === "current"
+        ? ok(`${folder}: enabled, current`)
+        : problem(`${folder}: outdated`, pluginRefresh(plugin, deployment.openclawCommand)),
       ...(lacksAllowList(state) ? [info(AUDIT_FINDING, AUDIT_REMEDY)] : []),
     ];
   }
-  const facts = { files, enabled: files !== "missing" && !obstacle };
+  const facts = { files, enabled: files !== "missing" && !obstacle, folder };
   return { name: "plugin", title: "Plugin", facts, remarks: remarks() };
 };
 

@@ -1,4 +1,5 @@
 import type { Json } from "../../src/json.ts";
+import type { PluginPlace } from "../../src/openclaw/plugin-place.ts";
 import type { Settings } from "../../src/settings/schema.ts";
 import type { GatewayRecord } from "../../src/store/gateways.ts";
 import type { FoundInstall, Install } from "../install/find.ts";
@@ -10,7 +11,7 @@ export interface Deployment {
   /** That one, and then the others that were found. */
   installs: FoundInstall[];
   /** `isGuarding`: it is current and enabled, so the install needs no block. */
-  plugin: { files: string; obstacle?: string; isGuarding: boolean; isDisabled: boolean };
+  plugin: PluginPlace & { files: string; obstacle?: string; isGuarding: boolean; isDisabled: boolean };
   settings: Settings;
   settingsProblems: string[];
   /** The running gateways that have the guard in them. */

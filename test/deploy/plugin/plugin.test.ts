@@ -3,7 +3,7 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { readGatewayConfig } from "../../../src/openclaw/config.ts";
 import { writeFiles } from "../../support/folders.ts";
-import { newInstall, STOCK, snapshot } from "../../support/install.ts";
+import { newInstall, PACKAGE, STOCK, snapshot } from "../../support/install.ts";
 
 const pluginsOf = ({ state }) => readGatewayConfig(state, {}).plugins;
 const ENTRY = { "llm-stream-guard": { enabled: true } };
@@ -93,7 +93,9 @@ test.each([
     const install = newInstall({
       stateFiles: { "openclaw.json": config, "llm-stream-guard.json": "{ watchdog: { mode: 'off' } }" },
     });
-    expect((await install.guard(["deploy", "--plugin", ...flags])).stdout).toContain("enabled is not true");
+    expect((await install.guard(["deploy", "--plugin", ...flags])).stdout).toMatch(
+      /enabled is not true.*plugins enable/s,
+    );
     await install.start();
     expect((await install.status()).problems.map(({ text, next }) => `${text} ${next}`)).toEqual([
       expect.stringMatching(said),
@@ -110,4 +112,38 @@ test.each([
     expect(/security audit.*plugins.allow to \["llm-stream-guard"/s.test((await install.guard(args)).stdout)).toBe(
       isTold,
     );
+});
+
+const PROJECT = "npm/projects/llm-stream-guard";
+const GENERATION = `${PROJECT}__openclaw-generation__g-a079a256f04fd1e5/node_modules/llm-stream-guard`;
+
+test.each([
+  ["a link", "../clone", ["~/clone"], "update and build"],
+  ["a folder of plugins", "../all/clone", ["~/gone", "~/all"], "update and build"],
+  ["npm-pack:, the second time", GENERATION, [], "npm-pack:TARBALL"],
+  ["npm-pack: on an earlier release", "npm/node_modules/llm-stream-guard", [], "npm-pack:TARBALL"],
+])("a plugin that OpenClaw installed by %s is found, and never written to", async (_, place, paths, advice) => {
+  const install = newInstall({
+    stateFiles: {
+      "openclaw.json": JSON.stringify({ plugins: { load: { paths }, entries: ENTRY } }),
+      [`${PROJECT}/node_modules/llm-stream-guard/openclaw.plugin.json`]: '{ "id": "llm-stream-guard" }',
+      [`${PROJECT}/.openclaw-retained-npm-installs/one.json`]: "{}",
+    },
+  });
+  const folder = path.join(install.state, place);
+  for (const name of ["dist", "skill", "SKILL.md", "openclaw.plugin.json", "package.json"])
+    fs.cpSync(path.join(PACKAGE, name), path.join(folder, name), { recursive: true });
+  expect(await install.status()).toMatchObject({ ok: true, plugin: { files: "current", folder } });
+
+  writeFiles(folder, { "dist/runtime/layers.cjs": "// older" });
+  const before = snapshot(install.home);
+  expect((await install.guard(["status"])).stdout).toContain(advice);
+  expect((await install.guard(["deploy", "--plugin", "--no-block"])).stdout).toMatch(
+    new RegExp(`outdated.*${advice}.*\nNothing was changed.$`, "s"),
+  );
+  expect(await install.guard(["uninstall"])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("openclaw plugins uninstall llm-stream-guard"),
+  });
+  expect(snapshot(install.home)).toEqual(before);
 });
