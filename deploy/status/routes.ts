@@ -27,7 +27,7 @@ interface RouteFacts extends Route {
 }
 
 const routesOf = ({ state, install }: Deployment): Route[] =>
-  routesIn(readGatewayConfig(state, process.env), install?.version);
+  routesIn(readGatewayConfig(state, process.env), install?.app);
 
 function factsOf(route: Route, { settings, gateways }: Deployment): RouteFacts {
   const { patches, layers } = REACH[route.route];

@@ -6,7 +6,6 @@ import { orNothing } from "../errors.ts";
 import { isObject, type Json, listOf, tryParse } from "../json.ts";
 import { live } from "../system/live.ts";
 import { userPath } from "./paths.ts";
-import { releaseHas } from "./releases.ts";
 
 /** The gateway's own limit. */
 const MAX_INCLUDE_DEPTH = 10;
@@ -57,6 +56,6 @@ export const agentsOf = (config: Json): Json[] =>
     ? Object.entries(config.agents.entries).map(([id, agent]) => ({ ...(agent as object), id }))
     : listOf(config.agents?.list);
 
-/** Whether a command may have been started by a Code Mode or Tool Search program, which then reads its output. */
-export const mayRunPrograms = (release: string, config: Json): boolean =>
-  releaseHas(release, "programsByDefault") || /"(?:codeMode|toolSearch)":(?!false)/.test(JSON.stringify(config));
+/** Whether it switches on Code Mode or Tool Search, whose programs read a command's output themselves. */
+export const asksForPrograms = (config: Json): boolean =>
+  /"(?:codeMode|toolSearch)":(?!false)/.test(JSON.stringify(config));

@@ -3,25 +3,15 @@
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
+import { orNothing } from "../errors.ts";
 import type { Json } from "../json.ts";
+import { namesIn } from "../system/files.ts";
 import { isNewer } from "../version.ts";
 
 /** The newest release that the patches were tried on. What a later one lacks, it may have moved. */
 export const LATEST_KNOWN = "2026.9.6";
 
-/** The first release that does each of these. */
-const FROM = {
-  /** `openai/*` may run in the Codex app server. */
-  codex: "2026.6.6",
-  /** Code Mode and Tool Search may run programs without the config asking for them. */
-  programsByDefault: "2026.6.7",
-  /** The gateway talks to the Claude CLI in lines of JSON, and so can interrupt it. */
-  claudeInput: "2026.6.6",
-};
-
 export const SUPERVISOR_HOLDER = "openclaw.processSupervisorHolder";
-
-export const releaseHas = (version: string, feature: keyof typeof FROM): boolean => !isNewer(FROM[feature], version);
 
 const manifestOf = (app: string): Json => JSON.parse(fs.readFileSync(path.join(app, "package.json"), "utf8"));
 
@@ -39,11 +29,32 @@ export function doesWithout(app: string, name: string): boolean {
 /** Commands then start in another process, and the gateway sees them only through its supervisor. */
 export const hasBroker = (app: string): boolean => fs.existsSync(path.join(app, "dist", "process", "spawn-broker"));
 
-export function hasSupervisor(app: string): boolean {
-  const dist = path.join(app, "dist");
-  const names = fs.readdirSync(dist).filter((name) => /^supervisor\b.*\.m?js$/.test(name));
-  return names.some((name) => fs.readFileSync(path.join(dist, name), "latin1").includes(SUPERVISOR_HOLDER));
+/** Whether a folder of the build has a script that is named for `topic`, and that holds `text`. */
+function hasChunk(folder: string, topic: string, text?: string): boolean {
+  const isNamed = new RegExp(`^${topic}\\b.*\\.m?js$`);
+  return namesIn(folder).some(
+    (name) => isNamed.test(name) && (!text || fs.readFileSync(path.join(folder, name), "latin1").includes(text)),
+  );
 }
+
+export const hasSupervisor = (app: string): boolean =>
+  hasChunk(path.join(app, "dist"), "supervisor", SUPERVISOR_HOLDER);
+
+/** What shows each of these in a release's dist/. */
+const SIGNS = {
+  /** `openai/*` runs in the Codex app server, unless the config says otherwise. */
+  codex: (dist) => hasChunk(dist, "codex-runtime-plugin-install"),
+  /** Code Mode and Tool Search, whose programs read a command's output themselves. */
+  programs: (dist) => hasChunk(path.join(dist, "agents"), "code-mode"),
+  /** The gateway talks to the Claude CLI in lines of JSON, and so can interrupt it. */
+  claudeInput: (dist) => hasChunk(dist, "cli-backend", "claude-stdio"),
+} satisfies Record<string, (dist: string) => boolean>;
+
+export type Feature = keyof typeof SIGNS;
+
+/** LATEST_KNOWN has them all, and a later release that shows no sign of one has more likely renamed it than dropped it. */
+export const releaseHas = (app: string, feature: Feature): boolean =>
+  !isNewer(LATEST_KNOWN, orNothing(() => releaseAt(app)) ?? LATEST_KNOWN) || SIGNS[feature](path.join(app, "dist"));
 
 /** The symbol under which globalThis has the runner of the plugins' hooks. */
 export const HOOK_RUNNER_HOLDER = "openclaw.plugins.hook-runner-global-state";

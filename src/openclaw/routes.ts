@@ -2,7 +2,7 @@
 import type { Json } from "../json.ts";
 import { listOf } from "../json.ts";
 import { agentsOf } from "./config.ts";
-import { LATEST_KNOWN, releaseHas } from "./releases.ts";
+import { type Feature, releaseHas } from "./releases.ts";
 
 /** `claude-print` is the Claude CLI where the gateway only reads its output. */
 export type RouteName = "http" | "websocket" | "bedrock" | "codex" | "claude-cli" | "claude-print" | "other";
@@ -23,7 +23,7 @@ function modelsIn(config: Json): string[] {
   return [...new Set([...chosen, ...listed].filter((model) => typeof model === "string" && model.includes("/")))];
 }
 
-function routeOf(model: string, config: Json, version: string): Omit<Route, "model"> {
+function routeOf(model: string, config: Json, has: (feature: Feature) => boolean): Omit<Route, "model"> {
   const name = model.slice(0, model.indexOf("/")).toLowerCase();
   const provider = config.models?.providers?.[name];
   const defaults = config.agents?.defaults;
@@ -31,7 +31,7 @@ function routeOf(model: string, config: Json, version: string): Omit<Route, "mod
   const runtime =
     (own?.agentRuntime ?? defaults?.models?.[`${name}/*`]?.agentRuntime ?? provider?.agentRuntime)?.id ?? "auto";
   if (name === "claude-cli" || runtime === "claude-cli") {
-    const route = releaseHas(version, "claudeInput") ? "claude-cli" : "claude-print";
+    const route = has("claudeInput") ? "claude-cli" : "claude-print";
     return { route, transport: "runs in the Claude CLI" };
   }
   if (name === "codex" || runtime === "codex") return { route: "codex", transport: "runs in the Codex app server" };
@@ -48,7 +48,7 @@ function routeOf(model: string, config: Json, version: string): Omit<Route, "mod
     /^openai(-codex)?$/.test(name) &&
     provider?.api !== "openai-completions" &&
     /^https:\/\/(api\.openai|chatgpt)\.com/.test(provider?.baseUrl ?? "https://api.openai.com");
-  if (isOpenAI && runtime === "auto" && releaseHas(version, "codex"))
+  if (isOpenAI && runtime === "auto" && has("codex"))
     return { route: "codex", transport: "runs in the Codex app server, if its plugin is installed" };
   const transport = own?.params?.transport ?? defaults?.params?.transport;
   return (isOpenAI || mayAvoidFetch(provider ?? {})) && transport !== "sse"
@@ -56,8 +56,11 @@ function routeOf(model: string, config: Json, version: string): Omit<Route, "mod
     : { route: "http", transport: "uses HTTP" };
 }
 
-export const routesIn = (config: Json, version: string = LATEST_KNOWN): Route[] =>
-  modelsIn(config).map((model) => ({ model, ...routeOf(model, config, version) }));
+/** An install that is out of sight is taken for a current one. */
+export function routesIn(config: Json, app?: string): Route[] {
+  const has = (feature: Feature): boolean => !app || releaseHas(app, feature);
+  return modelsIn(config).map((model) => ({ model, ...routeOf(model, config, has) }));
+}
 
 /** Whether the gateway's own client for this model may use a socket of its own. It decides that for each request. */
 export const mayAvoidFetch = ({ api, baseUrl }: Json): boolean =>

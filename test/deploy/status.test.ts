@@ -75,7 +75,7 @@ test("it fails on a gateway that has the guard switched off", async () => {
 
 test.each([
   ["2026.3.28", "openai/gpt", {}, "websocket", /^$/],
-  ["2026.6.6", "openai/gpt", {}, "codex", /^$/],
+  ["2027.1.1", "openai/gpt", {}, "codex", /^$/],
   ["2026.9.6", "amazon-bedrock/claude", {}, "bedrock", /^$/],
   ["2026.9.6", "anthropic/claude", { agentRuntime: { id: "claude-cli" } }, "claude-cli", /^$/],
   ["2026.3.28", "claude-cli/opus", {}, "claude-print", /guarded: output, watchdog; not guarded: loops, stuck runs/],
@@ -90,6 +90,16 @@ test.each([
   expect(routes).toMatchObject([{ model, route, isSeen: false }]);
   expect(textsOf(warnings)).toMatch(warning);
   expect(unreachedModels).toHaveLength(warnings.length);
+});
+
+test("an earlier release's routes go by what it has, and not by its number", async () => {
+  const config = { agents: { defaults: { models: { "claude-cli/opus": {}, "openai/gpt": {} } } } };
+  const stateFiles = { "openclaw.json": JSON.stringify(config) };
+  const routesWith = async (release, files) =>
+    (await newInstall({ release, files, stateFiles }).status()).routes.map(({ route }) => route);
+  const files = { "dist/cli-backend-a.js": '"claude-stdio"', "dist/codex-runtime-plugin-install-b.js": "" };
+  expect(await routesWith("2026.5.7", files)).toEqual(["claude-cli", "codex"]);
+  expect(await routesWith("2026.6.33", { "dist/cli-backend-a.js": "" })).toEqual(["claude-print", "websocket"]);
 });
 
 test("a model's layers are as the settings leave them", async () => {

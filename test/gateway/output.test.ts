@@ -3,18 +3,21 @@ import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { hasSupervisor } from "../../src/openclaw/releases.ts";
 import { fullLog, seq } from "../support/commands.ts";
 import { writeFiles } from "../support/folders.ts";
 import { FORMS } from "../support/tool-requests.ts";
 import { APP, DIALECTS, useGateway } from "./gateway.ts";
 
-const isLatest = !/^2026\.[1-8]\./.test(JSON.parse(fs.readFileSync(path.join(APP, "package.json"), "utf8")).version);
+const fetchDocs = path.join(APP, "docs/tools/web-fetch.md");
+const mayFetchLoopback =
+  fs.existsSync(fetchDocs) && fs.readFileSync(fetchDocs).includes("dangerouslyAllowPrivateNetwork");
 const gateway = useGateway({
   prepare({ state, guard }) {
     const file = path.join(state, "openclaw.json");
     const config = JSON.parse(fs.readFileSync(file, "utf8"));
     // For the page that a test serves on loopback.
-    if (isLatest) config.tools.web = { fetch: { ssrfPolicy: { dangerouslyAllowPrivateNetwork: true } } };
+    if (mayFetchLoopback) config.tools.web = { fetch: { ssrfPolicy: { dangerouslyAllowPrivateNetwork: true } } };
     fs.writeFileSync(file, JSON.stringify(config));
     return guard("deploy");
   },
@@ -33,8 +36,12 @@ async function after(calls, options) {
   return resultsIn((await gateway.turn([...answers, DONE], options)).requests.at(-1));
 }
 
-/** On 2026.9.6 most tools are behind Tool Search. */
-const deferred = (tool, args) => (isLatest ? ["tool_call", { id: tool, args }] : [tool, args]);
+/** A tool as this release offers it to the model, if it does. */
+const offered = async (tool) =>
+  (await gateway.turn([DONE])).requests[0].body.tools.find((each) => each.function.name === tool)?.function;
+
+/** A tool that is not offered is behind Tool Search. */
+const deferred = async (tool, args) => ((await offered(tool)) ? [tool, args] : ["tool_call", { id: tool, args }]);
 
 async function setCaps(caps) {
   const write = async (settings) => {
@@ -135,13 +142,16 @@ test("moved logs can be read from the workspace", async () => {
 test("the gateway takes safeLimit", async () => {
   for (const word of ["a", "b", "c"]) await gateway.turn([DONE], { conversation: "history", prompt: word });
   const [seen] = (
-    await after([deferred("sessions_history", { sessionKey: "current", safeLimit: 2 })], { conversation: "history" })
+    await after([await deferred("sessions_history", { sessionKey: "current", safeLimit: 2 })], {
+      conversation: "history",
+    })
   ).slice(-1);
   const result = JSON.parse(seen);
   expect(JSON.parse(result.result?.content[0].text ?? seen).messages).toHaveLength(2);
 });
 
-test.runIf(isLatest)("a cursor leads on inside one huge line", async () => {
+test("a cursor leads on inside one huge line", async ({ skip }) => {
+  skip(!(await offered("read")).parameters.properties.cursor);
   const line = seq(1, 20_000).replaceAll("\n", "é");
   writeFiles(gateway.workspace, { "line.txt": line });
   const [first] = await after([["read", { path: "line.txt" }]]);
@@ -151,11 +161,11 @@ test.runIf(isLatest)("a cursor leads on inside one huge line", async () => {
   expect(both).toBe(line.slice(0, Number(/cursor=(\d+)/.exec(second)[1])));
 });
 
-test.runIf(isLatest)("a web page comes in about 12 KB, between its markers", async () => {
+test.runIf(mayFetchLoopback)("a web page comes in about 12 KB, between its markers", async () => {
   const server = http.createServer((_, response) => response.setHeader("content-type", "text/plain").end(ROWS));
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close());
-  const [seen] = await after([deferred("web_fetch", { url: `http://127.0.0.1:${server.address().port}/` })]);
+  const [seen] = await after([await deferred("web_fetch", { url: `http://127.0.0.1:${server.address().port}/` })]);
   expect(size(seen)).toBeLessThanOrEqual(14_000);
   expect(seen).toMatch(
     /^SECURITY NOTICE.*<<<EXTERNAL_UNTRUSTED.*row 1 of.*TRUNCATED.*<<<END_EXTERNAL_UNTRUSTED.*>>>$/s,
@@ -164,8 +174,10 @@ test.runIf(isLatest)("a web page comes in about 12 KB, between its markers", asy
 });
 
 test("status says which patch the commands came through", async () => {
-  const [{ patches }] = (await gateway.status()).gateways;
-  expect(patches.supervisor.state).toBe(isLatest ? "held" : "absent");
-  expect(patches[isLatest ? "supervisor" : "child_process"].seen).toBeGreaterThan(0);
+  await after([["exec", { command: "echo one" }]]);
+  const patches = async () => (await gateway.status()).gateways[0].patches;
+  const name = hasSupervisor(APP) ? "supervisor" : "child_process";
+  await expect.poll(async () => (await patches())[name].inHand?.pipes, { timeout: 30_000 }).toBeTruthy();
+  expect((await patches()).supervisor.state).toBe(hasSupervisor(APP) ? "held" : "absent");
   expect(gateway.log()).not.toMatch(/\[LLM Stream Guard\] (?!redline)/);
 });

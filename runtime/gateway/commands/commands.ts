@@ -3,10 +3,10 @@
 import type { Json } from "../../../src/json.ts";
 import type { Caller } from "../../../src/openclaw/caller.ts";
 import { callerOf, findCaller } from "../../../src/openclaw/caller.ts";
-import { mayRunPrograms } from "../../../src/openclaw/config.ts";
+import { asksForPrograms } from "../../../src/openclaw/config.ts";
 import { createDirectCalls, DEFAULT_YIELD_MS, type DirectCall } from "../../../src/openclaw/direct-calls.ts";
 import { commandIn, hasExecSign } from "../../../src/openclaw/exec.ts";
-import { releaseAt } from "../../../src/openclaw/releases.ts";
+import { releaseHas } from "../../../src/openclaw/releases.ts";
 import { commandCap } from "../../../src/openclaw/results/rules.ts";
 import { printsSkill } from "../../../src/openclaw/skills.ts";
 import { forInstructions } from "../../../src/settings/cap-limits.ts";
@@ -61,11 +61,12 @@ export function createCommands(runtime: Runtime, shared: Context): Commands {
   const running = new Set<string | undefined>();
   let stateId: string | undefined;
   let recorded = 0;
-  let release: string | undefined;
+  let isInRelease: boolean | undefined;
 
   function hasPrograms(): boolean {
-    release ??= releaseAt(runtime.app);
-    return mayRunPrograms(release, shared.config());
+    // Such a release may run them without the config asking for it.
+    isInRelease ??= releaseHas(runtime.app, "programs");
+    return isInRelease || asksForPrograms(shared.config());
   }
 
   /** From the surest source to the least sure. */

@@ -55,6 +55,7 @@ describe("child_process", () => {
 
   test.each([
     ["where Code Mode may be on", { release: "2026.9.6", files: { "dist/supervisor-a.mjs": "" } }],
+    ["in an earlier release that has it", { files: { "dist/agents/code-mode.worker.js": "" } }],
     ["where the config switches it on", { stateFiles: { "openclaw.json": "{ tools: { codeMode: true } }" } }],
     ["in a gateway that an agent started", { env: { OPENCLAW_SHELL: "exec" } }],
   ])("%s, only a command that the model called for is cut", async (_, options) => {
