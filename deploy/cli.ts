@@ -6,6 +6,7 @@ import { alertCommand as alert, alertTestCommand as alertTest } from "./alert.ts
 import { demoCommand as demo } from "./demo/demo.ts";
 import { deployCommand as deploy } from "./deploy.ts";
 import { eventsCommand as events } from "./events/events.ts";
+import { aimedAt, type GatewayOptions } from "./options.ts";
 import { Refusal } from "./refusal.ts";
 import { reportCommand as report } from "./report/report.ts";
 import { scanCommand as scan } from "./scan/command.ts";
@@ -25,6 +26,11 @@ for (const command of [deploy, status, report, events, scan, alert, uninstall, w
   program.addCommand(command.copyInheritedSettings(program));
 alert.addCommand(alertTest.copyInheritedSettings(program));
 
+let options: GatewayOptions = {};
+program.hook("preAction", (_, command) => {
+  options = command.opts();
+});
+
 // A reader such as `head` may leave early.
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));
 
@@ -34,7 +40,9 @@ try {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
   } else {
-    console.error(`llm-stream-guard: ${messageOf(error)}${error instanceof Refusal ? `\n${error.next}` : ""}`);
+    console.error(
+      `llm-stream-guard: ${messageOf(error)}${error instanceof Refusal ? `\n${aimedAt(options, error.next)}` : ""}`,
+    );
     process.exitCode = 1;
   }
 }

@@ -14,6 +14,7 @@ import { planInstall } from "./install/inject.ts";
 import { hasLegacyGuard, legacyWatchdogAdvice } from "./install/legacy.ts";
 import { isUnderSudo, NoPermission } from "./install/permission.ts";
 import {
+  aimedAt,
   appDirOption,
   example,
   type GatewayOptions,
@@ -127,20 +128,20 @@ async function deploy(options: DeployOptions): Promise<void> {
   for (const { title, plan, advice } of parts) {
     if (plan?.changes.length) say(paint("bold", printable(title)));
     if (plan) changes += await carryOut(plan, options.dryRun);
-    for (const line of advice()) if (line) say(paint("yellow", printable(line)));
+    for (const line of advice()) if (line) say(paint("yellow", printable(aimedAt(options, line))));
   }
 
   const current = staleElsewhere(state, options) ? "" : `LLM Stream Guard ${VERSION} is already deployed and current. `;
   if (changes === 0) say(`${current}Nothing was changed.`);
   else if (options.dryRun) say("This was a dry run. Nothing was changed.");
   if (!isPluginGuarding)
-    say("An OpenClaw update removes the block. To outlive updates: llm-stream-guard deploy --plugin");
+    say(aimedAt(options, "An OpenClaw update removes the block. To outlive updates: llm-stream-guard deploy --plugin"));
   if (changes === 0 || options.dryRun) return;
   say(
     "",
     paint("green", `LLM Stream Guard ${VERSION} is deployed. It takes effect when the gateway restarts:`),
     `  ${restartCommand(options)}   ${paint("dim", "# or restart its container")}`,
-    `  llm-stream-guard status${options.profile ? ` --profile ${options.profile}` : ""}`,
+    aimedAt(options, "  llm-stream-guard status"),
   );
 }
 

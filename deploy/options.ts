@@ -1,5 +1,7 @@
+import path from "node:path";
 import { Option } from "commander";
-import { findState } from "../src/openclaw/paths.ts";
+import { findState, profileIn } from "../src/openclaw/paths.ts";
+import { shellWord } from "../src/printable.ts";
 import { Refusal } from "./refusal.ts";
 
 /** The options that say which gateway is meant. */
@@ -21,10 +23,23 @@ export function stateOf({ profile }: GatewayOptions): string {
   return findState(process.env, profile);
 }
 
-export const openclawCommand = ({ profile }: GatewayOptions): string =>
+export const openclawCommand = ({ profile = profileIn(process.env) }: GatewayOptions): string =>
   `openclaw${profile ? ` --profile ${profile}` : ""}`;
 
 export const restartCommand = (options: GatewayOptions): string => `${openclawCommand(options)} gateway restart`;
+
+/** A command of the guard in a sentence, with its switches. The first group is one that takes --app-dir. */
+const ADVISED =
+  /llm-stream-guard (?:(deploy|status|uninstall)|events|report|watchdog|alert test)\b(?: --(?!app-dir)[a-z-]+)*/g;
+
+/** Gives each command in some advice the options that name this gateway. Without them it would act on another. */
+export function aimedAt({ profile = profileIn(process.env), appDir }: GatewayOptions, advice: string): string {
+  const install =
+    appDir !== undefined && !advice.includes("--app-dir") && `--app-dir ${shellWord(path.resolve(appDir))}`;
+  return advice.replace(ADVISED, (command, takesInstall) =>
+    [command, profile && `--profile ${shellWord(profile)}`, takesInstall && install].filter(Boolean).join(" "),
+  );
+}
 
 export const example = (...lines: string[]): string =>
   `\nExample${lines.length > 1 ? "s" : ""}:\n${lines.map((line) => `  ${line}`).join("\n")}`;

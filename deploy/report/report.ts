@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { auditFile } from "../../src/events/audit.ts";
 import { readAudit } from "../../src/events/read-audit.ts";
 import { count, printable, printableJson } from "../../src/printable.ts";
-import { example, type GatewayOptions, profileOption, stateOf } from "../options.ts";
+import { aimedAt, example, type GatewayOptions, profileOption, stateOf } from "../options.ts";
 import { paint, say } from "../terminal.ts";
 import { clockOf, pageOf } from "./page.ts";
 import { sinceOption } from "./since.ts";
@@ -21,7 +21,7 @@ async function report(options: GatewayOptions & { since: Date; json?: boolean })
   const page = pageOf(tally, from, new Date());
   const title = `LLM Stream Guard since ${clockOf(from)}${from === since ? "" : ", where the audit log begins"}`;
   const empty = `Nothing is recorded in ${auditFile(state)}. To see whether the guard is live: llm-stream-guard status`;
-  say(paint("bold", title), ...(page.length > 0 ? page : [printable(empty)]));
+  say(paint("bold", title), ...(page.length > 0 ? page : [printable(aimedAt(options, empty))]));
   if (unreadableLines > 0) say("", `Left out: ${count(unreadableLines, "unreadable line")} of the audit log.`);
 }
 

@@ -6,6 +6,7 @@ import { VERSION } from "../../src/version.ts";
 import { type FoundInstall, findInstalls, NoInstall } from "../install/find.ts";
 import { isUnderSudo } from "../install/permission.ts";
 import {
+  aimedAt,
   appDirOption,
   example,
   type GatewayOptions,
@@ -94,7 +95,12 @@ function print(sections: Section[], problems: Remark[]): void {
 }
 
 function status(options: GatewayOptions & { json?: boolean }): void {
-  const sections = examine(options);
+  const aimed = (remark: Remark): Remark => ({
+    ...remark,
+    text: aimedAt(options, remark.text),
+    next: remark.next && aimedAt(options, remark.next),
+  });
+  const sections = examine(options).map((section) => ({ ...section, remarks: section.remarks.map(aimed) }));
   const [problems = [], warnings] = ["problem", "warning"].map((wanted) =>
     sections.flatMap(({ remarks }) => remarks.filter(({ level }) => level === wanted)),
   );

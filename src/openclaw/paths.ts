@@ -35,6 +35,13 @@ export function findState(env: NodeJS.ProcessEnv, profile?: string): string {
   return !fs.existsSync(usual) && fs.existsSync(legacy) ? legacy : usual;
 }
 
+/** The profile that `openclaw --profile` has put into the environment, with its state folder. */
+export function profileIn(env: NodeJS.ProcessEnv): string | undefined {
+  const profile = given(env.OPENCLAW_PROFILE);
+  const isOwn = profile && /^[\w-]+$/.test(profile) && findState(env) === profileState(profile, env);
+  return isOwn && profile.toLowerCase() !== "default" ? profile : undefined;
+}
+
 export const PLUGIN_ID = "llm-stream-guard";
 
 export const pluginFolder = (state: string): string => path.join(state, "extensions", PLUGIN_ID);

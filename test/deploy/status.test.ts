@@ -117,3 +117,22 @@ test("it warns of a layer that is off for some agents", async () => {
   const stateFiles = { "llm-stream-guard.json": '{ agents: [{ match: "coder", caps: { mode: "off" } }] }' };
   expect(textsOf((await newInstall({ stateFiles }).status()).warnings)).toContain("(caps: off for coder)");
 });
+
+test.each([
+  ["--profile", ["--profile", "work"], {}],
+  ["openclaw --profile", [], { OPENCLAW_PROFILE: "work", OPENCLAW_STATE_DIR: "~/.openclaw-work" }],
+])("under %s, advice is for that profile", async (_, args, env) => {
+  const { guard } = newInstall();
+  expect((await guard(["status", ...args], { env })).stdout).toContain("deploy --plugin --profile work)");
+  expect((await guard(["events", "ffff", ...args], { env })).stderr).toMatch(/events --profile work$/);
+  expect((await guard(["deploy", ...args], { env })).stdout).toMatch(
+    /openclaw --profile work gateway restart.*status --profile work$/s,
+  );
+});
+
+test("advice on an install that was named is for that install", async () => {
+  const { app, guard } = newInstall();
+  expect((await guard(["status", "--app-dir", app])).stdout).toContain(
+    `Run: llm-stream-guard deploy --app-dir '${app}'\n`,
+  );
+});
