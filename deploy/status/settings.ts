@@ -1,13 +1,25 @@
 import fs from "node:fs";
 import type { Json } from "../../src/json.ts";
+import { readGatewayConfig } from "../../src/openclaw/config.ts";
+import { agentIds } from "../../src/openclaw/workspaces.ts";
 import { settingsFile } from "../../src/settings/file.ts";
-import type { Check } from "./section.ts";
+import { entryOfAgent, type Settings } from "../../src/settings/schema.ts";
+import type { Check, Remark } from "./section.ts";
 import { ok, problem, warning } from "./section.ts";
 
 const loweredIn = (settings: Json): string[] =>
   Object.entries<Json>({ ...settings, "the whole guard": { mode: settings.mode } }).flatMap(([name, section]) =>
     section?.mode && section.mode !== "on" ? [`${name}: ${section.mode}`] : [],
   );
+
+/** A misspelt id, or an entry below one that matches first, would change nothing without a word. */
+function idleEntries(state: string, settings: Settings): Remark[] {
+  const ids = agentIds(readGatewayConfig(state, process.env));
+  const next = `The first entry that matches counts, and the agents in openclaw.json are: ${ids.join(", ")}`;
+  return settings.agents
+    .filter((entry) => !ids.some((id) => entryOfAgent(settings, id) === entry))
+    .map(({ match }) => warning(`the entry of agents for ${JSON.stringify(match)} counts for no agent`, next));
+}
 
 export const checkSettings: Check = ({ state, settings, settingsProblems }) => {
   const file = settingsFile(state);
@@ -18,6 +30,7 @@ export const checkSettings: Check = ({ state, settings, settingsProblems }) => {
   const remarks = settingsProblems.map((text) => problem(text));
   if (remarks.length === 0) remarks.push(ok(fs.existsSync(file) ? file : `the defaults (no ${file})`));
   if (modes.length > 0) remarks.push(warning(`not everything is on (${modes.join(", ")})`));
+  remarks.push(...idleEntries(state, settings));
   const facts = { file, mode: settings.mode, problems: settingsProblems };
   return { name: "settings", title: "Settings", facts, remarks };
 };

@@ -24,9 +24,17 @@ interface KeyLine {
   line: number;
 }
 
+/** How many items each list has lost. Mistakes are found in order, so those stood before the next one. */
+type Dropped = Map<unknown, number>;
+
+/** With a word taken out, a command would do something else. */
+const ALL_OR_NOTHING = "alert.command";
+
 const ONLY_COMMENTS = /^(?:\s|\/\/.*(?!.)|\/\*(?:[^*]|\*(?!\/))*\*\/)*$/;
 const nameOf = (path: KeyPath): string => path.join(".");
 const pathOf = (issue: v.BaseIssue<unknown>): KeyPath => issue.path?.map(({ key }) => key as string | number) ?? [];
+const writtenPathOf = (issue: v.BaseIssue<unknown>, dropped: Dropped): KeyPath =>
+  pathOf(issue).map((key, i) => (typeof key === "number" ? key + (dropped.get(issue.path?.[i]?.input) ?? 0) : key));
 
 /** A wrong setting falls back to its default alone: a typo elsewhere must not undo `mode: "observe"`. */
 export function parseSettings(text: string): ParsedSettings {
@@ -45,12 +53,14 @@ export function parseSettings(text: string): ParsedSettings {
   const lineOf = (path: KeyPath): number =>
     lines.get(folded(nameOf(path))) ?? (path.length > 0 ? lineOf(path.slice(0, -1)) : 1);
   const problems = repeatedKeys(keys);
+  const dropped: Dropped = new Map();
   for (let mended = 0; mended < MAX_PROBLEMS; mended++) {
     const result = v.safeParse(settingsSchema, written, { abortEarly: true });
     if (result.success) return { settings: result.output, problems: problems.sort((a, b) => a.line - b.line) };
     const [issue] = result.issues;
-    problems.push({ line: lineOf(pathOf(issue)), cause: causeOf(issue) });
-    drop(written, pathOf(issue));
+    const path = writtenPathOf(issue, dropped);
+    problems.push({ line: lineOf(path), cause: causeOf(issue, path) });
+    drop(written, pathOf(issue), dropped);
   }
   return { problems };
 }
@@ -73,8 +83,7 @@ function repeatedKeys(keys: KeyLine[]): Problem[] {
   });
 }
 
-function causeOf(issue: v.BaseIssue<unknown>): string {
-  const path = pathOf(issue);
+function causeOf(issue: v.BaseIssue<unknown>, path: KeyPath): string {
   if (issue.expected === "never") {
     const forAll = path[0] === "agents" ? path.slice(2) : [];
     if (isSetting(forAll, settingsSchema))
@@ -88,10 +97,13 @@ function causeOf(issue: v.BaseIssue<unknown>): string {
 }
 
 /** Removes a wrong value or, where a needed one is missing, the item that lacks it. */
-function drop(root: Json, path: KeyPath): void {
+function drop(root: Json, path: KeyPath, dropped: Dropped): void {
   const key = path.at(-1) ?? "";
-  const parent = path.slice(0, -1).reduce((value, step) => value[step], root);
-  if (!Object.hasOwn(parent, key)) drop(root, path.slice(0, -1));
-  else if (Array.isArray(parent)) parent.splice(Number(key), 1);
-  else delete parent[key];
+  const above = path.slice(0, -1);
+  const parent = above.reduce((value, step) => value[step], root);
+  if (!Object.hasOwn(parent, key) || nameOf(above) === ALL_OR_NOTHING) drop(root, above, dropped);
+  else if (Array.isArray(parent)) {
+    parent.splice(Number(key), 1);
+    dropped.set(parent, (dropped.get(parent) ?? 0) + 1);
+  } else delete parent[key];
 }

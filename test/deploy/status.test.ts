@@ -136,3 +136,11 @@ test("advice on an install that was named is for that install", async () => {
     `Run: llm-stream-guard deploy --app-dir '${app}'\n`,
   );
 });
+
+test("it warns of an entry of agents that is misspelt, or that an earlier one hides", async () => {
+  const stateFiles = {
+    "openclaw.json": "{ agents: { list: [{ id: 'main' }, { id: 'Coder' }] } }",
+    "llm-stream-guard.json": JSON.stringify({ agents: ["codr", "coder", "*", "main"].map((match) => ({ match })) }),
+  };
+  expect(textsOf((await newInstall({ stateFiles }).status()).warnings)).toMatch(/^.*"codr".*\n.*"main".*main, coder$/);
+});

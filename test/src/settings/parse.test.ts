@@ -47,6 +47,16 @@ test("a wrong setting doesn't undo the right ones", () => {
   expect(settings).toMatchObject({ mode: "observe", breaker: { retries: 1, preset: "eager" } });
 });
 
+test("a mistake after an item that was dropped is told with its own line and place", () => {
+  const { problems } = parseSettings("{ agents: [\n{ mode: 'off' },\n{ match: 'a' },\n{ match: 'b', mode: 'of' }] }");
+  expect(problems.at(-1)).toEqual({ line: 4, cause: expect.stringContaining("agents.2.mode") });
+});
+
+test("an alert command with a wrong word is not run without it", () => {
+  const { settings } = parseSettings("{ alert: { command: ['send', '--target', 4711, '--message'], perHour: 2 } }");
+  expect(settings.alert).toMatchObject({ command: [], perHour: 2 });
+});
+
 test("no text makes the parser throw, or pass in silence", () => {
   const key = fc.constantFrom(
     "mode",
