@@ -17,6 +17,11 @@ const PATTERNS: [RegExp, string][] = [
   [/\b(bearer +)[^\s"']+/gi, `$1${HIDDEN}`],
   [new RegExp(`(${SECRET_NAME}[\\w.-]{0,40}\\\\?["']? *[=:] *)${VALUE}`, "gi"), `$1${HIDDEN}`],
   [new RegExp(`((?:^|[\\s"'])--?[\\w-]{0,40}${SECRET_NAME}[\\w-]{0,40} +)${VALUE}`, "gi"), `$1${HIDDEN}`],
+  // As in `openclaw config set gateway.auth.token word`, and the signature of a signed link.
+  [
+    new RegExp(`(\\b(?:set|config) +[\\w./:-]{0,80}${SECRET_NAME}[\\w.-]{0,40} +|[?&]sig=)${VALUE}`, "gi"),
+    `$1${HIDDEN}`,
+  ],
   // As in `curl -u me:word`, `mysql -pword`, `sshpass -p word` and `redis-cli -a word`.
   [new RegExp(`(\\s(?:-[upa] *|--user[ =]))${VALUE}`, "g"), `$1${HIDDEN}`],
   [/\b(?:sk|pk|rk|xox[a-z]|xapp|gh[a-z]|github_pat|glpat|hf|npm|gsk)[-_][\w-]{8,}/g, HIDDEN],
