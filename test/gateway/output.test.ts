@@ -167,10 +167,12 @@ test.runIf(mayFetchLoopback)("a web page comes in about 12 KB, between its marke
   onTestFinished(() => server.close());
   const [seen] = await after([await deferred("web_fetch", { url: `http://127.0.0.1:${server.address().port}/` })]);
   expect(size(seen)).toBeLessThanOrEqual(14_000);
-  expect(seen).toMatch(
+  // Tool Search puts the whole result between markers. Without it, the page is a field of the result.
+  const page = seen.startsWith("{") ? JSON.parse(seen).text.replace(/\s*\[Showing truncated.*$/, "") : seen;
+  expect(page).toMatch(
     /^SECURITY NOTICE.*<<<EXTERNAL_UNTRUSTED.*row 1 of.*TRUNCATED.*<<<END_EXTERNAL_UNTRUSTED.*>>>$/s,
   );
-  expect(fullLog(seen)).toMatch(/^row 99 of.*$/m);
+  expect(fullLog(page)).toMatch(/^row 99 of.*$/m);
 });
 
 test("status says which patch the commands came through", async () => {
