@@ -1,13 +1,16 @@
+import fs from "node:fs";
 import { Command } from "commander";
 import { orNothing } from "../../src/errors.ts";
+import { auditFiles } from "../../src/events/audit.ts";
 import { readAudit } from "../../src/events/read-audit.ts";
 import type { AuditEntry } from "../../src/events/types.ts";
 import { count, printable, printableJson } from "../../src/printable.ts";
 import { loadSettings, settingsFile } from "../../src/settings/file.ts";
 import { wildcard } from "../../src/wildcard.ts";
-import { example, type GatewayOptions, profileOption, stateOf } from "../options.ts";
+import { aimedAt, example, type GatewayOptions, profileOption, stateOf } from "../options.ts";
 import { Refusal } from "../refusal.ts";
 import { clockOf } from "../report/page.ts";
+import { nothingRecorded } from "../report/report.ts";
 import { sinceOption } from "../report/since.ts";
 import { UNKNOWN } from "../report/tally.ts";
 import { say } from "../terminal.ts";
@@ -28,15 +31,24 @@ async function entriesWhere(state: string, isWanted: (entry: AuditEntry) => bool
   return entries;
 }
 
-async function list(state: string, { since, agent, json }: EventsOptions): Promise<void> {
+const agentOf = (entry: AuditEntry): string => String(entry.agent ?? UNKNOWN);
+
+/** A misspelt agent or profile must not read as a quiet night. */
+function whyNone(state: string, { since, agent }: EventsOptions, ofOthers: AuditEntry[]): string {
+  if (!auditFiles(state).some((file) => fs.existsSync(file))) return nothingRecorded(state);
+  if (ofOthers.length === 0) return `No events since ${clockOf(since)}.`;
+  const others = [...new Set(ofOthers.map(agentOf))].sort().join(", ");
+  return `No events of the agent ${agent} since ${clockOf(since)}. There are some of: ${others}.`;
+}
+
+async function list(state: string, options: EventsOptions): Promise<void> {
+  const { since, agent, json } = options;
   const isAgent = wildcard(agent ?? "*");
-  const entries = await entriesWhere(
-    state,
-    (entry) => Date.parse(entry.time) >= since.getTime() && isAgent(String(entry.agent ?? UNKNOWN)),
-  );
+  const ofAll = await entriesWhere(state, (entry) => Date.parse(entry.time) >= since.getTime());
+  const entries = ofAll.filter((entry) => isAgent(agentOf(entry)));
   if (json) say(printableJson(entries, 2));
   else if (entries.length > 0) say(entries.map(lineOf).join("\n"));
-  else say(printable(`No events${agent === undefined ? "" : ` of the agent ${agent}`} since ${clockOf(since)}.`));
+  else say(printable(aimedAt(options, whyNone(state, options, ofAll))));
 }
 
 async function show(state: string, id: string, { json }: EventsOptions): Promise<void> {

@@ -3,7 +3,8 @@ import fs from "node:fs";
 import { sentenceOf } from "../../src/events/sentence.ts";
 import type { AuditEntry } from "../../src/events/types.ts";
 import type { Json } from "../../src/json.ts";
-import { printable, printableJson } from "../../src/printable.ts";
+import { STOCK_COMMAND_BYTES } from "../../src/openclaw/exec.ts";
+import { printable, printableJson, withCommas } from "../../src/printable.ts";
 import { clockOf } from "../report/page.ts";
 import { paint } from "../terminal.ts";
 
@@ -29,11 +30,17 @@ export function eventPage({ excerpt, setting, ...entry }: FullEntry, settingsFil
   const { version: _, id: __, ...fields } = entry;
   const part = (title: string, lines: string[]): string[] => ["", paint("bold", printable(title)), ...lines];
   const quoted = excerpt?.split("\n").map((line) => `  | ${printable(line.replaceAll("\t", "  "))}`) ?? [];
-  const place = setting?.agents ? ", as the first entry of `agents`" : "";
+  const isOverStock = entry.event === "cap" && entry.tier === "process" && entry.bytes > STOCK_COMMAND_BYTES;
+  const advice = [
+    `  ${printableJson(setting ?? {})}`,
+    ...(isOverStock
+      ? [`  The gateway itself passes on about ${withCommas(STOCK_COMMAND_BYTES)} bytes of it at most.`]
+      : []),
+  ];
   return [
     lineOf(entry),
     ...part("Evidence", fieldLines(fields)),
     ...(excerpt ? part(EXCERPTS[entry.event] ?? "The end of its output", quoted) : []),
-    ...(setting ? part(`To let it pass, put this in ${settingsFile}${place}`, [`  ${printableJson(setting)}`]) : []),
+    ...(setting ? part(`To let it pass, merge this into ${settingsFile}, where a list replaces a list`, advice) : []),
   ];
 }

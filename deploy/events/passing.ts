@@ -3,21 +3,28 @@ import type { AuditEntry, CapEvent } from "../../src/events/types.ts";
 import type { Json } from "../../src/json.ts";
 import { STOCK_COMMAND_BYTES } from "../../src/openclaw/exec.ts";
 import { overlay } from "../../src/settings/agents.ts";
+import { capOf } from "../../src/settings/cap-limits.ts";
 import { entryOfAgent, type Settings, settingsFor } from "../../src/settings/schema.ts";
+import { mostWhole } from "../../src/truncate/ends.ts";
 
 const KB = 1024;
 
+type Exceptions = { match: string }[];
+
 /** An exception goes first, since the first that matches counts, and the others stay, since a list replaces a list. */
-function observing(model: string | undefined, { models }: { models: { match: string }[] }): Json {
-  if (!model) return { mode: "observe" };
-  return { models: [{ match: model, mode: "observe" }, ...models.filter(({ match }) => match !== model)] };
-}
+const ahead = (exception: Json, others: Exceptions): Exceptions => [
+  exception,
+  ...others.filter(({ match }) => match.trim().toLowerCase() !== exception.match.toLowerCase()),
+];
+
+const observing = (model: string | undefined, { models }: { models: Exceptions }): Json =>
+  model ? { models: ahead({ match: model, mode: "observe" }, models) } : { mode: "observe" };
 
 function uncapped({ tier, tool, bytes }: CapEvent, { caps }: Settings): Json {
   // A request's result may have been cut for its batch or its age, which no limit of its own would have prevented.
   if (tier !== "process" || bytes > STOCK_COMMAND_BYTES) return { exempt: [...new Set([...caps.exempt, tool])] };
-  // With room for the gateway's status line.
-  const limit = (Math.ceil(bytes / KB) + 1) * KB;
+  // With room for the gateway's status line. A limit that is set holds for every command, so it must take from none.
+  const limit = Math.max((Math.ceil(bytes / KB) + 1) * KB, mostWhole(capOf("sourceCommand", caps)).bytes);
   const countsLines = caps.preset === "strict" || caps.exec.lines !== undefined;
   return { exec: { bytes: limit, ...(countsLines && { lines: limit }) } };
 }
@@ -31,9 +38,10 @@ function changeFor(entry: AuditEntry, settings: Settings): Json {
   return { watchdog: { [rule]: { action: "report" } } };
 }
 
-/** For the event's agent alone, if that is known. Its entry takes over from one that matches it now. */
+/** To be merged into the settings file. It is for the event's agent alone, if that is known, and keeps what that has. */
 export function passingSetting(entry: AuditEntry, settings: Settings): Json {
   const change = changeFor(entry, settingsFor(settings, entry.agent));
   if (!change || !entry.agent) return change;
-  return { agents: [overlay({ ...entryOfAgent(settings, entry.agent), match: entry.agent }, change)] };
+  const own = overlay({ ...entryOfAgent(settings, entry.agent), match: entry.agent }, change);
+  return { agents: ahead(own, settings.agents) };
 }

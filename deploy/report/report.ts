@@ -8,6 +8,9 @@ import { clockOf, pageOf } from "./page.ts";
 import { sinceOption } from "./since.ts";
 import { addEntry, emptyTally } from "./tally.ts";
 
+export const nothingRecorded = (state: string): string =>
+  `Nothing is recorded in ${auditFile(state)}. To see whether the guard is live: llm-stream-guard status`;
+
 async function report(options: GatewayOptions & { since: Date; json?: boolean }): Promise<void> {
   const { since } = options;
   const state = stateOf(options);
@@ -20,8 +23,7 @@ async function report(options: GatewayOptions & { since: Date; json?: boolean })
 
   const page = pageOf(tally, from, new Date());
   const title = `LLM Stream Guard since ${clockOf(from)}${from === since ? "" : ", where the audit log begins"}`;
-  const empty = `Nothing is recorded in ${auditFile(state)}. To see whether the guard is live: llm-stream-guard status`;
-  say(paint("bold", title), ...(page.length > 0 ? page : [printable(aimedAt(options, empty))]));
+  say(paint("bold", title), ...(page.length > 0 ? page : [printable(aimedAt(options, nothingRecorded(state)))]));
   if (unreadableLines > 0) say("", `Left out: ${count(unreadableLines, "unreadable line")} of the audit log.`);
 }
 

@@ -13,6 +13,12 @@ function named(text: unknown, fallback = "unknown"): string {
   return plain.length > MAX_NAME_CHARS ? `${plain.slice(0, MAX_NAME_CHARS).toWellFormed()}...` : plain;
 }
 
+/** Throws for a value that this release doesn't know, so that no sentence has a hole. */
+function wordsFor<Key extends string>(key: Key, words: Record<Key, string>): string {
+  if (!Object.hasOwn(words, key)) throw new Error(`no words for ${key}`);
+  return words[key];
+}
+
 const CHANNELS = { text: "reply", thinking: "reasoning", "tool-args": "tool call" };
 
 const AFTER_LOOP = {
@@ -41,20 +47,20 @@ const DEATHS: Record<FatalEvent["reason"], string> = {
 };
 
 function runaway(event: RunawayEvent): string {
-  const did = {
+  const did = wordsFor(event.rule, {
     "poison-pill": `spun for ${event.seconds} s at ${event.cpuPercent}% CPU`,
     "memory-leak": `grew steadily by ${event.growthMb} MB`,
     "out-of-memory": "was about to use up the memory",
     "disk-full": "was about to fill the disk",
     "process-limit": "was about to use up the limit on processes",
-  }[event.rule];
+  });
   const what = `${named(event.program)} (PID ${event.processId}), which ${did}`;
   return {
     killed: `Killed ${what}`,
     survived: `Could not kill all of ${what}`,
     contained: `Lowered the priority of ${what}`,
     observed: `Would have ${event.action === "contain" ? "lowered the priority of" : "killed"} ${what}`,
-    reported: `Spared ${what}: ${REPRIEVES[event.reprieve ?? "setting"]}`,
+    reported: `Spared ${what}: ${wordsFor(event.reprieve ?? "setting", REPRIEVES)}`,
   }[event.outcome];
 }
 
@@ -63,7 +69,7 @@ function deedOf(event: AuditEvent): string | undefined {
   const model = named("model" in event ? event.model : undefined, "a model");
   switch (event.event) {
     case "loop":
-      return `${cut} the looping ${CHANNELS[event.channel]} of ${model} after ${count(event.chars, "character")}${AFTER_LOOP[event.outcome]}`;
+      return `${cut} the looping ${wordsFor(event.channel, CHANNELS)} of ${model} after ${count(event.chars, "character")}${wordsFor(event.outcome, AFTER_LOOP)}`;
     case "recovered":
       return `Got a good reply from ${model} on asking again`;
     case "silence":
@@ -86,7 +92,7 @@ function deedOf(event: AuditEvent): string | undefined {
     case "crash-loop":
       return `The gateway started again after a crash ${count(event.restarts, "time")} within ${event.seconds} s`;
     case "fatal":
-      return `OpenClaw (PID ${event.processId}) ${DEATHS[event.reason]}`;
+      return `OpenClaw (PID ${event.processId}) ${wordsFor(event.reason, DEATHS)}`;
     case "test":
       return "This is a test of the alert command";
     case "fault":

@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { capToolResult } from "../../src/index.ts";
+import { overlay } from "../../src/settings/agents.ts";
 import { parseSettings } from "../../src/settings/parse.ts";
 import { settingsFor } from "../../src/settings/schema.ts";
 import { inGateway, seq } from "../support/commands.ts";
@@ -82,6 +84,34 @@ test("a setting is valid, is for its agent alone, and keeps what that agent had"
     watchdog: { memoryLeak: { action: "report" } },
     caps: { preset: "strict" },
   });
+});
+
+test("merged into the file, a setting leaves the other agents theirs, and its own agent one entry", async () => {
+  const agents = [
+    { match: "main", mode: "observe" },
+    { match: "Coder", caps: { preset: "strict" } },
+  ];
+  const [{ setting }] = await withEvents({ agents }).json("events", "0000000d");
+  expect(overlay({ agents }, setting).agents).toEqual([
+    { match: "coder", caps: { preset: "strict" }, watchdog: { memoryLeak: { action: "report" } } },
+    agents[0],
+  ]);
+});
+
+test("the limit that lets one output pass cuts none that passed before", async () => {
+  const cap = { id: "0a", event: "cap", outcome: "cut", tier: "process", tool: "exec", bytes: 17_000, keptOutBytes: 9 };
+  const log = line(1, cap) + line(1, { ...cap, id: "0b", bytes: 900_000 });
+  const { guard } = newInstall({ stateFiles: { "llm-stream-guard/audit.jsonl": log } });
+  const [{ setting }] = JSON.parse((await guard(["events", "0a", "--json"])).stdout);
+  const diff = { tool: "exec", args: { command: "git diff" }, text: seq(1, 6000) };
+  expect([capToolResult(diff).isCut, capToolResult(diff, setting.caps).isCut]).toEqual([false, false]);
+  expect((await guard(["events", "0b"])).stdout).toContain("The gateway itself passes on");
+});
+
+test("a misspelt agent or profile doesn't read as a quiet night", async () => {
+  const { guard } = withEvents();
+  expect((await guard(["events", "--agent", "codr"])).stdout).toContain("There are some of: coder, main, unknown.");
+  expect((await guard(["events", "--profile", "wrk"])).stdout).toMatch(/^Nothing is recorded in .*openclaw-wrk/);
 });
 
 test.each([

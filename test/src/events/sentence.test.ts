@@ -29,6 +29,8 @@ test.each([
     "The guard had a fault in an incident: EACCES: denied, open 'x.md'.",
   ],
   [{ event: "redline", resource: "disk", percent: 93, folder: "/home/me" }, "The host's disk use reached 93%."],
+  [{ event: "loop", outcome: "later", channel: "text", chars: 9 }, "Recorded an event of the kind loop."],
+  [{ event: "runaway", outcome: "killed", rule: "later" }, "Recorded an event of the kind runaway."],
   [{ event: "later" }, "Recorded an event of the kind later."],
   [{ event: "loop" }, "Recorded an event of the kind loop."],
 ])("%j", (entry, sentence) => expect(sentenceOf(entry)).toBe(sentence));
