@@ -1,6 +1,8 @@
 // The report as the terminal shows it.
+
 import fs from "node:fs";
 import { printable, size, withCommas } from "../../src/printable.ts";
+import { sum } from "../../src/sum.ts";
 import { paint } from "../terminal.ts";
 import { type Day, type Deeds, dayOf, type Tally, UNKNOWN } from "./tally.ts";
 
@@ -68,7 +70,7 @@ function byAgent(agents: Deeds["agents"]): string[] {
 
 function deedsPage(deeds: Deeds, isObserved: boolean, host: string[][] = []): string[] {
   const { loops, output, kills, contained, crashLoops } = deeds;
-  const bytes = Object.values(output).reduce((sum, row) => sum + row.keptOutBytes, 0);
+  const bytes = sum(Object.values(output), (row) => row.keptOutBytes);
   const estimate = `  Estimate: ${withCommas(Math.round(bytes / BYTES_PER_TOKEN))} tokens, at ${BYTES_PER_TOKEN} bytes each.`;
   const killed = counted(kills, (rule) => `${isObserved ? "would kill" : "killed"}: ${rule}`);
   const slowed = counted(contained, (rule) => `${isObserved ? "would contain" : "contained"}: ${rule}`);

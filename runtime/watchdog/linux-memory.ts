@@ -1,6 +1,7 @@
+import { sum } from "../../src/sum.ts";
 import { figure, readText } from "../../src/system/proc.ts";
 import type { Gauge } from "../../src/watchdog/sample.ts";
-import { percentOf, sum } from "../../src/watchdog/sample.ts";
+import { percentOf } from "../../src/watchdog/sample.ts";
 import { findCgroups, limitIn } from "./linux-cgroups.ts";
 
 /** The files of the two cgroup versions, and the lines of memory.stat that count what the kernel can take back. */

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import { markIn } from "../../src/store/mark.ts";
+import { sum } from "../../src/sum.ts";
 import { isAlive } from "../../src/system/identity.ts";
 import * as procfs from "../../src/system/proc.ts";
 import { meansSpare } from "../../src/watchdog/lineage.ts";
@@ -107,7 +108,7 @@ export function createLinux(root = ""): System {
     cpuTimes() {
       // user, nice, system, idle, iowait, irq, softirq, steal. The guests' times that follow are in `user` already.
       const times = (procfs.readText(`${proc}/stat`) ?? "").split(/\s+/, 9).slice(1).map(Number);
-      const total = times.reduce((sum, time) => sum + time, 0);
+      const total = sum(times);
       return { total, busy: total - (times[3] ?? 0) - (times[4] ?? 0) };
     },
     memory: createMemoryGauge(root),

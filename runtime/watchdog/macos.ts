@@ -1,6 +1,7 @@
 import os from "node:os";
 import path from "node:path";
 import { markIn } from "../../src/store/mark.ts";
+import { sum } from "../../src/sum.ts";
 import { keyOf } from "../../src/system/identity.ts";
 import { parsePs, runPs } from "../../src/system/ps.ts";
 import { meansSpare } from "../../src/watchdog/lineage.ts";
@@ -66,8 +67,8 @@ export function createMacos(ps: (args: string[]) => string = runPs): System {
     },
     cpuTimes() {
       const times = os.cpus().map((cpu) => cpu.times);
-      const busy = times.reduce((sum, { user, nice, sys, irq }) => sum + user + nice + sys + irq, 0);
-      return { busy, total: times.reduce((sum, { idle }) => sum + idle, busy) };
+      const busy = sum(times, ({ user, nice, sys, irq }) => user + nice + sys + irq);
+      return { busy, total: busy + sum(times, ({ idle }) => idle) };
     },
     // `os.freemem()` leaves out the cache here, so a healthy Mac would always be at the redline.
     memory: () => undefined,

@@ -1,4 +1,5 @@
 // Tells source and documents, which an agent reads in order to edit or follow them, from logs and data.
+import { sum } from "../sum.ts";
 import { onTerminal } from "../truncate/terminal.ts";
 import { printedBy } from "./printed.ts";
 
@@ -31,7 +32,7 @@ function isRecords(text: string): boolean {
     counts.set(start, (counts.get(start) ?? 0) + 1);
   }
   const common = [...counts.values()].sort((a, b) => b - a).slice(0, COMMON_STARTS);
-  return common.reduce((total, count) => total + count, 0) > 0.8 * lines.length;
+  return sum(common) > 0.8 * lines.length;
 }
 
 export const isSourceFile = (file: string, text: string): boolean =>

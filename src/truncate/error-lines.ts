@@ -1,7 +1,7 @@
 // Picks the few lines that are worth rescuing from what a cut leaves out.
 import { characterEdge, NEWLINE } from "./bytes.ts";
 import type { Grade } from "./error-words.ts";
-import { GRADES, GRAVE_HINT, gradeOf, HINT, kindOf } from "./error-words.ts";
+import { GRADES, GRAVE_HINT, gradeOf, HINT, likenessOf } from "./error-words.ts";
 import { safeEnd, safeStart } from "./secrets.ts";
 import { onTerminal } from "./terminal.ts";
 
@@ -53,7 +53,7 @@ export function createErrorSearch(): ErrorSearch {
   function judge(text: string, line: () => number, orElse?: { grade: Grade; at: number }): void {
     const { grade, at = 0 } = gradeOf(text) ?? orElse ?? {};
     if (!grade || found[grade].size >= MAX_ERROR_LINES) return;
-    const kind = kindOf(text.trim());
+    const kind = likenessOf(text.trim());
     const shown = found[grade].has(kind) ? "" : orElse ? text : excerpt(text, at);
     if (shown) found[grade].set(kind, { line: line(), text: shown });
   }

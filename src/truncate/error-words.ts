@@ -47,5 +47,5 @@ export function gradeOf(line: string): { grade: Grade; at: number } | undefined 
 }
 
 /** The same for lines that differ only in times, counts and ids. A number that ends a name, as in TS2322, counts. */
-export const kindOf = (line: string): string =>
+export const likenessOf = (line: string): string =>
   line.replace(/\w+/g, (word) => (/^\d|\d[a-z]|^[\da-f]{4,}$/i.test(word) ? "0" : word));

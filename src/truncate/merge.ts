@@ -1,4 +1,5 @@
 // Cuts output that the process tier has cut already: its notices become one, which points to the same full log.
+import { sum } from "../sum.ts";
 import { countNewlines, NEWLINE } from "./bytes.ts";
 import { emptyEnd, growHead, type Limit, markSplit, splitLimit, takeTail } from "./ends.ts";
 import { createErrorSearch } from "./error-lines.ts";
@@ -6,7 +7,6 @@ import type { EarlierCut } from "./notice.ts";
 import { joinCut, noticeFor } from "./notice.ts";
 
 const linesIn = (part: Buffer): number => countNewlines(part) + (part.length > 0 && part.at(-1) !== NEWLINE ? 1 : 0);
-const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 
 export function mergeCuts(
   { parts, gaps, kept }: EarlierCut,

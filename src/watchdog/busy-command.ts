@@ -1,12 +1,13 @@
 // poison-pill for a command as a whole: it wants a core, and nothing that it does reaches past it.
 
 import type { Rules } from "../settings/watchdog.ts";
+import { sum } from "../sum.ts";
 import { isHalfIdle } from "./poison-pill.ts";
 import type { Interval } from "./progress.ts";
 import type { Evidence, Span } from "./rules.ts";
 import { evidenceIn, lastSpan } from "./rules.ts";
 import type { Measured, Usage } from "./sample.ts";
-import { percentOf, sum } from "./sample.ts";
+import { percentOf } from "./sample.ts";
 
 /** A process is one of those that burn the core if it, with its ended children, has this share of the command's time. */
 const BURNER_SHARE = 0.1;

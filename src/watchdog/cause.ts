@@ -1,6 +1,7 @@
 // Which of the agent's processes is using up what the host is short of, if one is.
 
 import { commandIn } from "../openclaw/exec.ts";
+import { sum } from "../sum.ts";
 import { keyOf } from "../system/identity.ts";
 import { noTotals } from "./busy-command.ts";
 import { gaugeKey } from "./margins.ts";
@@ -8,7 +9,6 @@ import { hasLoop, isShell } from "./programs.ts";
 import type { Finding } from "./rules.ts";
 import { evidenceIn } from "./rules.ts";
 import type { AgentProcess, Gauge, Measured, MeasuredCommand, Usage, WrittenFile } from "./sample.ts";
-import { sum } from "./sample.ts";
 import { ancestry } from "./victims.ts";
 
 /** A command is the cause only if it took at least this share of what went. */
@@ -58,7 +58,7 @@ function diskUse({ device }: Gauge, lost: number, now: MeasuredCommand, earlier:
   const filesOf = (usage: Usage): WrittenFile[] => usage.io?.writing.filter((file) => file.device === device) ?? [];
   const bytesIn = (command?: MeasuredCommand): number => {
     const files = command?.members.flatMap(({ usage }) => filesOf(usage)) ?? [];
-    return sum([...new Map(files.map(({ inode, bytes }) => [inode, bytes])).values()], Number);
+    return sum([...new Map(files.map(({ inode, bytes }) => [inode, bytes])).values()]);
   };
   const hasPrinted = (now.record?.printedAt ?? 0) > (earlier?.record?.printedAt ?? 0);
 

@@ -1,9 +1,10 @@
 // Whether a process, or a command as a whole, is getting anywhere.
 
+import { sum } from "../sum.ts";
 import { isShell, pumpsInVain } from "./programs.ts";
 import type { Span } from "./rules.ts";
 import type { AgentProcess, Io, Measured, MeasuredCommand, Usage } from "./sample.ts";
-import { percentOf, sum } from "./sample.ts";
+import { percentOf } from "./sample.ts";
 
 /** An event loop wakes itself by writing this much to an eventfd and reading it back: 3 KB a second in a Node spinner. */
 const WAKE_UP_BYTES = 8;

@@ -136,7 +136,4 @@ export interface Gauge {
   device?: number;
 }
 
-export const sum = <T>(items: T[], amountOf: (item: T) => number): number =>
-  items.reduce((total, item) => total + amountOf(item), 0);
-
 export const percentOf = (part: number, whole: number): number => (whole > 0 ? (100 * part) / whole : 0);

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { makePipe, type OnChunk, type Reader, readPipe, readStreams } from "./pipe.ts";
 import type { ExecRequest } from "./request.ts";
-import { endTree, newMark } from "./tree.ts";
+import { endTree, newTreeVariable } from "./tree.ts";
 
 export interface RunResult {
   code: number | null;
@@ -57,7 +57,7 @@ function waitFor(child: ChildProcess, timeoutSeconds: number | undefined, mark: 
 /** Rejects when the command can't be started. `unwanted` says that nobody reads the output any more. */
 export async function run(request: ExecRequest, onChunk: OnChunk, unwanted: Promise<void>): Promise<RunResult> {
   const { command, args, timeoutSeconds } = request;
-  const mark = newMark();
+  const mark = newTreeVariable();
   const pipe = await makePipe();
   let child: ChildProcess | undefined;
   const stopForwarding = forwardSignals(() => child);

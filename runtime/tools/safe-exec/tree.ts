@@ -11,7 +11,7 @@ import { runningProcesses } from "../../../src/system/table.ts";
 const GRACE_MS = 2000;
 
 /** The name of a variable that the tree inherits, and by which its orphans are known. Nested runs each add their own. */
-export const newMark = (): string => `SAFE_EXEC_TREE_${process.pid}_${Date.now()}`;
+export const newTreeVariable = (): string => `SAFE_EXEC_TREE_${process.pid}_${Date.now()}`;
 
 /** The living members. `known` remembers them, since a child loses its parent as the tree is ended. */
 function members(root: number | undefined, mark: string, known: Set<string>): RunningProcess[] {
