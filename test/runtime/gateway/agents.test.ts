@@ -2,10 +2,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { overlay } from "../../../src/settings/agents.ts";
 import { incidentFiles } from "../../../src/store/incidents.ts";
 import { fullLog, seq } from "../../support/commands.ts";
 import { temporaryFolder, writeFiles } from "../../support/folders.ts";
 import { startProvider } from "../../support/provider.ts";
+import { LOOP } from "../../support/replies.ts";
 import { FORMS } from "../../support/tool-requests.ts";
 import { compute, spin, until, watchedInstall } from "../../support/watched.ts";
 
@@ -73,6 +75,43 @@ test("a link in a confined agent's workspace doesn't lead its log out", async ()
   fs.symlinkSync(outside, folder);
   expect(await exec("coder", "seq 1 9000")).toContain("nothing was kept");
   expect(fs.readdirSync(outside)).toEqual([]);
+});
+
+describe("the setting that `events ID` shows lets the same pass, for its agent alone", () => {
+  /** What the model was sent, and what came back. */
+  async function ask({ as }, agent, batches, text = "Fine.") {
+    const provider = await startProvider(() => ({ blocks: [{ text }] }));
+    onTestFinished(provider.stop);
+    const body = JSON.stringify({ ...FORMS.anthropic.build(batches), model: "org/M", stream: true });
+    const init = JSON.stringify({ method: "POST", body });
+    const reply = await as(agent, `fetch("${provider.url}/v1/messages", ${init}).then((r) => r.text())`);
+    return provider.requests.map(({ raw }) => raw).join() + reply;
+  }
+  async function circle(setup, agent) {
+    const failing = [{ name: "exec", args: { command: "make" }, text: "make: *** No rule to make target. Stop." }];
+    let seen = "";
+    for (let steps = 1; steps < 9; steps++) seen += await ask(setup, agent, Array(steps).fill(failing));
+    return seen;
+  }
+
+  test.for([
+    ["loop", (setup, agent) => ask(setup, agent, [], LOOP)],
+    ["stuck", circle],
+    ["cap", (setup, agent) => ask(setup, agent, [[{ name: "Browser", text: seq(1, 9000) }]])],
+    ["cap", ({ exec }, agent) => exec(agent, "seq 1 9000")],
+    ["runaway", ({ exec }, agent) => exec(agent, spin(6))],
+  ])("%s %#", async ([kind, provoke], { skip }) => {
+    skip(kind === "runaway" && process.platform !== "linux");
+    const GUARDED = /LLM Stream Guard|TRUNCATED/;
+    const settings = { agents: [{ match: "*", breaker: { retries: 0 } }] };
+    const before = await withAgents(settings);
+    expect(await provoke(before, "coder")).toMatch(GUARDED);
+    const { id } = await until(() => before.install.events(kind)[0]);
+    const [{ setting }] = JSON.parse((await before.install.guard(["events", id, "--json"])).stdout);
+    const after = await withAgents(overlay(settings, setting));
+    expect(await provoke(after, "coder")).not.toMatch(GUARDED);
+    expect(await provoke(after, "main")).toMatch(GUARDED);
+  });
 });
 
 describe.runIf(process.platform === "linux")("the watchdog", () => {
