@@ -9,12 +9,22 @@ const CONTEXT_HEADER = "OpenClaw runtime context ";
 export const carriesImages = (text: string): boolean =>
   /^(?:(?:Attached i|I)mage\(s\) from tool result|Tool result image:)/.test(text);
 
+const CLEARED = /^\[[^\]\n]{0,40}\b(?:cleared|removed|elided)\b[^\]\n]*\]$/;
+
+/** To save room the gateway puts one line in the place of an older result, or of its image. */
+export const isCleared = (result: string): boolean => CLEARED.test(result.slice(result.lastIndexOf("\n") + 1));
+
 /** For servers that refuse a user's message right after a result. */
 export const GATEWAY_BRIDGE = "I have processed the tool results.";
 
-/** Some protocols join messages, so the person's words may stand before or after the context. */
+const opensOwnText = (text: string): boolean =>
+  text.startsWith(CONTEXT_START) || text.startsWith(CONTEXT_HEADER) || carriesImages(text);
+
+/** Some protocols join messages, so the person's words may stand before a context, after one, or between two. */
 export function isGatewayMessage(text: string): boolean {
   const words = text.trim();
-  if (!words.startsWith(CONTEXT_START) && !words.startsWith(CONTEXT_HEADER) && !carriesImages(words)) return false;
-  return !words.includes(CONTEXT_START) || words.endsWith(CONTEXT_END);
+  if (!opensOwnText(words)) return false;
+  if (!words.includes(CONTEXT_START)) return true;
+  const parts = words.split(CONTEXT_END);
+  return parts.pop() === "" && parts.every((part) => opensOwnText(part.trimStart()));
 }

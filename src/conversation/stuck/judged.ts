@@ -3,12 +3,16 @@
 import { LRUCache } from "lru-cache";
 import type { RunCall } from "../../detect/stuck/step.ts";
 import type { Json } from "../../json.ts";
+import { isCleared } from "../../openclaw/turns.ts";
 import type { Work } from "../../work.ts";
-import type { AnsweredReply } from "./replies.ts";
+import { type AnsweredReply, imageAt } from "./replies.ts";
 import { createStuckWatch, type Due, type StuckLimits, type StuckWatch } from "./watch.ts";
 
-/** Some twenty full contexts, in characters. A turn that nobody has asked about for an hour is let go. */
-export const REMEMBERED = { max: 2000, maxSize: 16_000_000, ttl: 3_600_000, ttlAutopurge: true };
+/**
+ * Some twenty full contexts, in characters. A turn that nobody has asked about for an hour is let go when another
+ * begins. A timer would keep alive all that the gateway had in its async context, which no size accounts for.
+ */
+export const REMEMBERED = { max: 2000, maxSize: 16_000_000, ttl: 3_600_000 };
 
 interface JudgedTurn {
   watch: StuckWatch;
@@ -44,6 +48,9 @@ function isSameStep(known: RunCall[], calls: RunCall[] = []): boolean {
   );
 }
 
+/** Results that were cleared all read the same, whatever they said. Like an image, one makes its step new. */
+const isUnseen = ({ result }: RunCall): boolean => isCleared(String(result));
+
 export const charsOf = (calls: RunCall[]): number =>
   calls.reduce((sum, { args, result }) => sum + String(result).length + (JSON.stringify(args)?.length ?? 0), 1);
 
@@ -55,6 +62,7 @@ export function createJudge(): JudgeTurn {
   return function* (name, turn, limits) {
     const key = `${limits.warnAfter} ${limits.endAfter} ${name}`;
     const known = remembered.get(key);
+    if (!known) remembered.purgeStale();
     // While it grows, no other request may find it.
     remembered.delete(key);
     const judged: JudgedTurn = known?.steps.every((calls, place) => isSameStep(calls, turn[place]?.calls))
@@ -62,7 +70,7 @@ export function createJudge(): JudgeTurn {
       : { watch: createStuckWatch(limits), steps: [], dues: new Map(), chars: 1 };
     const isNew = turn.length > judged.steps.length;
     for (const { calls } of turn.slice(judged.steps.length)) {
-      const due = judged.watch({ calls });
+      const due = judged.watch({ calls: calls.some(isUnseen) ? [...calls, imageAt(judged.steps.length)] : calls });
       // Only the latest ending can still be acted on.
       if (judged.dues.get(judged.steps.length - 1)?.action === "end") judged.dues.delete(judged.steps.length - 1);
       if (due) judged.dues.set(judged.steps.length, due);

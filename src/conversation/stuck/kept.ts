@@ -6,28 +6,35 @@ import type { AnsweredReply, EarlierSteps } from "./replies.ts";
 
 export interface KeptTurns {
   /** What came before a request that opens with results. */
-  before(steps: Step[]): EarlierSteps | undefined;
+  before(steps: Step[], session?: string): EarlierSteps | undefined;
   /** Returns the listener for the calls in the response to a request, whose turn has these replies. */
-  follow(steps: Step[], replies: AnsweredReply[], chars: number): (call: ToolCall) => void;
+  follow(steps: Step[], replies: AnsweredReply[], chars: number, session?: string): (call: ToolCall) => void;
 }
 
 const firstAnswered = (steps: Step[]): string =>
   steps.find(({ calls, results }) => calls || results)?.results?.[0]?.id ?? "";
 
+/** Some servers number their calls, so an id alone may be another conversation's too. */
+const keyOf = (session: string | undefined, id = ""): string => `${session} ${id}`;
+
 export function createKeptTurns(): KeptTurns {
   const byCall = new LRUCache<string, EarlierSteps>(REMEMBERED);
   return {
-    before: (steps) => byCall.get(firstAnswered(steps)),
-    follow(steps, replies, chars) {
-      const answered = firstAnswered(steps);
+    before: (steps, session) => byCall.get(keyOf(session, firstAnswered(steps))),
+    follow(steps, replies, chars, session) {
+      const answered = keyOf(session, firstAnswered(steps));
+      if (replies.length === 0) byCall.purgeStale();
       // Without `last`, which would keep the request alive.
       const earlier: EarlierSteps = { replies: replies.map(({ id, calls }) => ({ id, calls })), calls: [] };
       return (call) => {
         if (!call.id) return;
         // The request has got through, and won't be sent again.
-        for (const { id = "" } of byCall.get(answered)?.calls ?? []) byCall.delete(id);
+        if (earlier.calls.length === 0)
+          for (const { id } of byCall.get(answered)?.calls ?? []) byCall.delete(keyOf(session, id));
         earlier.calls.push(call);
-        byCall.set(call.id, earlier, { size: (earlier.calls.length === 1 ? chars : 1) + call.args.length });
+        byCall.set(keyOf(session, call.id), earlier, {
+          size: (earlier.calls.length === 1 ? chars : 1) + call.args.length,
+        });
       };
     },
   };

@@ -42,7 +42,7 @@ export function createStuckPass(): StuckPass {
   return function* (conversation, policy) {
     const { isObserving, session } = policy;
     const steps = conversation.steps();
-    const past = turnsOf(steps, kept.before(steps));
+    const past = turnsOf(steps, kept.before(steps, session));
     const current = past.pop() ?? [];
     const nameOf = (turn: AnsweredReply[], place: number): string => `${session} ${place} ${turn[0]?.id}`;
     let isEdited = false;
@@ -54,7 +54,7 @@ export function createStuckPass(): StuckPass {
 
     const { dues, isNew, chars } = yield* judge(nameOf(current, past.length), current, policy);
     if (!isObserving && addNotes(current, dues)) isEdited = true;
-    if (conversation.isKept) conversation.onCall = kept.follow(steps, current, chars);
+    if (conversation.isKept) conversation.onCall = kept.follow(steps, current, chars, session);
     const due = dues.get(current.length - 1);
     if (!due || (due.action === "end" && conversation.isStructured)) return isEdited;
 

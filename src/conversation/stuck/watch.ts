@@ -8,6 +8,8 @@ import { endingFor, listRepeated, noteFor } from "./words.ts";
 const LONG_WAIT_STEPS = 30;
 /** After this many steps with no repeat the model has taken the note, and a new circle gets a new one. */
 const RECOVERY_STEPS = 5;
+/** So many doubtful repeats count as one. By default that ends a run after 31 calls; OpenClaw's own breaker takes 30. */
+const DOUBTFUL_REPEATS = 5;
 
 export interface StuckLimits {
   warnAfter: number;
@@ -30,7 +32,7 @@ const DEFAULT_LIMITS: StuckLimits = { warnAfter: DEFAULT_REPEATS, endAfter: DEFA
 
 export function createStuckWatch({ warnAfter, endAfter }: StuckLimits = DEFAULT_LIMITS): StuckWatch {
   const tracker = createTracker(warnAfter);
-  /** Since the note: repeats less new steps, and steps since the last repeat. */
+  /** Since the note: the weight of the repeats less that of the new steps, and steps since the last repeat. */
   let warned: { level: number; calm: number; hasEnded?: boolean } | undefined;
   let waits = 0;
   let hasToldWait = false;
@@ -43,7 +45,8 @@ export function createStuckWatch({ warnAfter, endAfter }: StuckLimits = DEFAULT_
       return { action: "warn", words: noteFor(verdict), verdict };
     }
     warned.calm = 0;
-    if (++warned.level < endAfter || endAfter === 0) return undefined;
+    warned.level += tracker.isDoubtful() ? 1 : DOUBTFUL_REPEATS;
+    if (warned.level < endAfter * DOUBTFUL_REPEATS || endAfter === 0) return undefined;
     const [verdict, isAgain] = [tracker.verdict("repeat"), warned.hasEnded];
     warned.hasEnded = true;
     return { action: "end", words: endingFor(verdict), verdict, isAgain };
@@ -52,7 +55,7 @@ export function createStuckWatch({ warnAfter, endAfter }: StuckLimits = DEFAULT_
   return (step) => {
     const standing = tracker.push(step);
     if (standing === "repeat") return onRepeat();
-    if (warned && standing === "new") warned.level = Math.max(0, warned.level - 1);
+    if (warned && standing === "new") warned.level = Math.max(0, warned.level - DOUBTFUL_REPEATS);
     if (warned && ++warned.calm >= RECOVERY_STEPS) warned = undefined;
     waits = standing === "wait" ? waits + 1 : 0;
     if (waits < LONG_WAIT_STEPS || hasToldWait) return undefined;

@@ -33,7 +33,7 @@ export function deedOf(verdict: StuckVerdict): string {
 export const noteFor = (verdict: StuckVerdict): string =>
   `[LLM Stream Guard: you are going round in circles. You ${deedOf(verdict)}. ` +
   "Do something different, or stop and tell the user what blocks you. " +
-  "If you are waiting for something, sleep before you look again. If you go on repeating, this run will be ended.]";
+  "If you are waiting for something, or repeat on purpose, sleep between the calls. If you go on repeating, this run will be ended.]";
 
 export const endingFor = (verdict: StuckVerdict): string =>
   `LLM Stream Guard ended this run, because it was going round in circles. The agent ${deedOf(verdict)}. ` +

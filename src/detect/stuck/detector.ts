@@ -23,6 +23,8 @@ export interface Tracker {
   /** A step stands as the best of its calls. */
   push(step: RunStep): Standing;
   isStuck(): boolean;
+  /** Whether healthy work makes repeats like those of the latest step too. */
+  isDoubtful(): boolean;
   /** What the latest steps of this standing did. */
   verdict(standing: Standing): StuckVerdict;
 }
@@ -33,17 +35,17 @@ export function createTracker(repeats: number): Tracker {
   const record = createHistory();
   const span = Math.floor(repeats / LEAST_SHARE);
   const latest: { standing: Standing; entries: Entry[] }[] = [];
-  let repeated = 0;
   return {
     push({ text, calls }) {
       const entries = calls?.length ? calls.map((call) => record(moveOfCall(call))) : [record(moveOfReply(text ?? ""))];
       const standing = BEST_FIRST.find((best) => entries.some((entry) => entry.standing === best)) ?? "new";
-      latest.push({ standing, entries });
-      if (standing === "repeat") repeated++;
-      if (latest.length > span && latest.shift()?.standing === "repeat") repeated--;
+      // Tries that got through in the end were no circle.
+      if (entries.some(({ gotThrough }) => gotThrough)) latest.length = 0;
+      if (latest.push({ standing, entries }) > span) latest.shift();
       return standing;
     },
-    isStuck: () => repeated >= repeats,
+    isStuck: () => latest.filter(({ standing }) => standing === "repeat").length >= repeats,
+    isDoubtful: () => latest.at(-1)?.entries.some(({ isDoubtful }) => isDoubtful) ?? false,
     verdict(standing) {
       const entries = latest.flatMap((step) => (step.standing === standing ? step.entries : []));
       const all = [...new Set(entries.map(({ series }) => series))].sort((a, b) => b.times - a.times);

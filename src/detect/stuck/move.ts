@@ -38,7 +38,8 @@ function withoutCaptions(args: Json): Json {
 export function moveOfCall({ name = "", args: given, result: answer = "", isError }: RunCall): Move {
   const args = withoutCaptions(typeof given === "string" ? (tryParse(given) ?? given) : (given ?? {}));
   const result = withoutRemarks(typeof answer === "string" ? answer : JSON.stringify(answer));
-  return { name, args, key: `${name}\0${keyOf(args)}`, result, hasFailed: isError || tellsOfFailure(result) };
+  const key = `${name}\0${keyOf(args)}`;
+  return { name, args, key, result, hasFailed: isError || tellsOfFailure(result, key) };
 }
 
 export const moveOfReply = (text: string): Move => ({ args: text, key: text.trim(), result: "", hasFailed: false });
@@ -53,8 +54,8 @@ export function hasSameResult(a: Move, b: Move): boolean {
   if (a.result === b.result) return true;
   // Noise changes a length only a little.
   if (Math.abs(a.result.length - b.result.length) > 16 + a.result.length / 16) return false;
-  a.steady ??= steadied(a.result);
-  b.steady ??= steadied(b.result);
+  a.steady ??= steadied(a.result, a.hasFailed);
+  b.steady ??= steadied(b.result, b.hasFailed);
   return a.steady === b.steady;
 }
 

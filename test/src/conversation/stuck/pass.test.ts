@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { conversationOf } from "../../../../src/conversation/conversation.ts";
 import { createStuckPass } from "../../../../src/conversation/stuck/pass.ts";
 import { atOnce } from "../../../../src/work.ts";
@@ -11,7 +11,7 @@ const other = (n) => [{ name: "exec", args: { command: `cat ${n}` }, text: `the 
 const NOTE =
   "[LLM Stream Guard: you are going round in circles. You called `exec cat a.conf` 6 times, with the same result. " +
   "Do something different, or stop and tell the user what blocks you. " +
-  "If you are waiting for something, sleep before you look again. If you go on repeating, this run will be ended.]";
+  "If you are waiting for something, or repeat on purpose, sleep between the calls. If you go on repeating, this run will be ended.]";
 const CONTEXT = "<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>\nThe time is 9:30.\n<<<END_OPENCLAW_INTERNAL_CONTEXT>>>";
 
 /** One running gateway. `send` takes a history, and `edit` changes its request first. */
@@ -60,7 +60,8 @@ describe.each(Object.entries(FORMS))("%s", (dialect, form) => {
   test("the gateway's context doesn't start a turn, and a word from the person does", () => {
     const endingAfter = (text) => gatewayFor(form).send(times(11), { edit: (list) => list.push(user(text)) }).ending;
     expect(endingAfter(CONTEXT)).toMatch(/^LLM Stream Guard ended this run.*`exec cat a.conf` 11 times/);
-    for (const text of ["Keep trying.", `${CONTEXT}\nKeep trying.`, `Keep trying.\n${CONTEXT}`])
+    expect(endingAfter(`${CONTEXT}\n${CONTEXT}`)).toBeDefined();
+    for (const text of ["Go.", `${CONTEXT}\nGo.`, `Go.\n${CONTEXT}`, `${CONTEXT}\nGo.\n${CONTEXT}`])
       expect(endingAfter(text)).toBeUndefined();
   });
 });
@@ -80,6 +81,29 @@ test("what is remembered of one run is not taken for another", () => {
   send(times(10));
   const varied = times(11).map(([call], n) => [{ ...call, args: { command: `cat ${n}` } }]);
   expect(send(varied)).toMatchObject({ isEdited: false, ending: undefined });
+});
+
+test("remembering a turn starts no timer, which would keep the request's async context alive", () => {
+  const timers = vi.spyOn(globalThis, "setTimeout");
+  onTestFinished(() => timers.mockRestore());
+  gatewayFor(completions).send(times(3));
+  expect(timers).not.toHaveBeenCalled();
+});
+
+test("two kept conversations whose calls have the same ids are told apart", () => {
+  const [pass, events] = [createStuckPass(), []];
+  function send(session, step, command) {
+    const input = step === 0 ? [] : [{ type: "function_call_output", call_id: `call_${step}`, output: TEXT }];
+    const conversation = { steps: () => FORMS["openai-responses"].traffic.steps({ input }), isKept: true };
+    const onEvent = ({ outcome }) => events.push(`${session} ${outcome}`);
+    atOnce(pass(conversation, { warnAfter: 5, endAfter: 5, session, onEvent }));
+    conversation.onCall({ id: `call_${step + 1}`, name: "exec", args: JSON.stringify({ command }) });
+  }
+  for (let step = 0; step <= 11; step++) {
+    send("healthy", step, `cat ${step}`);
+    send("stuck", step, "cat a.conf");
+  }
+  expect(events).toEqual(["stuck warned", "stuck ended"]);
 });
 
 test("a request that has its note gets no second one", () => {

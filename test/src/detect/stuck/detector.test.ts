@@ -44,8 +44,18 @@ describe("a run is stuck", () => {
     expect(judge((n) => (n % 4 === 3 ? sh(`ls ${n}`, `the files of folder ${n}`) : MISSING))?.after).toBe(7);
   });
 
+  test("when each round begins with another call that fails as the last did", () => {
+    const looks = [..."abcdefg"].map((name) => sh(name, `${name} has nothing on the matter`));
+    expect(judge((n) => [sh(`find ${n}`, "Too many results", true), ...looks])?.after).toBe(14);
+  });
+
   test("when it polls a job that doesn't exist", () => {
     expect(judge(() => call("jobs", { action: "poll", id: "a" }, "No session found for a"))?.after).toBe(6);
+  });
+
+  test("when it writes code that sleeps", () => {
+    const write = (n) => call("write", { path: "a.py", content: `import time\ntime.sleep(${n % 2})` }, "Done.");
+    expect(judge((n) => [write(n), TEST])?.after).toBe(10);
   });
 
   test("whatever the order, the form or the caption of the arguments", () => {
@@ -62,7 +72,7 @@ describe("a run is stuck", () => {
     ["a duration", (n) => `no route after ${n * 37}.5 ms (1m${n}s in all)`],
     ["a process id", (n) => `no route (pid ${4000 + n})`],
     ["a message's id", (n) => `{"ok":true,"messageId":"${n}"}`],
-    ["a UUID", (n) => `no route, 0b1c2d3e-0000-4000-8000-0000000000${10 + n}`],
+    ["a UUID", (n) => `no route found, 0b1c2d3e-0000-4000-8000-0000000000${10 + n}`],
     ["the file of a cut", (n) => `a\n... [TRUNCATED ${900 + n} bytes, full at /logs/${n}.log] ...\nz`],
     ["a note of the guard's", (n) => `no route${n % 2 ? `\n\n[LLM Stream Guard contained ping (PID ${n})]` : ""}`],
     [
@@ -86,6 +96,13 @@ describe("a run is left alone", () => {
     [
       "reruns five checks after each new edit",
       (n) => [edit(n, n + 1), ...["tsc", "lint", "build", "format"].map((name) => sh(name, "ok")), TEST],
+    ],
+    [
+      "looks up item after item, with the same chores whether it is found or not",
+      (n) => [
+        sh(`find ${n}`, `No such item: ${n}`, true),
+        ...[..."abcdefg"].map((name) => sh(name, `${name} is done`)),
+      ],
     ],
     ["pages by offset", (n) => call("read", { path: "a.log", offset: n * 50 }, "the same line\n".repeat(50))],
     ["pages with one call", (n) => call("next_page", {}, `Page ${n} of 90`)],

@@ -1,3 +1,5 @@
+import Anthropic from "@anthropic-ai/sdk";
+import { Ollama } from "ollama";
 import OpenAI from "openai";
 import { expect, onTestFinished, test } from "vitest";
 import { createStuckPass } from "../../../../src/conversation/stuck/pass.ts";
@@ -45,6 +47,19 @@ test.each([
   const { url, fetch } = await guardedBy(end);
   const response = await fetch(url + path, { method: "POST", body: '{"model":"m","stream":false}' });
   expect(await response.json()).toMatchObject(document);
+});
+
+test("the SDKs read an ending that is one document", async () => {
+  const { url, fetch } = await guardedBy(end);
+  const request = { model: "m", messages: [{ role: "user", content: "Go on." }] };
+  const openai = new OpenAI({ apiKey: "none", baseURL: `${url}/v1`, fetch });
+  const anthropic = new Anthropic({ apiKey: "none", baseURL: url, fetch });
+  expect([
+    (await openai.chat.completions.parse(request)).choices[0].message.content,
+    (await openai.responses.create({ model: "m", input: "Go on." })).output_text,
+    (await anthropic.messages.create({ ...request, max_tokens: 99 })).content[0].text,
+    (await new Ollama({ host: url, fetch }).chat(request)).message.content,
+  ]).toEqual(Array(4).fill(WORDS));
 });
 
 test("a request that was aborted gets no ending", async () => {

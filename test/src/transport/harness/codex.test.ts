@@ -51,9 +51,9 @@ test.each([
     [],
   ],
   ["one command in one folder", () => [command("git pull", "/repo")], ["turn/steer", "turn/interrupt T1"]],
-])("%s, 20 times, is stuck only if it is the same step", (_, itemsOf, expected) => {
+])("%s, 40 times, is stuck only if it is the same step", (_, itemsOf, expected) => {
   const { tell, asked } = started();
-  for (let step = 0; step < 20; step++) {
+  for (let step = 0; step < 40; step++) {
     for (const item of itemsOf(step)) tell("item/completed", "T1", { item });
     tell("thread/tokenUsage/updated", "T1");
   }
