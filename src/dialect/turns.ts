@@ -17,7 +17,8 @@ export const textIn = (content: Json): string =>
   typeof content === "string"
     ? content
     : listOf(content)
-        .flatMap((part) => (typeof part?.text === "string" ? part.text : []))
+        .filter((part) => typeof part?.text === "string")
+        .map((part) => part.text)
         .join("\n");
 
 /** The user's latest words. The gateway may follow them with a message of context, so a run of messages is one. */

@@ -1,18 +1,18 @@
 // Runs whose history the provider keeps, so that a request has only what is new.
-
-import fs from "node:fs";
 import { expect, test } from "vitest";
 import { releaseAt } from "../../src/openclaw/releases.ts";
 import { isNewer } from "../../src/version.ts";
 import { APP, useGateway } from "./gateway.ts";
+import { editConfig } from "./routes/replies.ts";
 
+const CAN_CONTINUE = !isNewer("2026.9.6", releaseAt(APP));
 const gateway = useGateway({
-  async prepare({ state, guard }) {
-    const file = `${state}/openclaw.json`;
-    const config = JSON.parse(fs.readFileSync(file, "utf8"));
-    config.models.providers["scripted-openai-responses"].models[0].compat = { supportsResponsesContinuation: true };
-    fs.writeFileSync(file, JSON.stringify(config));
-    await guard("deploy");
+  async prepare(gateway) {
+    editConfig(gateway, ({ models }) => {
+      const [model] = models.providers["scripted-openai-responses"].models;
+      if (CAN_CONTINUE) model.compat = { supportsResponsesContinuation: true };
+    });
+    await gateway.guard("deploy");
   },
 });
 const FAILING = { blocks: [{ tool: "exec", args: { command: "cat missing.conf" } }] };
@@ -21,8 +21,7 @@ const options = { dialect: "openai-responses", conversation: "kept" };
 
 const isNoted = ({ raw }) => raw.includes("You called `exec cat missing.conf` 6 times");
 
-// Earlier releases have no such setting.
-test.skipIf(isNewer("2026.9.6", releaseAt(APP)))(
+test.runIf(CAN_CONTINUE)(
   "a run that goes on by previous_response_id gets its note and its ending, and the next turn works",
   async () => {
     const { text, requests } = await gateway.turn([...Array(20).fill(FAILING), DONE], options);

@@ -58,13 +58,14 @@ export const charsOf = (calls: RunCall[]): number =>
 export type JudgeTurn = (name: string, turn: AnsweredReply[], limits: StuckLimits) => Work<Judgement>;
 
 export function createJudge(): JudgeTurn {
-  const remembered = new LRUCache<string, JudgedTurn>(REMEMBERED);
+  const remembered = new LRUCache<string, { turn?: JudgedTurn }>(REMEMBERED);
   return function* (name, turn, limits) {
     const key = `${limits.warnAfter} ${limits.endAfter} ${name}`;
-    const known = remembered.get(key);
-    if (!known) remembered.purgeStale();
-    // While it grows, no other request may find it.
-    remembered.delete(key);
+    const slot = remembered.get(key);
+    const known = slot?.turn;
+    // While it grows, no other request may find it. Deleting a cache's only entry would wipe all its arrays.
+    if (slot) slot.turn = undefined;
+    else remembered.purgeStale();
     const judged: JudgedTurn = known?.steps.every((calls, place) => isSameStep(calls, turn[place]?.calls))
       ? known
       : { watch: createStuckWatch(limits), steps: [], dues: new Map(), chars: 1 };
@@ -78,7 +79,7 @@ export function createJudge(): JudgeTurn {
       judged.chars += charsOf(calls);
       yield;
     }
-    remembered.set(key, judged, { size: judged.chars });
+    remembered.set(key, { turn: judged }, { size: judged.chars });
     return { dues: judged.dues, isNew, chars: judged.chars };
   };
 }
