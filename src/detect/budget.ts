@@ -4,6 +4,8 @@ import type { Signal } from "./verdict.ts";
 export const HEALTHY_SIGHTINGS = 3;
 /** A new word makes up for this many repeated characters: a report may say the same paragraph of each name. */
 export const NEW_WORD_CHARS = 600;
+/** And a new number, for this many. */
+export const NEW_NUMBER_CHARS = 128;
 
 /** Repeated text fills a budget, and other text drains it. */
 export abstract class Budget implements Signal {

@@ -93,18 +93,20 @@ function lastRun(text: string, view: View): RepeatRun | undefined {
   return isLoop ? run : undefined;
 }
 
-/** Random symbols and words repeat nothing, so only the detector knows where they began. */
-function nonsenseIn(text: string): RepeatRun | undefined {
+/** Only the detector knows where random symbols or words began, or a frame that it cut after a few copies. */
+function detectedIn(text: string): RepeatRun | undefined {
   // The verdict may have come with white space that has since been trimmed.
-  const { signal, onset = 0 } = createLoopDetector().push(text + text.slice(-TRAILER_CHARS)) ?? {};
+  const { signal, onset = 0 } = createLoopDetector({ preset: "eager" }).push(text + text.slice(-TRAILER_CHARS)) ?? {};
+  const isShortRun = signal === "template" && text.length - onset < 2 * SHORTEST_RUN.wording;
+  const isLoop = signal === "noise" || signal === "salad" || isShortRun;
   const surplus = Math.min(onset + KEPT_COPY_CHARS, text.length);
-  return signal === "noise" || signal === "salad" ? { start: onset, surplus, end: text.length } : undefined;
+  return isLoop ? { start: onset, surplus, end: text.length } : undefined;
 }
 
 /** A cut falls inside its loop, so repeats that ended earlier were healthy, and so is text before a quoted notice. */
 function loopAtEnd(text: string): RepeatRun | undefined {
   const [exact, loose] = [lastRun(text, "passage"), lastRun(text, "wording")];
-  return exact && !(loose && loose.start < exact.start - KEPT_COPY_CHARS) ? exact : (loose ?? nonsenseIn(text));
+  return exact && !(loose && loose.start < exact.start - KEPT_COPY_CHARS) ? exact : (loose ?? detectedIn(text));
 }
 
 /** Moves back to the latest end of a sentence or line, if one is near, and in any case to a whole character. */

@@ -7,11 +7,11 @@ const LAYOUTS = [
   "notation", // formulas, paths, JSON
   "figures", // numbers, drawings, blank forms
   "table",
+  "record", // short lines that often follow themselves
   "code", // in a fence or a file
-  "fencedProse", // long paragraphs there
   "data", // no letters, in a fence, a file or a table
 ] as const;
-export const [PROSE, RUN_ON, LINE, SHORT_LINE, NOTATION, FIGURES, TABLE, CODE, FENCED_PROSE, DATA] = [
+export const [PROSE, RUN_ON, LINE, SHORT_LINE, NOTATION, FIGURES, TABLE, RECORD, CODE, DATA] = [
   0, 1, 2, 3, 4, 5, 6, 7, 8, 9,
 ];
 
@@ -22,10 +22,14 @@ export const paces = (byName: Record<(typeof LAYOUTS)[number], number>): Float64
 // Where a line stops being verse, a list's item, a long line of code, and a paragraph.
 const SHORT_LINE_CHARS = 48;
 const LINE_CHARS = 128;
-const FENCED_PROSE_CHARS = 256;
+const PARAGRAPH_CHARS = 256;
 const RUN_ON_CHARS = 1000;
 /** This many words that follow only a space are prose, and so is a line's worth of text after them. */
 const PROSE_WORDS = 2;
+/** This many, outside a comment, are a sentence even in a fence. */
+const SENTENCE_WORDS = 4;
+/** A short line that comes back within this many characters follows itself. */
+const NEXT_LINE_CHARS = 56;
 /** Past this many characters without a letter, the text is numbers or a drawing. */
 const LETTERLESS_CHARS = 16;
 /** "## Step 12" numbers a heading. After more letters than this, a number is part of what the heading says. */
@@ -60,7 +64,12 @@ export class Layout {
   private isItem = false;
   private lineColons = 0;
   private logUntil = 0;
+  private recordUntil = 0;
   private speechUntil = 0;
+  private spacedWords = 0;
+  private sentenceUntil = 0;
+  private hasWords = false;
+  private gapUntil = 0;
 
   /** A file counts as fenced from end to end. */
   constructor(isFile: boolean) {
@@ -72,6 +81,8 @@ export class Layout {
     if (endsSentence && !this.isItem && !this.isFenced) this.speechUntil = at + LINE_CHARS;
     // Empty lines, with or without a carriage return, say nothing of the layout.
     if (at - this.lineStart > 2) this.lastLineChars = at - this.lineStart;
+    if (!this.hasWords) this.gapUntil = at + PARAGRAPH_CHARS;
+    this.hasWords = false;
     this.lineStart = at;
     this.lineLetters = 0;
     this.lineSymbols = 0;
@@ -102,12 +113,15 @@ export class Layout {
   /** Takes the character after a number. A time of day, such as 09:30:01, opens a line of a log. */
   endNumber(at: number, next: number): void {
     if (next === COLON && this.lineLetters < STAMP_LETTERS && ++this.lineColons === 2)
-      this.logUntil = at + FENCED_PROSE_CHARS;
+      this.logUntil = at + PARAGRAPH_CHARS;
   }
 
-  /** A log repeats as freely outside a fence as in one. */
-  withLogs(layout: number, at: number): number {
-    return at < this.logUntil ? CODE : layout;
+  /** A log repeats as freely outside a fence as in one. `distance` is that of the passage that ends at `at`. */
+  withLogs(layout: number, at: number, distance: number): number {
+    if (at < this.logUntil) return CODE;
+    if (layout === SHORT_LINE && distance <= NEXT_LINE_CHARS && this.lineLetters > 0)
+      this.recordUntil = at + LINE_CHARS;
+    return at < this.recordUntil ? RECORD : layout;
   }
 
   /** Whether lines here are whole sentences, as someone would say them, and no items of a list. */
@@ -121,12 +135,20 @@ export class Layout {
     return this.lineLetters === 0 && this.lineSymbols === 0 && LIST_MARKS.includes(next);
   }
 
+  /** Whether a number here stands alone in a table's first cell, where it only counts the rows. */
+  numbersARow(): boolean {
+    return this.isTable && this.lineLetters === 0 && this.lineSymbols === 1;
+  }
+
   /** Takes the next word and says which layout it is in. */
   of(end: number, size: number, letters: number): number {
+    this.hasWords = true;
     this.lineLetters += letters;
     this.letterless = letters > 0 ? 0 : this.letterless + size;
     this.plainWords = letters > 0 && size - letters <= 1 ? this.plainWords + 1 : 0;
     if (this.plainWords >= PROSE_WORDS) this.proseUntil = end + LINE_CHARS;
+    this.spacedWords = this.plainWords > 0 && size > letters ? this.spacedWords + 1 : 0;
+    if (this.spacedWords >= SENTENCE_WORDS && !this.isItem) this.sentenceUntil = end + PARAGRAPH_CHARS;
     if (this.underscores >= BLANK_UNDERSCORES) this.formUntil = end + LINE_CHARS;
     this.underscores = 0;
 
@@ -138,7 +160,11 @@ export class Layout {
     }
     if (this.letterless > LETTERLESS_CHARS) return this.isFenced || this.isTable ? DATA : FIGURES;
     const lineChars = Math.max(this.lastLineChars, end - this.lineStart);
-    if (this.isFenced) return isProse && lineChars >= FENCED_PROSE_CHARS ? FENCED_PROSE : CODE;
+    if (this.isFenced) {
+      // A log's lines may be sentences too, but it leaves no gaps between them.
+      const hasParagraphs = !this.isFile && end < this.sentenceUntil && end < this.gapUntil;
+      return hasParagraphs || (isProse && lineChars >= PARAGRAPH_CHARS) ? PROSE : CODE;
+    }
     if (this.isTable) return TABLE;
     if (end < this.formUntil) return FIGURES;
     if (lineChars < SHORT_LINE_CHARS) return SHORT_LINE;

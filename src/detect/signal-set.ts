@@ -80,7 +80,7 @@ export class SignalSet {
     const block = this.decode ? this.decode(raw) : raw;
     this.blank.take(block, offset);
     this.nesting.take(block, offset);
-    this.cycle.take(this.textBefore(), block, offset, this.reader.layout.isFenced);
+    this.cycle.take(this.textBefore(), block, offset);
     this.isCycling = this.cycle.owns(this.leash);
     this.reader.read(block, offset, this);
     this.noise.take(block, offset, this.reader.layout);
@@ -95,8 +95,8 @@ export class SignalSet {
   take(word: Word): void {
     const { recall } = this;
     const { layout } = this.reader;
-    word.layout = layout.withLogs(word.layout, word.end);
     recall.take(word);
+    word.layout = layout.withLogs(word.layout, word.end, recall.distance);
     this.salad.take(word, layout);
     this.template.take(word, recall);
     this.rut.take(word, recall, layout);

@@ -15,8 +15,10 @@ export interface Word {
   wording: number;
   /** A hash of its letters, or of the last two wide ones. */
   spelling: number;
-  /** Where the latest number ended, those of lists and headings aside. */
-  lastNumber: number;
+  /** Whether it is a number, and more than that of a list's item or a heading. */
+  isNumber: boolean;
+  /** A hash of such a number, unless it only counts a table's rows. Otherwise 0. */
+  figure: number;
   layout: number;
 }
 
@@ -52,7 +54,8 @@ export class WordReader {
     passage: 0,
     wording: 0,
     spelling: 0,
-    lastNumber: -1e6,
+    isNumber: false,
+    figure: 0,
     layout: 0,
   };
   private state = {
@@ -81,7 +84,8 @@ export class WordReader {
         layout.endNumber(offset + index, code);
         if (!layout.numbersAnItem(code)) {
           passage = ((passage << 1) + scatter(number)) | 0;
-          word.lastNumber = offset + index;
+          word.isNumber = true;
+          word.figure = layout.numbersARow() ? 0 : number;
         }
         wording = ((wording << 2) + ANY_NUMBER) | 0;
         number = 0;
@@ -97,6 +101,8 @@ export class WordReader {
         spelling = lastKind === WIDE ? lastCode : 0;
         word.layout = layout.of(word.end, size, letters);
         listener.take(word);
+        word.isNumber = false;
+        word.figure = 0;
         size = 0;
         letters = 0;
       }

@@ -62,10 +62,17 @@ export const LOOPS = {
   "a Thai phrase": endless(() => "ฉันต้องตรวจสอบไฟล์นี้อีกครั้ง"),
   "a paragraph": endless(() => `${sentences.slice(0, 5).join(" ")}\n\n`),
   "a long argument": endless(() => `${sentences.join(" ")}\n\n`),
+  "a whole page": endless(() => `${prose(3500, 4)}\n\n`),
   "empty table rows": endless(() => "|   |   |   |\n"),
   "a numbered list of three items": endless((index) => `${index + 1}. ${sentences[index % 3]}\n`),
   "numbered headings": endless((index) => `## Step ${index + 1}: Check again\n${sentences[0]}\n\n`),
   "a sentence with a counter": endless((index) => `Pass ${index + 1} found nothing, so I will look one more time. `),
+  "one long line of attempts": endless(
+    (index) =>
+      `${prose(340, 6)
+        .replace(/\s+/g, " ")
+        .replace(/(?:\S+ ){3}/g, `$&${index + 10} `)}. `,
+  ),
   "bare counting": endless((index) => `${index + 1}, `),
   "shuffled sentences": endless((_, { pick }) => `${pick(sentences)} `),
   "shuffled intentions": endless((_, { pick }) => `${pick(STARTS)} ${pick(DEEDS)}.${pick([" ", "\n"])}`),

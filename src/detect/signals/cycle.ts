@@ -3,8 +3,6 @@ import type { Signal } from "../verdict.ts";
 
 /** Longer than a rule, a padded cell or a number with a thousand zeros. */
 const FLOOD_CHARS = 1100;
-/** Code and data hold longer runs, such as a row of zeros, though not of one character. */
-const FENCED_FLOOD_CHARS = 2000;
 /** Identical lines are asked for by the hundred, and fill blank forms and grids. */
 const LINE_COPIES = 128;
 const MOST_LINES_CHARS = 4000;
@@ -30,7 +28,7 @@ export class Cycle implements Signal {
   private weight = 0;
 
   /** Takes the block that starts at `offset`, and the text before it, whose length is that of the longest unit. */
-  take(before: string, block: string, offset: number, isFenced: boolean): void {
+  take(before: string, block: string, offset: number): void {
     const text = before + block;
     if (this.period > 0 && text.startsWith(block, before.length - this.period)) {
       this.level += block.length;
@@ -47,13 +45,13 @@ export class Cycle implements Signal {
     this.onset = Math.max(0, offset - (before.length - start));
     this.hasLines = text.includes("\n", earlier);
     this.weight = weightOf(text.slice(earlier, before.length));
-    this.leash = this.leashFor(isFenced);
+    this.leash = this.leashOfUnit();
   }
 
-  private leashFor(isFenced: boolean): number {
+  private leashOfUnit(): number {
     if (this.period > SHORT_UNIT_CHARS) return BLOCKS_CHARS;
     const forLines = this.hasLines ? Math.min(this.period * LINE_COPIES, MOST_LINES_CHARS) : 0;
-    return Math.max(isFenced && this.period > 1 ? FENCED_FLOOD_CHARS : FLOOD_CHARS, forLines);
+    return Math.max(FLOOD_CHARS, forLines);
   }
 
   /** The unit as its first copy began, given text that ends with the latest block. */

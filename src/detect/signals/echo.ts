@@ -1,5 +1,5 @@
 import { Budget } from "../budget.ts";
-import { paces, SHORT_LINE } from "../layout.ts";
+import { paces } from "../layout.ts";
 import type { Recall } from "../recall.ts";
 import type { Word } from "../words.ts";
 
@@ -9,9 +9,6 @@ const REACH_CHARS = 1000;
 const COPY_CHARS = 300;
 /** Steep, because lists and code that share most of each line differ from a loop only by the little that is new. */
 const NEW_TEXT_DRAIN = 8;
-/** A short line that comes back within this many characters follows itself, as the lines of a record do. */
-const NEXT_LINE_CHARS = 56;
-const NEXT_LINE_PACE = 0.25;
 /** Choruses and code do repeat a few times in a row, and grids of figures at any length. */
 const PACES = paces({
   prose: 1,
@@ -21,8 +18,8 @@ const PACES = paces({
   notation: 1,
   figures: 0,
   table: 0.5,
+  record: 0.25,
   code: 0.25,
-  fencedProse: 1,
   data: 0,
 });
 
@@ -34,7 +31,6 @@ export class Echo extends Budget {
 
   take({ size, layout, end }: Word, { distance }: Recall): void {
     if (distance > REACH_CHARS) this.renew(size * NEW_TEXT_DRAIN, end);
-    else if (layout === SHORT_LINE && distance <= NEXT_LINE_CHARS) this.level += size * NEXT_LINE_PACE;
     else this.level += size * (PACES[layout] as number) * (distance > COPY_CHARS ? COPY_CHARS / distance : 1);
   }
 }

@@ -12,8 +12,8 @@ const PACES = paces({
   notation: 0.25,
   figures: 0,
   table: 0,
+  record: 0,
   code: 0,
-  fencedProse: 0.5,
   data: 0,
 });
 /** Short sentences count as prose does while new words come at least this often. Without any, they are a song or a log. */

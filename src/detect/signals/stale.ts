@@ -1,12 +1,10 @@
-import { Budget, HEALTHY_SIGHTINGS, NEW_WORD_CHARS } from "../budget.ts";
+import { Budget, HEALTHY_SIGHTINGS, NEW_NUMBER_CHARS, NEW_WORD_CHARS } from "../budget.ts";
 import { paces } from "../layout.ts";
 import type { Recall } from "../recall.ts";
 import type { Word } from "../words.ts";
 
 /** Gentle, because a drifting loop keeps joining old phrases in new ways. New words and numbers drain the rest. */
 const FRESH_TEXT_DRAIN = 0.25;
-/** A number that makes its passage new makes up for this many repeated characters. */
-const NEW_NUMBER_CHARS = 100;
 /** Short lines, tables and code draw on a small stock of phrases, as do the moves of a puzzle. */
 const PACES = paces({
   prose: 1,
@@ -16,8 +14,8 @@ const PACES = paces({
   notation: 0.25,
   figures: 0,
   table: 0.25,
+  record: 0.125,
   code: 0.125,
-  fencedProse: 1,
   data: 0.125,
 });
 
@@ -26,11 +24,11 @@ export class Stale extends Budget {
   readonly name = "stale";
   readonly leash = 1000;
 
-  take({ size, layout, end, lastNumber }: Word, { passageSightings, isNewWord }: Recall): void {
+  take({ size, layout, end, isNumber }: Word, { passageSightings, isNewWord }: Recall): void {
     // A second or third sighting counts for neither side.
     if (passageSightings > 1 && passageSightings <= HEALTHY_SIGHTINGS) return;
     if (passageSightings > 1) this.level += size * (PACES[layout] as number);
     else if (isNewWord) this.renew(NEW_WORD_CHARS, end);
-    else this.renew(size * FRESH_TEXT_DRAIN + (lastNumber === end ? NEW_NUMBER_CHARS : 0), end);
+    else this.renew(size * FRESH_TEXT_DRAIN + (isNumber ? NEW_NUMBER_CHARS : 0), end);
   }
 }

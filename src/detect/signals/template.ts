@@ -3,10 +3,12 @@ import { paces } from "../layout.ts";
 import type { Recall } from "../recall.ts";
 import type { Word } from "../words.ts";
 
-/** A number within this many characters may be what the sentence has to say. */
-const NUMBER_REACH_CHARS = 256;
-/** The fastest pace near numbers in reasoning, which tries candidate after candidate in the same words. */
-const REASONING_NUMBERS_PACE = 0.5;
+/** The fastest pace near news in reasoning, which tries candidate after candidate in the same words. */
+const REASONING_NEWS_PACE = 0.5;
+/** More than one item of a list, a verse or a row, however its lines are broken, and less than a second draft. */
+const LONG_FRAME_CHARS = { least: 200, most: 3000 };
+/** Healthy text writes a long frame again to say something new in it. Without that, prose gets `stale`'s leash. */
+const IDLE_FACTOR = 6;
 /** Healthy text that fills in a template breaks its lines, and tables and data files do nothing else. */
 export const TEMPLATE_PACES = paces({
   prose: 1,
@@ -16,8 +18,8 @@ export const TEMPLATE_PACES = paces({
   notation: 0.5,
   figures: 0.5,
   table: 0.25,
+  record: 0.5,
   code: 0.1,
-  fencedProse: 1,
   data: 0.1,
 });
 
@@ -26,17 +28,19 @@ export class Template extends Budget {
   readonly name = "template";
   /** Long, because a counting song or a worked schedule reads just the same until it ends. */
   readonly leash = 6000;
-  private readonly numbersPace: number;
+  private readonly newsPace: number;
 
   constructor(isReasoning: boolean) {
     super();
-    this.numbersPace = isReasoning ? REASONING_NUMBERS_PACE : Number.POSITIVE_INFINITY;
+    this.newsPace = isReasoning ? REASONING_NEWS_PACE : Number.POSITIVE_INFINITY;
   }
 
-  take({ size, layout, end, lastNumber }: Word, { wordingSightings, isNewWord }: Recall): void {
+  take({ size, layout, end }: Word, { wordingSightings, wordingDistance, isNewWord, newsUntil }: Recall): void {
     if (wordingSightings > HEALTHY_SIGHTINGS) {
       const pace = TEMPLATE_PACES[layout] as number;
-      this.level += size * (end - lastNumber < NUMBER_REACH_CHARS ? Math.min(pace, this.numbersPace) : pace);
+      const isLong = wordingDistance > LONG_FRAME_CHARS.least && wordingDistance < LONG_FRAME_CHARS.most;
+      if (end < newsUntil) this.level += size * Math.min(pace, this.newsPace);
+      else this.level += size * pace * (isLong ? IDLE_FACTOR : 1);
     } else if (wordingSightings > 1) this.drain(size);
     else this.renew(isNewWord ? NEW_WORD_CHARS : size, end);
   }

@@ -64,7 +64,7 @@ describe("a verdict", () => {
     ["one character", "cycle"],
     ["mixed whitespace", "blank"],
     ["one sentence", "echo"],
-    ["a long argument", "stale"],
+    ["a whole page", "stale"],
     ["a sentence with a counter", "template"],
     ["one frame with ever new words", "rut"],
   ])("on %s names the signal %s", (kind, signal) => expect(cutOf(LOOPS[kind]).signal).toBe(signal));
@@ -166,7 +166,7 @@ describe("the leash", () => {
   });
 
   test("is longer in a fence, and short again after it", () => {
-    const run = "0, ".repeat(600);
+    const run = "total = total + weigh(first, second, third) * scale(first)\n".repeat(30);
     expect(cutOf(fenced(run))).toBeUndefined();
     expect(cutOf(fenced("x") + run)).toBeDefined();
   });
