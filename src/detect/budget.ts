@@ -7,19 +7,24 @@ export const NEW_WORD_CHARS = 600;
 /** And a new number, for this many. */
 export const NEW_NUMBER_CHARS = 128;
 
-/** Repeated text fills a budget, and other text drains it. */
-export abstract class Budget implements Signal {
-  abstract readonly name: string;
-  abstract readonly leash: number;
+/** Repeated text fills a budget, and other text drains it. Signals hold one, as six subclasses would be slow to call. */
+export class Budget implements Signal {
+  readonly name: string;
+  readonly leash: number;
   level = 0;
   onset = 0;
 
-  protected drain(amount: number): void {
+  constructor(name: string, leash: number) {
+    this.name = name;
+    this.leash = leash;
+  }
+
+  drain(amount: number): void {
     this.level = this.level > amount ? this.level - amount : 0;
   }
 
   /** Drains for new text that ends at `end`. If that leaves nothing, no loop began before it. */
-  protected renew(amount: number, end: number): void {
+  renew(amount: number, end: number): void {
     this.drain(amount);
     if (this.level === 0) this.onset = end;
   }

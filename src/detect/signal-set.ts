@@ -64,13 +64,13 @@ export class SignalSet {
     this.signals = [
       this.cycle,
       this.blank,
-      this.echo,
-      this.stale,
-      this.template,
-      this.rut,
+      this.echo.budget,
+      this.stale.budget,
+      this.template.budget,
+      this.rut.budget,
       this.nesting,
-      this.noise,
-      this.salad,
+      this.noise.budget,
+      this.salad.budget,
     ];
   }
 

@@ -24,13 +24,12 @@ const PACES = paces({
 });
 
 /** The same passages again and again at short range, whatever their list numbers. The quickest signal. */
-export class Echo extends Budget {
-  readonly name = "echo";
+export class Echo {
   /** Three copies of a paragraph pass, and four don't. */
-  readonly leash = 660;
+  readonly budget = new Budget("echo", 660);
 
   take({ size, layout, end }: Word, { distance }: Recall): void {
-    if (distance > REACH_CHARS) this.renew(size * NEW_TEXT_DRAIN, end);
-    else this.level += size * (PACES[layout] as number) * (distance > COPY_CHARS ? COPY_CHARS / distance : 1);
+    if (distance > REACH_CHARS) this.budget.renew(size * NEW_TEXT_DRAIN, end);
+    else this.budget.level += size * (PACES[layout] as number) * (distance > COPY_CHARS ? COPY_CHARS / distance : 1);
   }
 }

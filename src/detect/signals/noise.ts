@@ -7,10 +7,9 @@ const SYMBOL_SHARE = 0.75;
 const LEAST_SHARE = 0.25;
 
 /** Symbols in any order, with hardly a letter or digit. A drawing is made of them too, but it has rows. */
-export class Noise extends Budget {
-  readonly name = "noise";
+export class Noise {
   /** In characters, which leaves room for a page of Morse code. */
-  readonly leash = 6000;
+  readonly budget = new Budget("noise", 6000);
   private symbols = 0;
 
   /** Takes the block that starts at `offset`, once `layout` has read it. */
@@ -21,7 +20,7 @@ export class Noise extends Budget {
       lineStart < offset &&
       count > block.length * LEAST_SHARE &&
       count > block.replaceAll(" ", "").length * SYMBOL_SHARE;
-    if (isNoise) this.level += block.length;
-    else this.renew(block.length, offset + block.length);
+    if (isNoise) this.budget.level += block.length;
+    else this.budget.renew(block.length, offset + block.length);
   }
 }

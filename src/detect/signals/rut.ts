@@ -25,16 +25,15 @@ const GAP_DRAIN = 0.5;
  * One frame of words with ever new words in its gaps: "Maybe it means X, but without more I can't tell." The other
  * signals take a new word for progress, so this one, which doesn't, is what ends such a loop.
  */
-export class Rut extends Budget {
-  readonly name = "rut";
+export class Rut {
   /** A report that says the same paragraph of each name reads just so, and this lets some sixty of them through. */
-  readonly leash = 8000;
+  readonly budget = new Budget("rut", 8000);
   private frameUntil = 0;
 
   take({ size, layout, end }: Word, { wordingSightings, isNewWord }: Recall, lines: Layout): void {
     if (isNewWord) this.frameUntil = end + FRAME_CHARS;
-    if (wordingSightings <= HEALTHY_SIGHTINGS) this.renew(size * GAP_DRAIN, end);
-    else if (layout === SHORT_LINE && end < this.frameUntil && lines.isSpeech(end)) this.level += size;
-    else this.level += size * (PACES[layout] as number);
+    if (wordingSightings <= HEALTHY_SIGHTINGS) this.budget.renew(size * GAP_DRAIN, end);
+    else if (layout === SHORT_LINE && end < this.frameUntil && lines.isSpeech(end)) this.budget.level += size;
+    else this.budget.level += size * (PACES[layout] as number);
   }
 }

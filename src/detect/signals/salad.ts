@@ -10,19 +10,18 @@ const GRAMMAR_CHARS = 32;
 const UNSPACED_DRAIN = 2;
 
 /** Word after word with no grammar: no punctuation, no line break, and no "the" or "and" that comes back. */
-export class Salad extends Budget {
-  readonly name = "salad";
+export class Salad {
   /** In characters: some 500 words, which is more than a line of keywords or stop words holds. */
-  readonly leash = 4000;
+  readonly budget = new Budget("salad", 4000);
   private readonly recent = new Int32Array(RECENT_WORDS);
 
   take({ size, letters, spelling, end }: Word, { lineStart }: Layout): void {
     const slot = spelling & (RECENT_WORDS - 1);
     const comesBack = this.recent[slot] === spelling;
     this.recent[slot] = spelling;
-    if (lineStart >= end - size) this.renew(this.level, lineStart);
-    else if (size === letters) this.renew(size * UNSPACED_DRAIN, end);
-    else if (comesBack || letters === 0 || size > letters + 1) this.renew(GRAMMAR_CHARS, end);
-    else this.level += size;
+    if (lineStart >= end - size) this.budget.renew(this.budget.level, lineStart);
+    else if (size === letters) this.budget.renew(size * UNSPACED_DRAIN, end);
+    else if (comesBack || letters === 0 || size > letters + 1) this.budget.renew(GRAMMAR_CHARS, end);
+    else this.budget.level += size;
   }
 }

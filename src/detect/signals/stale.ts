@@ -20,15 +20,14 @@ const PACES = paces({
 });
 
 /** Text made mostly of passages that came three times before, at any range: long cycles and drifting repeats. */
-export class Stale extends Budget {
-  readonly name = "stale";
-  readonly leash = 1000;
+export class Stale {
+  readonly budget = new Budget("stale", 1000);
 
   take({ size, layout, end, isNumber }: Word, { passageSightings, isNewWord }: Recall): void {
     // A second or third sighting counts for neither side.
     if (passageSightings > 1 && passageSightings <= HEALTHY_SIGHTINGS) return;
-    if (passageSightings > 1) this.level += size * (PACES[layout] as number);
-    else if (isNewWord) this.renew(NEW_WORD_CHARS, end);
-    else this.renew(size * FRESH_TEXT_DRAIN + (isNumber ? NEW_NUMBER_CHARS : 0), end);
+    if (passageSightings > 1) this.budget.level += size * (PACES[layout] as number);
+    else if (isNewWord) this.budget.renew(NEW_WORD_CHARS, end);
+    else this.budget.renew(size * FRESH_TEXT_DRAIN + (isNumber ? NEW_NUMBER_CHARS : 0), end);
   }
 }

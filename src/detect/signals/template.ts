@@ -24,14 +24,12 @@ export const TEMPLATE_PACES = paces({
 });
 
 /** No new wording for a long time, only other numbers or another order: counters and shuffled sentences. */
-export class Template extends Budget {
-  readonly name = "template";
+export class Template {
   /** Long, because a counting song or a worked schedule reads just the same until it ends. */
-  readonly leash = 6000;
+  readonly budget = new Budget("template", 6000);
   private readonly newsPace: number;
 
   constructor(isReasoning: boolean) {
-    super();
     this.newsPace = isReasoning ? REASONING_NEWS_PACE : Number.POSITIVE_INFINITY;
   }
 
@@ -39,9 +37,9 @@ export class Template extends Budget {
     if (wordingSightings > HEALTHY_SIGHTINGS) {
       const pace = TEMPLATE_PACES[layout] as number;
       const isLong = wordingDistance > LONG_FRAME_CHARS.least && wordingDistance < LONG_FRAME_CHARS.most;
-      if (end < newsUntil) this.level += size * Math.min(pace, this.newsPace);
-      else this.level += size * pace * (isLong ? IDLE_FACTOR : 1);
-    } else if (wordingSightings > 1) this.drain(size);
-    else this.renew(isNewWord ? NEW_WORD_CHARS : size, end);
+      if (end < newsUntil) this.budget.level += size * Math.min(pace, this.newsPace);
+      else this.budget.level += size * pace * (isLong ? IDLE_FACTOR : 1);
+    } else if (wordingSightings > 1) this.budget.drain(size);
+    else this.budget.renew(isNewWord ? NEW_WORD_CHARS : size, end);
   }
 }
