@@ -1,5 +1,5 @@
 import { Budget, HEALTHY_SIGHTINGS } from "../budget.ts";
-import { type Layout, paces, SHORT_LINE } from "../layout.ts";
+import { type Layout, paces, RECORD, SHORT_LINE } from "../layout.ts";
 import type { Recall } from "../recall.ts";
 import type { Word } from "../words.ts";
 
@@ -31,9 +31,10 @@ export class Rut {
   private frameUntil = 0;
 
   take({ size, layout, end }: Word, { wordingSightings, isNewWord }: Recall, lines: Layout): void {
+    const isShort = layout === SHORT_LINE || layout === RECORD;
     if (isNewWord) this.frameUntil = end + FRAME_CHARS;
     if (wordingSightings <= HEALTHY_SIGHTINGS) this.budget.renew(size * GAP_DRAIN, end);
-    else if (layout === SHORT_LINE && end < this.frameUntil && lines.isSpeech(end)) this.budget.level += size;
+    else if (isShort && end < this.frameUntil && lines.isSpeech(end)) this.budget.level += size;
     else this.budget.level += size * (PACES[layout] as number);
   }
 }
