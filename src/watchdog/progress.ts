@@ -104,19 +104,24 @@ export function reachedOutside(intervals: Interval[], members: Measured[]): bool
 
 /**
  * A gateway that runs as a service hands each command's shell a socket, by which it learns when the last descendant has
- * gone. All of them inherit it, and it says nothing of their work.
+ * gone. All of them inherit it, and it says nothing of their work. Nor do any shell's sockets, which come and go as it
+ * sets its standard streams aside for a redirection.
  */
 export function withoutInheritedSockets(members: Measured[]): Measured[] {
   const pids = new Set(members.map(({ process }) => process.pid));
   const tops = members.filter(({ process }) => !pids.has(process.ppid) && isShell(process));
   const inherited = new Set(tops.flatMap(({ usage }) => usage.io?.sockets ?? []));
-  if (inherited.size === 0) return members;
   const own = (inodes: number[]): number[] => inodes.filter((inode) => !inherited.has(inode));
   return members.map(({ process, usage, usage: { io } }) => ({
     process,
     usage: {
       ...usage,
-      io: io && { ...io, sockets: own(io.sockets), readsFrom: own(io.readsFrom), writesTo: own(io.writesTo) },
+      io: io && {
+        ...io,
+        sockets: isShell(process) ? [] : own(io.sockets),
+        readsFrom: own(io.readsFrom),
+        writesTo: own(io.writesTo),
+      },
     },
   }));
 }
