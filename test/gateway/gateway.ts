@@ -37,7 +37,8 @@ function configFor(url, port) {
     gateway: { mode: "local", bind: "loopback", port, auth: { mode: "token", token: TOKEN }, http },
     models: { mode: "replace", providers: Object.fromEntries(providers) },
     agents: { defaults: { model, skipBootstrap: true, heartbeat: { every: "0m" } } },
-    tools: { exec: { host: "gateway", security: "full", ask: "off" } },
+    // A background command that ends would start a turn of its own, and take the next test's scripted reply.
+    tools: { exec: { host: "gateway", security: "full", ask: "off", notifyOnExit: false } },
     update: { checkOnStart: false },
     discovery: { mdns: { mode: "off" } },
   };
