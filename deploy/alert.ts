@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import { Command } from "commander";
-import { orNothing } from "../src/errors.ts";
 import { alertEnvironment, alertOf, failureOf, NOT_STARTED } from "../src/events/alert.ts";
 import { entryFor } from "../src/events/audit.ts";
-import { printable } from "../src/printable.ts";
 import { loadSettings, settingsFile } from "../src/settings/file.ts";
 import { noteAlertResult } from "../src/store/alert-result.ts";
+import { orNothing } from "../src/util/errors.ts";
+import { printable } from "../src/util/printable.ts";
 import { isUnderSudo } from "./install/permission.ts";
 import { example, type GatewayOptions, profileOption, stateOf } from "./options.ts";
 import { Refusal } from "./refusal.ts";

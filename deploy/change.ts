@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { codeOf, messageOf } from "../src/errors.ts";
-import { printable } from "../src/printable.ts";
+import { codeOf, messageOf } from "../src/util/errors.ts";
+import { printable } from "../src/util/printable.ts";
 import { removeIfEmpty } from "./files.ts";
 import { Refusal } from "./refusal.ts";
 import { say } from "./terminal.ts";

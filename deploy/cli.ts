@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
-import { codeOf, messageOf } from "../src/errors.ts";
-import { VERSION } from "../src/version.ts";
+import { codeOf, messageOf } from "../src/util/errors.ts";
+import { VERSION } from "../src/util/version.ts";
 import { alertCommand as alert, alertTestCommand as alertTest } from "./alert.ts";
 import { demoCommand as demo } from "./demo/demo.ts";
 import { deployCommand as deploy } from "./deploy.ts";

@@ -1,8 +1,8 @@
 // Changing files so that a kill or a full disk leaves each one as it was, or whole.
 import fs from "node:fs";
 import path from "node:path";
-import { codeOf, unlessMissing } from "../src/errors.ts";
 import { stageFile } from "../src/system/atomic.ts";
+import { codeOf, unlessMissing } from "../src/util/errors.ts";
 
 /** What root makes for another user stays theirs, so that they can still update and remove it. */
 function handTo({ uid, gid }: fs.Stats, file: string): void {

@@ -1,12 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf } from "../src/errors.ts";
-import { tryParse } from "../src/json.ts";
-import { shellWord } from "../src/printable.ts";
+import { tryParse } from "../src/json/json.ts";
 import { clearStaged } from "../src/system/atomic.ts";
 import { readIfThere } from "../src/system/files.ts";
 import { isAlive, ownIdentity } from "../src/system/identity.ts";
+import { codeOf } from "../src/util/errors.ts";
+import { shellWord } from "../src/util/printable.ts";
 import { makeFolder, removeIfEmpty } from "./files.ts";
 import { Refusal } from "./refusal.ts";
 

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { Option } from "commander";
 import { findState, profileIn } from "../src/openclaw/paths.ts";
-import { shellWord } from "../src/printable.ts";
+import { shellWord } from "../src/util/printable.ts";
 import { Refusal } from "./refusal.ts";
 
 /** The options that say which gateway is meant. */

@@ -1,12 +1,12 @@
 import { Command } from "commander";
 import { execa } from "execa";
-import { gentlest } from "../src/mode.ts";
-import { printable } from "../src/printable.ts";
 import { modeFromEnv } from "../src/settings/environment.ts";
 import { loadSettings } from "../src/settings/file.ts";
 import { isStale, liveWatchdog, releaseWatch } from "../src/store/watchdog-record.ts";
 import { isAlive, type ProcessIdentity } from "../src/system/identity.ts";
 import { killTree } from "../src/system/kill.ts";
+import { gentlest } from "../src/util/mode.ts";
+import { printable } from "../src/util/printable.ts";
 import { canWatch, platformLimits, WATCHDOG_BUNDLE, WATCHDOG_NODE_FLAGS } from "../src/watchdog/launch.ts";
 import { packagePath } from "./bundle.ts";
 import type { Plan } from "./change.ts";

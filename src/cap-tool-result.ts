@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { createCapPass } from "./conversation/cap.ts";
 import { caps } from "./settings/caps.ts";
-import { atOnce } from "./work.ts";
+import { atOnce } from "./util/work.ts";
 
 export interface UncutResult {
   /** As OpenClaw names it: `exec`, `read`, `web_fetch`. Any other gets the general limit. */

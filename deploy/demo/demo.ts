@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { Command } from "commander";
-import { printable } from "../../src/printable.ts";
 import { settingsFile } from "../../src/settings/file.ts";
+import { printable } from "../../src/util/printable.ts";
 import { example } from "../options.ts";
 import { paint, say } from "../terminal.ts";
 import { floodScene } from "./flood-scene.ts";

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { count } from "../../src/printable.ts";
+import { count } from "../../src/util/printable.ts";
 import type { Scene } from "./stage.ts";
 
 const ERROR = "error TS2322: the line that matters";

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import http from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { count } from "../../src/printable.ts";
 import { NOTICE_LINE } from "../../src/reply/notice.ts";
+import { count } from "../../src/util/printable.ts";
 import type { Scene } from "./stage.ts";
 
 const HEALTHY = Array.from({ length: 60 }, (_, i) => `| worker-${i + 1} | ${8000 + i * 7} | ${(i * 37) % 100}% |`).join(

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { execa } from "execa";
-import type { Json } from "../../src/json.ts";
+import type { Json } from "../../src/json/json.ts";
 import { packagePath } from "../bundle.ts";
 
 const APP_FILES = {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import http from "node:http";
 import type { AddressInfo } from "node:net";
-import { count } from "../../src/printable.ts";
+import { count } from "../../src/util/printable.ts";
 import type { Scene } from "./stage.ts";
 
 const STEPS = 60;

@@ -1,12 +1,12 @@
 import fs from "node:fs";
 import { Command } from "commander";
-import { orNothing } from "../../src/errors.ts";
 import { auditFiles } from "../../src/events/audit.ts";
 import { readAudit } from "../../src/events/read-audit.ts";
 import type { AuditEntry } from "../../src/events/types.ts";
-import { count, printable, printableJson } from "../../src/printable.ts";
 import { loadSettings, settingsFile } from "../../src/settings/file.ts";
-import { wildcard } from "../../src/wildcard.ts";
+import { orNothing } from "../../src/util/errors.ts";
+import { count, printable, printableJson } from "../../src/util/printable.ts";
+import { wildcard } from "../../src/util/wildcard.ts";
 import { aimedAt, example, type GatewayOptions, profileOption, stateOf } from "../options.ts";
 import { Refusal } from "../refusal.ts";
 import { clockOf } from "../report/page.ts";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
-import { orNothing } from "../../src/errors.ts";
 import type { AuditEntry } from "../../src/events/types.ts";
 import { readPart } from "../../src/system/files.ts";
+import { orNothing } from "../../src/util/errors.ts";
 import { redact } from "../../src/watchdog/redact.ts";
 
 const SHOWN_CHARS = 600;

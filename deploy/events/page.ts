@@ -2,9 +2,9 @@
 import fs from "node:fs";
 import { sentenceOf } from "../../src/events/sentence.ts";
 import type { AuditEntry } from "../../src/events/types.ts";
-import type { Json } from "../../src/json.ts";
+import type { Json } from "../../src/json/json.ts";
 import { STOCK_COMMAND_BYTES } from "../../src/openclaw/exec.ts";
-import { printable, printableJson, withCommas } from "../../src/printable.ts";
+import { printable, printableJson, withCommas } from "../../src/util/printable.ts";
 import { clockOf } from "../report/page.ts";
 import { paint } from "../terminal.ts";
 

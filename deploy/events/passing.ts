@@ -1,6 +1,6 @@
 // The setting that would have let an event's work pass.
 import type { AuditEntry, CapEvent } from "../../src/events/types.ts";
-import type { Json } from "../../src/json.ts";
+import type { Json } from "../../src/json/json.ts";
 import { STOCK_COMMAND_BYTES } from "../../src/openclaw/exec.ts";
 import { overlay } from "../../src/settings/agents.ts";
 import { capOf } from "../../src/settings/cap-limits.ts";

@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import path from "node:path";
 import { ENTRY_POINTS } from "../../src/openclaw/entry.ts";
-import { shellWord } from "../../src/printable.ts";
 import { readIfThere } from "../../src/system/files.ts";
+import { shellWord } from "../../src/util/printable.ts";
 import { Refusal } from "../refusal.ts";
 import { EntryError, findBlocks, withBlock, withoutBlock } from "./block.ts";
 import type { Install } from "./find.ts";

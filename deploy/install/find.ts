@@ -1,13 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
-import { orNothing } from "../../src/errors.ts";
-import { tryParse } from "../../src/json.ts";
+import { tryParse } from "../../src/json/json.ts";
 import { CALLING_APP_VARIABLE, isInstall } from "../../src/openclaw/entry.ts";
 import { unguardedGateways } from "../../src/openclaw/running.ts";
 import { findService } from "../../src/openclaw/service.ts";
-import { printable } from "../../src/printable.ts";
 import { liveGatewayRecords } from "../../src/store/gateways.ts";
 import { isFile, readIfThere } from "../../src/system/files.ts";
+import { orNothing } from "../../src/util/errors.ts";
+import { printable } from "../../src/util/printable.ts";
 import { Refusal } from "../refusal.ts";
 import { pathsInWrapper } from "./wrapper.ts";
 

@@ -1,4 +1,4 @@
-import { shellWord } from "../../src/printable.ts";
+import { shellWord } from "../../src/util/printable.ts";
 import { obstacleTo } from "../files.ts";
 import { Refusal } from "../refusal.ts";
 

@@ -1,9 +1,9 @@
 // Adding one thing to the text of a JSON5 config, and taking it out again to the byte.
 import JSON5 from "json5";
 import MagicString from "magic-string";
-import type { Json } from "../../src/json.ts";
-import type { Json5Node, TextRange } from "../../src/json5-places.ts";
-import { placesIn } from "../../src/json5-places.ts";
+import type { Json } from "../../src/json/json.ts";
+import type { Json5Node, TextRange } from "../../src/json/json5-places.ts";
+import { placesIn } from "../../src/json/json5-places.ts";
 
 /** `value` as the property at `path`, or `item` as a member of the list there. */
 export type Addition = { path: string[]; value: Json } | { path: string[]; item: string };

@@ -2,12 +2,12 @@
 import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
-import { messageOf, unlessMissing } from "../../src/errors.ts";
-import { listOf, tryParse } from "../../src/json.ts";
+import { listOf, tryParse } from "../../src/json/json.ts";
 import { gatewayConfigFile, readGatewayConfig } from "../../src/openclaw/config.ts";
 import { PLUGIN_ID } from "../../src/openclaw/paths.ts";
 import { PRIVATE_FILE, storePath } from "../../src/store/folder.ts";
 import { readIfThere } from "../../src/system/files.ts";
+import { messageOf, unlessMissing } from "../../src/util/errors.ts";
 import { backUp } from "../backups.ts";
 import { type Change, removal } from "../change.ts";
 import { obstacleTo, stageEdit } from "../files.ts";

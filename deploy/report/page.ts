@@ -1,8 +1,8 @@
 // The report as the terminal shows it.
 
 import fs from "node:fs";
-import { printable, size, withCommas } from "../../src/printable.ts";
-import { sum } from "../../src/sum.ts";
+import { printable, size, withCommas } from "../../src/util/printable.ts";
+import { sum } from "../../src/util/sum.ts";
 import { paint } from "../terminal.ts";
 import { type Day, type Deeds, dayOf, type Tally, UNKNOWN } from "./tally.ts";
 

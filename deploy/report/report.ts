@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { auditFile } from "../../src/events/audit.ts";
 import { readAudit } from "../../src/events/read-audit.ts";
-import { count, printable, printableJson } from "../../src/printable.ts";
+import { count, printable, printableJson } from "../../src/util/printable.ts";
 import { aimedAt, example, type GatewayOptions, profileOption, stateOf } from "../options.ts";
 import { paint, say } from "../terminal.ts";
 import { clockOf, pageOf } from "./page.ts";

@@ -4,7 +4,7 @@ import { createStuckWatch, type StuckWatch } from "../../src/conversation/stuck/
 import { deedOf, listRepeated } from "../../src/conversation/stuck/words.ts";
 import type { RunCall, StuckVerdict } from "../../src/detect/stuck/step.ts";
 import { textIn } from "../../src/dialect/turns.ts";
-import { type Json, listOf } from "../../src/json.ts";
+import { type Json, listOf } from "../../src/json/json.ts";
 import { isGatewayMessage } from "../../src/openclaw/turns.ts";
 import type { Subject } from "./cuts.ts";
 

@@ -1,7 +1,7 @@
 import { PRESETS } from "../../src/detect/presets.ts";
 import type { Channel } from "../../src/detect/verdict.ts";
-import { codeOf, messageOf } from "../../src/errors.ts";
-import { printable, printableJson } from "../../src/printable.ts";
+import { codeOf, messageOf } from "../../src/util/errors.ts";
+import { printable, printableJson } from "../../src/util/printable.ts";
 import { say } from "../terminal.ts";
 import { findCuts } from "./cuts.ts";
 import { createProgress } from "./progress.ts";

@@ -1,5 +1,5 @@
 import { leashFor } from "../../src/detect/leash.ts";
-import { isObject, type Json, listOf, tryParse } from "../../src/json.ts";
+import { isObject, type Json, listOf, tryParse } from "../../src/json/json.ts";
 import type { SessionRow } from "../../src/openclaw/session-database.ts";
 import type { Subject } from "./cuts.ts";
 import type { RunFinder } from "./runs.ts";

@@ -1,6 +1,6 @@
 import { wholeCharacters } from "../../src/detect/characters.ts";
 import { DEFAULT_PRESET, PRESETS, type Preset } from "../../src/detect/presets.ts";
-import { count, printable, withCommas } from "../../src/printable.ts";
+import { count, printable, withCommas } from "../../src/util/printable.ts";
 import { paint } from "../terminal.ts";
 import type { Hit, Hits, Subject } from "./cuts.ts";
 import type { StuckRun } from "./runs.ts";

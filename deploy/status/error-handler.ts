@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
-import { codeOf } from "../../src/errors.ts";
 import { HANDLER_VARIABLE, handlerFrom } from "../../src/settings/environment.ts";
 import { lastHandlerResult } from "../../src/store/handler-calls.ts";
 import { liveRuns } from "../../src/store/runs.ts";
+import { codeOf } from "../../src/util/errors.ts";
 import type { Check, Remark } from "./section.ts";
 import { ok, warning } from "./section.ts";
 

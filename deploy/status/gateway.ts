@@ -1,7 +1,7 @@
 import { type UnguardedGateway, unguardedGateways } from "../../src/openclaw/running.ts";
-import { shellWord } from "../../src/printable.ts";
 import type { GatewayRecord } from "../../src/store/gateways.ts";
-import { isNewer, VERSION } from "../../src/version.ts";
+import { shellWord } from "../../src/util/printable.ts";
+import { isNewer, VERSION } from "../../src/util/version.ts";
 import { checkPatch } from "./patch.ts";
 import type { Check, Deployment, Remark } from "./section.ts";
 import { info, ok, problem, warning } from "./section.ts";

@@ -1,5 +1,5 @@
 import { execaSync } from "execa";
-import { listOf, tryParse } from "../../src/json.ts";
+import { listOf, tryParse } from "../../src/json/json.ts";
 import { canWatch, WATCHDOG_BUNDLE } from "../../src/watchdog/launch.ts";
 import type { LeftBehind } from "../../src/watchdog/left-behind.ts";
 import { leftBehindText } from "../../src/watchdog/left-behind.ts";

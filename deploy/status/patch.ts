@@ -1,5 +1,5 @@
-import { count } from "../../src/printable.ts";
 import type { PatchReport, Wiring } from "../../src/store/runs.ts";
+import { count } from "../../src/util/printable.ts";
 import type { Remark } from "./section.ts";
 import { info, ok, problem } from "./section.ts";
 

@@ -1,7 +1,7 @@
-import { gentlest, type Mode } from "../../src/mode.ts";
 import { readGatewayConfig } from "../../src/openclaw/config.ts";
 import { type Route, type RouteName, routesIn } from "../../src/openclaw/routes.ts";
-import { wildcard } from "../../src/wildcard.ts";
+import { gentlest, type Mode } from "../../src/util/mode.ts";
+import { wildcard } from "../../src/util/wildcard.ts";
 import type { Check, Deployment, Remark } from "./section.ts";
 import { info, ok, warning } from "./section.ts";
 

@@ -1,4 +1,4 @@
-import type { Json } from "../../src/json.ts";
+import type { Json } from "../../src/json/json.ts";
 import type { PluginPlace } from "../../src/openclaw/plugin-place.ts";
 import type { Settings } from "../../src/settings/schema.ts";
 import type { GatewayRecord } from "../../src/store/gateways.ts";

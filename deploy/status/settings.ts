@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import type { Json } from "../../src/json.ts";
+import type { Json } from "../../src/json/json.ts";
 import { readGatewayConfig } from "../../src/openclaw/config.ts";
 import { agentIds } from "../../src/openclaw/workspaces.ts";
 import { settingsFile } from "../../src/settings/file.ts";

@@ -1,8 +1,8 @@
 import { Command } from "commander";
-import { count, printable, printableJson } from "../../src/printable.ts";
 import { loadSettings } from "../../src/settings/file.ts";
 import { liveGatewayRecords } from "../../src/store/gateways.ts";
-import { VERSION } from "../../src/version.ts";
+import { count, printable, printableJson } from "../../src/util/printable.ts";
+import { VERSION } from "../../src/util/version.ts";
 import { type FoundInstall, findInstalls, NoInstall } from "../install/find.ts";
 import { isUnderSudo } from "../install/permission.ts";
 import {

@@ -1,5 +1,5 @@
-import { gentlest } from "../../src/mode.ts";
 import { isStale, type LiveWatchdog, liveWatchdog } from "../../src/store/watchdog-record.ts";
+import { gentlest } from "../../src/util/mode.ts";
 import { canWatch, platformLimits } from "../../src/watchdog/launch.ts";
 import type { Check, Deployment, Remark } from "./section.ts";
 import { info, ok, problem, warning } from "./section.ts";

@@ -1,14 +1,14 @@
 import { entryFor } from "../../src/events/audit.ts";
 import { sinksFor } from "../../src/events/sinks.ts";
 import type { AuditEvent } from "../../src/events/types.ts";
-import type { Json } from "../../src/json.ts";
-import type { Mode } from "../../src/mode.ts";
-import { gentlest } from "../../src/mode.ts";
+import type { Json } from "../../src/json/json.ts";
 import type { Caller } from "../../src/openclaw/caller.ts";
 import { liveGatewayConfig } from "../../src/openclaw/config.ts";
 import { modeFromEnv } from "../../src/settings/environment.ts";
 import { liveSettings } from "../../src/settings/file.ts";
 import { type Settings, settingsFor } from "../../src/settings/schema.ts";
+import type { Mode } from "../../src/util/mode.ts";
+import { gentlest } from "../../src/util/mode.ts";
 import type { Faults } from "./faults.ts";
 import { warn } from "./faults.ts";
 

@@ -1,5 +1,5 @@
-import { messageOf } from "../../src/errors.ts";
-import { printable } from "../../src/printable.ts";
+import { messageOf } from "../../src/util/errors.ts";
+import { printable } from "../../src/util/printable.ts";
 import { withoutUrlPasswords } from "../../src/watchdog/redact.ts";
 
 /** A fault that recurs is told once, and only so many different ones are told at all. */

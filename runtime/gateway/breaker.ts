@@ -1,8 +1,8 @@
 // The stream breaker as the gateway has it: policy from the settings, and records in the store.
 
-import { gentlest } from "../../src/mode.ts";
 import { keepText } from "../../src/store/output.ts";
 import type { Guard } from "../../src/transport/guard.ts";
+import { gentlest } from "../../src/util/mode.ts";
 import type { Context } from "../context/context.ts";
 import { privateStore } from "../context/output-store.ts";
 import { tidyChats } from "./chat.ts";

@@ -1,6 +1,6 @@
 // Tidies a reply that was cut on its way to a chat. The transcript keeps its notices, which later requests need.
 
-import type { Json } from "../../src/json.ts";
+import type { Json } from "../../src/json/json.ts";
 import { HOOK_RUNNER_HOLDER } from "../../src/openclaw/releases.ts";
 import type { LoopEvent, RecoveryEvent } from "../../src/reply/events.ts";
 import { tidied } from "../../src/reply/tidy.ts";

@@ -1,6 +1,6 @@
 import type { ModelTarget } from "../../src/conversation/conversation.ts";
 import { namesOf } from "../../src/openclaw/models.ts";
-import { wildcard } from "../../src/wildcard.ts";
+import { wildcard } from "../../src/util/wildcard.ts";
 import type { Context } from "../context/context.ts";
 
 /** The first of a layer's `models` that matches. */

@@ -1,7 +1,7 @@
 // The stopping of stuck runs as the gateway has it: policy from the settings, and events in the audit log.
 import type { ModelTarget, Pass } from "../../src/conversation/conversation.ts";
 import { createStuckPass, type StuckPolicy } from "../../src/conversation/stuck/pass.ts";
-import { gentlest } from "../../src/mode.ts";
+import { gentlest } from "../../src/util/mode.ts";
 import type { Context } from "../context/context.ts";
 import { exceptionFor } from "./model-settings.ts";
 

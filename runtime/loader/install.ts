@@ -1,7 +1,7 @@
-import { messageOf } from "../../src/errors.ts";
 import { modeFromEnv } from "../../src/settings/environment.ts";
 import type { PatchReport } from "../../src/store/runs.ts";
-import { isNewer, VERSION } from "../../src/version.ts";
+import { messageOf } from "../../src/util/errors.ts";
+import { isNewer, VERSION } from "../../src/util/version.ts";
 import type { Origin } from "../gateway/runtime.ts";
 import { agent } from "../patches/agent.ts";
 import { childProcess } from "../patches/child-process.ts";

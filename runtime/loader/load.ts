@@ -2,7 +2,7 @@
 import { createRequire } from "node:module";
 import path from "node:path";
 import { readCommandLine } from "../../src/openclaw/command-line.ts";
-import { VERSION } from "../../src/version.ts";
+import { VERSION } from "../../src/util/version.ts";
 import { createFaults, warn } from "../context/faults.ts";
 import type { createLayers, Layers } from "../gateway/layers.ts";
 import type { Origin } from "../gateway/runtime.ts";

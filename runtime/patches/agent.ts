@@ -1,8 +1,8 @@
 // WebSocket and Bedrock streams don't pass fetch. Every run reads `streamFn` from its Agent as it begins.
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
-import { messageOf } from "../../src/errors.ts";
-import type { Json } from "../../src/json.ts";
+import type { Json } from "../../src/json/json.ts";
 import { loadAgentPrototype } from "../../src/openclaw/agent-class.ts";
+import { messageOf } from "../../src/util/errors.ts";
 import { disguise, type Patch, type Preload, type Reporter } from "./patch.ts";
 
 const LISTENING = "tracing:net.server.listen:asyncEnd";

@@ -1,4 +1,4 @@
-import { isObject, type Json } from "../../src/json.ts";
+import { isObject, type Json } from "../../src/json/json.ts";
 import { hasBroker, hasSupervisor, SUPERVISOR_HOLDER } from "../../src/openclaw/releases.ts";
 import { beginCommand } from "./agent-command.ts";
 import type { Preload } from "./patch.ts";

@@ -1,8 +1,8 @@
 import Module, { createRequire } from "node:module";
 import path from "node:path";
-import { messageOf } from "../../src/errors.ts";
-import type { Json } from "../../src/json.ts";
+import type { Json } from "../../src/json/json.ts";
 import { doesWithout } from "../../src/openclaw/releases.ts";
+import { messageOf } from "../../src/util/errors.ts";
 import type { Preload } from "./patch.ts";
 import { disguise, type Reporter } from "./patch.ts";
 

@@ -1,6 +1,7 @@
 // The state of the guard in this gateway, as the chat command and the metrics tell it.
-import type { Mode } from "../../src/mode.ts";
+
 import { isStale, liveWatchdog } from "../../src/store/watchdog-record.ts";
+import type { Mode } from "../../src/util/mode.ts";
 import { canWatch } from "../../src/watchdog/launch.ts";
 import type { Preload } from "../patches/patch.ts";
 

@@ -1,6 +1,6 @@
 // What safe_exec and safe_read share as commands.
 
-import { printable } from "../../src/printable.ts";
+import { printable } from "../../src/util/printable.ts";
 
 export const WRONG_USAGE = 2;
 

@@ -1,9 +1,9 @@
 // Keeps a process's tree at the lowest priority, where it gets only the CPU that nothing else wants.
 import os from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf, orNothing } from "../../src/errors.ts";
 import { isOpen } from "../../src/store/runs.ts";
 import { isAlive, keyOf } from "../../src/system/identity.ts";
+import { codeOf, orNothing } from "../../src/util/errors.ts";
 import type { AgentProcess, Listed } from "../../src/watchdog/sample.ts";
 import { ancestry, treesOf } from "../../src/watchdog/victims.ts";
 import type { Watchdog } from "./watchdog.ts";

@@ -1,6 +1,6 @@
 // The gateway never sees the output of a harness's command on its way to the model, so a note goes into the output itself.
 import fs from "node:fs";
-import { orNothing } from "../../src/errors.ts";
+import { orNothing } from "../../src/util/errors.ts";
 import type { AgentProcess } from "../../src/watchdog/sample.ts";
 
 const { O_WRONLY, O_APPEND, O_NONBLOCK, O_NOCTTY } = fs.constants;

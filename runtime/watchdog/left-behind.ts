@@ -1,6 +1,6 @@
-import { orNothing } from "../../src/errors.ts";
 import { rememberLeftBehind } from "../../src/store/left-behind.ts";
 import { isOpen } from "../../src/store/runs.ts";
+import { orNothing } from "../../src/util/errors.ts";
 import type { LeftBehind } from "../../src/watchdog/left-behind.ts";
 import { leftBehind, orphansIn } from "../../src/watchdog/left-behind.ts";
 import type { AgentProcess } from "../../src/watchdog/sample.ts";

@@ -1,8 +1,8 @@
 // What a process has open, from /proc/PID/fd.
 
 import fs from "node:fs";
-import { orNothing } from "../../src/errors.ts";
 import { figure, listFolder, readText } from "../../src/system/proc.ts";
+import { orNothing } from "../../src/util/errors.ts";
 import type { OpenFiles } from "../../src/watchdog/sample.ts";
 
 /** A process with more open files is taken to be getting somewhere, without a look at each. */

@@ -1,5 +1,5 @@
-import { sum } from "../../src/sum.ts";
 import { figure, readText } from "../../src/system/proc.ts";
+import { sum } from "../../src/util/sum.ts";
 import type { Gauge } from "../../src/watchdog/sample.ts";
 import { percentOf } from "../../src/watchdog/sample.ts";
 import { findCgroups, limitIn } from "./linux-cgroups.ts";

@@ -1,7 +1,7 @@
 // How many more processes and threads can be started. The kernel counts the two alike.
 
-import { sum } from "../../src/sum.ts";
 import { figure, pidsIn, readText } from "../../src/system/proc.ts";
+import { sum } from "../../src/util/sum.ts";
 import type { Gauge } from "../../src/watchdog/sample.ts";
 import { findCgroups, limitIn } from "./linux-cgroups.ts";
 

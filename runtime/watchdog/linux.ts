@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import os from "node:os";
 import { markIn } from "../../src/store/mark.ts";
-import { sum } from "../../src/sum.ts";
 import { isAlive } from "../../src/system/identity.ts";
 import * as procfs from "../../src/system/proc.ts";
+import { sum } from "../../src/util/sum.ts";
 import { meansSpare } from "../../src/watchdog/lineage.ts";
 import { type Listed, SPARE_VARIABLE } from "../../src/watchdog/sample.ts";
 import { createMemoryGauge } from "./linux-memory.ts";

@@ -1,9 +1,9 @@
 import os from "node:os";
 import path from "node:path";
 import { markIn } from "../../src/store/mark.ts";
-import { sum } from "../../src/sum.ts";
 import { keyOf } from "../../src/system/identity.ts";
 import { parsePs, runPs } from "../../src/system/ps.ts";
+import { sum } from "../../src/util/sum.ts";
 import { meansSpare } from "../../src/watchdog/lineage.ts";
 import type { Listed } from "../../src/watchdog/sample.ts";
 import { SPARE_VARIABLE } from "../../src/watchdog/sample.ts";

@@ -1,9 +1,9 @@
 // The watchdog's process: `watchdog.cjs STATE [--starter PID | --once | --left-behind | --call NAME [--linger]]`.
 // Only a gateway, the command and the watchdog itself start it.
 import { parseArgs } from "node:util";
-import { messageOf } from "../../src/errors.ts";
-import { printableJson } from "../../src/printable.ts";
 import { startOf } from "../../src/system/identity.ts";
+import { messageOf } from "../../src/util/errors.ts";
+import { printableJson } from "../../src/util/printable.ts";
 import { warn } from "../context/faults.ts";
 import { leftBehindIn } from "./left-behind.ts";
 import { createLinux } from "./linux.ts";

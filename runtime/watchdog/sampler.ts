@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { orNothing } from "../../src/errors.ts";
 import type { Consumer } from "../../src/events/host.ts";
 import type { Rules } from "../../src/settings/watchdog.ts";
 import { readCommand, recordedCommands } from "../../src/store/commands.ts";
@@ -9,6 +8,7 @@ import { rememberedLeftBehind } from "../../src/store/left-behind.ts";
 import { stateIdOf } from "../../src/store/mark.ts";
 import { isOpen, type Run } from "../../src/store/runs.ts";
 import { isAlive, type ProcessIdentity } from "../../src/system/identity.ts";
+import { orNothing } from "../../src/util/errors.ts";
 import type { Snapshot } from "../../src/watchdog/cause.ts";
 import { heavyWorkMatcher } from "../../src/watchdog/heavy-work.ts";
 import { createLineage } from "../../src/watchdog/lineage.ts";

@@ -1,8 +1,8 @@
 // `llm-stream-guard watchdog --once`: what a watchdog would see now. It changes nothing.
 import { setTimeout as sleep } from "node:timers/promises";
-import { printable } from "../../src/printable.ts";
 import { liveRuns } from "../../src/store/runs.ts";
 import { liveWatchdog } from "../../src/store/watchdog-record.ts";
+import { printable } from "../../src/util/printable.ts";
 import { platformLimits } from "../../src/watchdog/launch.ts";
 import { leftBehindText } from "../../src/watchdog/left-behind.ts";
 import type { Measured } from "../../src/watchdog/sample.ts";

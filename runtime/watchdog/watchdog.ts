@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
-import type { Mode } from "../../src/mode.ts";
-import { gentlest } from "../../src/mode.ts";
 import { workspacesOf } from "../../src/openclaw/workspaces.ts";
 import type { CallerRecord } from "../../src/store/callers.ts";
 import { readCaller } from "../../src/store/callers.ts";
 import { isOpen, type Run, readRuns, runsStamp } from "../../src/store/runs.ts";
+import type { Mode } from "../../src/util/mode.ts";
+import { gentlest } from "../../src/util/mode.ts";
 import { type Context, createContext } from "../context/context.ts";
 import { createFaults, type Faults, warn } from "../context/faults.ts";
 import { createSampler, type Sampler, type Scope } from "./sampler.ts";

@@ -13,7 +13,7 @@ import type { CapSettings } from "../settings/caps.ts";
 import { isExempt } from "../settings/caps.ts";
 import { mostWhole } from "../truncate/ends.ts";
 import { NOTICE_BYTES } from "../truncate/notice.ts";
-import type { Work } from "../work.ts";
+import type { Work } from "../util/work.ts";
 import { batchesOf } from "./batches.ts";
 import type { Conversation } from "./conversation.ts";
 import { createCuts, type Keeper } from "./cuts.ts";

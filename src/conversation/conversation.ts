@@ -1,9 +1,9 @@
 // A request to a model in no provider's form, and the passes that it goes through before it is sent.
 import type { Dialect } from "../dialect/dialect.ts";
 import type { OfferedTool, Step, ToolCall } from "../dialect/tools.ts";
-import type { Json } from "../json.ts";
+import type { Json } from "../json/json.ts";
 import { CUT_NOTICE_START } from "../reply/notice.ts";
-import type { Work } from "../work.ts";
+import type { Work } from "../util/work.ts";
 
 /** Which model is asked. `provider` is the gateway's name for it, where a transport knows that. */
 export interface ModelTarget {

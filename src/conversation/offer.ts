@@ -1,6 +1,6 @@
 // Adds the guard's arguments to the tools that a request offers. The gateway passes over arguments it doesn't know.
 import type { OfferedTool } from "../dialect/tools.ts";
-import { isObject, type Json, listOf } from "../json.ts";
+import { isObject, type Json, listOf } from "../json/json.ts";
 import { TAKES_EXCLUDE, TAKES_SAFE_LIMIT } from "../openclaw/results/rules.ts";
 import { usualEntries } from "../settings/cap-limits.ts";
 import type { CapSettings } from "../settings/caps.ts";

@@ -1,4 +1,4 @@
-import type { Json } from "../json.ts";
+import type { Json } from "../json/json.ts";
 import type { CallStep, Hear, Prose } from "../reply/delta.ts";
 import type { ToolTraffic } from "./tools.ts";
 

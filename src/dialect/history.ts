@@ -1,5 +1,5 @@
 import { collapseRepeats } from "../detect/collapse.ts";
-import type { Json } from "../json.ts";
+import type { Json } from "../json/json.ts";
 import { hasNotice, NOTICE_LINE } from "../reply/notice.ts";
 
 /** A place in a request that holds an assistant's text. */

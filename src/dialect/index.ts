@@ -1,4 +1,4 @@
-import type { Json } from "../json.ts";
+import type { Json } from "../json/json.ts";
 import { anthropic } from "./anthropic/index.ts";
 import type { Dialect } from "./dialect.ts";
 import { google } from "./google/index.ts";

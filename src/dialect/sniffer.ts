@@ -1,4 +1,4 @@
-import type { Json } from "../json.ts";
+import type { Json } from "../json/json.ts";
 import type { Hear } from "../reply/delta.ts";
 import type { Codec, Dialect } from "./dialect.ts";
 import { dialectOf } from "./index.ts";

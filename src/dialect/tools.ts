@@ -1,5 +1,5 @@
 // Tools as they appear in a request, in no provider's form.
-import { isObject, type Json, listOf } from "../json.ts";
+import { isObject, type Json, listOf } from "../json/json.ts";
 import { textIn } from "./turns.ts";
 
 export interface ToolCall {

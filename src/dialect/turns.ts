@@ -1,5 +1,5 @@
 // What the dialects' lists of messages have in common.
-import { type Json, listOf } from "../json.ts";
+import { type Json, listOf } from "../json/json.ts";
 import type { Exchange } from "../reply/note.ts";
 import { noteMessages } from "../reply/note.ts";
 

@@ -1,5 +1,5 @@
 // A model's stream in no known dialect. Its words have to be told from its envelope by their names and behaviour.
-import type { Json } from "../json.ts";
+import type { Json } from "../json/json.ts";
 import type { Hear } from "../reply/delta.ts";
 
 /** Under these names a value is text even when it is the same as before, as in a flood of one token. */

@@ -1,5 +1,5 @@
 // When alerts went out. On disk, because a gateway in a crash loop would otherwise start each time with a clean slate.
-import { type Json, listOf } from "../json.ts";
+import { type Json, listOf } from "../json/json.ts";
 import { makeStoreFolder, storePath } from "../store/folder.ts";
 import { readRecord, writeRecord } from "../store/record.ts";
 import type { AuditEvent } from "./types.ts";

@@ -1,9 +1,9 @@
 // The owner's alert command.
 import type { ChildProcess } from "node:child_process";
-import { printableJson } from "../printable.ts";
 import { HANDLER_VARIABLE } from "../settings/environment.ts";
 import type { Settings } from "../settings/schema.ts";
 import { withoutMarks } from "../store/mark.ts";
+import { printableJson } from "../util/printable.ts";
 import { sentenceOf } from "./sentence.ts";
 import type { AuditEntry } from "./types.ts";
 

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
-import { codeOf, unlessMissing } from "../errors.ts";
 import type { Caller } from "../openclaw/caller.ts";
-import { printableJson } from "../printable.ts";
 import { makeStoreFolder, PRIVATE_FILE, storePath } from "../store/folder.ts";
+import { codeOf, unlessMissing } from "../util/errors.ts";
+import { printableJson } from "../util/printable.ts";
 import type { AuditEntry, AuditEvent } from "./types.ts";
 
 /** With about 350 bytes an entry, the four files hold some 60,000 events. */

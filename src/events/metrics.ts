@@ -1,5 +1,5 @@
 // The audit log's events as Prometheus counters. Every label has a closed list of values, so no entry can add a series.
-import type { Json } from "../json.ts";
+import type { Json } from "../json/json.ts";
 
 const PREFIX = "llm_stream_guard_";
 /** What an entry of a later release may hold. */

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { createInterface } from "node:readline";
-import { unlessMissing } from "../errors.ts";
-import { tryParse } from "../json.ts";
+import { tryParse } from "../json/json.ts";
 import { readPart } from "../system/files.ts";
+import { unlessMissing } from "../util/errors.ts";
 import { auditFiles } from "./audit.ts";
 import type { AuditEntry } from "./types.ts";
 

@@ -1,6 +1,6 @@
 // An event in words. A sentence may go to a chat, so it holds no path of the host.
-import { orNothing } from "../errors.ts";
-import { count, printable, size, withCommas } from "../printable.ts";
+import { orNothing } from "../util/errors.ts";
+import { count, printable, size, withCommas } from "../util/printable.ts";
 import type { FatalEvent, Reprieve, RunawayEvent } from "./host.ts";
 import type { AuditEntry, AuditEvent } from "./types.ts";
 

@@ -1,7 +1,7 @@
-import { orNothing } from "../errors.ts";
 import type { Settings } from "../settings/schema.ts";
 import { noteAlertResult } from "../store/alert-result.ts";
 import { runDetached } from "../system/detached.ts";
+import { orNothing } from "../util/errors.ts";
 import { alertEnvironment, alertOf, failureOf, NOT_STARTED } from "./alert.ts";
 import { createAlertLimit, deservesAlert } from "./alert-limit.ts";
 import { appendAudit } from "./audit.ts";

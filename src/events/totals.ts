@@ -2,10 +2,10 @@
 // They are stored, because a total that fell with each rotation or restart would read as a burst of new events.
 import { createHash } from "node:crypto";
 import { type FileHandle, open } from "node:fs/promises";
-import { codeOf } from "../errors.ts";
-import { isObject, type Json, tryParse } from "../json.ts";
+import { isObject, type Json, tryParse } from "../json/json.ts";
 import { storePath } from "../store/folder.ts";
 import { readRecord, writeRecord } from "../store/record.ts";
+import { codeOf } from "../util/errors.ts";
 import { auditFiles } from "./audit.ts";
 import { countEntry, type SeriesTotals } from "./metrics.ts";
 

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
-import type { Json } from "../json.ts";
+import type { Json } from "../json/json.ts";
 import { doesWithout } from "./releases.ts";
 
 const EARLIER_HOME = "@mariozechner/pi-agent-core";

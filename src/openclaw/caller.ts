@@ -1,5 +1,5 @@
 // Whose a request or a command is. What is not certain is left out.
-import type { Json } from "../json.ts";
+import type { Json } from "../json/json.ts";
 
 export interface Caller {
   /** The agent's id, in lower case. */

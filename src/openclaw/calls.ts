@@ -1,8 +1,8 @@
 // Which of the gateway's tools a call reached.
 
 import type { ToolCall, ToolResult } from "../dialect/tools.ts";
-import type { Json } from "../json.ts";
-import { isObject, tryParse } from "../json.ts";
+import type { Json } from "../json/json.ts";
+import { isObject, tryParse } from "../json/json.ts";
 
 export interface Answered {
   /** The tool that did the work, in lower case, and its arguments. */

@@ -2,9 +2,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import JSON5 from "json5";
-import { orNothing } from "../errors.ts";
-import { isObject, type Json, listOf, tryParse } from "../json.ts";
+import { isObject, type Json, listOf, tryParse } from "../json/json.ts";
 import { live } from "../system/live.ts";
+import { orNothing } from "../util/errors.ts";
 import { userPath } from "./paths.ts";
 
 /** The gateway's own limit. */

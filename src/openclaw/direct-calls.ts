@@ -1,6 +1,6 @@
 // A command that the model called for itself is read by the model. One that a Code Mode program started is read by
 // that program, and must not be cut. The spawns look the same, so only the model's own calls tell them apart.
-import type { Json } from "../json.ts";
+import type { Json } from "../json/json.ts";
 import { type Caller, commonTo } from "./caller.ts";
 
 /** The gateway's default and longest wait before a command goes to the background. */

@@ -2,8 +2,8 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { unlessMissing } from "../errors.ts";
 import { isFile } from "../system/files.ts";
+import { unlessMissing } from "../util/errors.ts";
 import { readCommandLine } from "./command-line.ts";
 
 /** Docker and the `openclaw` command run the first, and services the second. */

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { orNothing } from "../errors.ts";
+import { orNothing } from "../util/errors.ts";
 import type { Caller } from "./caller.ts";
 
 export type HarnessName = "Codex" | "the Claude CLI";

@@ -1,5 +1,5 @@
 // Tells the calls that fetch instructions and nothing else.
-import type { Json } from "../json.ts";
+import type { Json } from "../json/json.ts";
 import { printedBy } from "./printed.ts";
 import { pathOf } from "./results/page.ts";
 

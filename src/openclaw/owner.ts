@@ -1,5 +1,5 @@
 // Who may use an owner's chat command. To be allowed commands at all is less: any paired sender is.
-import { type Json, listOf } from "../json.ts";
+import { type Json, listOf } from "../json/json.ts";
 
 export const ADMIN_SCOPE = "operator.admin";
 

@@ -1,9 +1,9 @@
 // Where the gateway finds the plugin. `openclaw plugins install` has a place for each kind of source.
 import fs from "node:fs";
 import path from "node:path";
-import { orNothing } from "../errors.ts";
-import { listOf } from "../json.ts";
+import { listOf } from "../json/json.ts";
 import { namesIn } from "../system/files.ts";
+import { orNothing } from "../util/errors.ts";
 import { readGatewayConfig } from "./config.ts";
 import { PLUGIN_ID, pluginFolder, userPath } from "./paths.ts";
 

@@ -1,6 +1,6 @@
 // What the gateway asks of a plugin.
 
-import { listOf } from "../json.ts";
+import { listOf } from "../json/json.ts";
 import { readGatewayConfig } from "./config.ts";
 import { PLUGIN_ID } from "./paths.ts";
 

@@ -3,10 +3,10 @@
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
-import { orNothing } from "../errors.ts";
-import type { Json } from "../json.ts";
+import type { Json } from "../json/json.ts";
 import { namesIn } from "../system/files.ts";
-import { isNewer } from "../version.ts";
+import { orNothing } from "../util/errors.ts";
+import { isNewer } from "../util/version.ts";
 
 /** The newest release that the patches were tried on. What a later one lacks, it may have moved. */
 export const LATEST_KNOWN = "2026.9.6";

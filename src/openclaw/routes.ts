@@ -1,6 +1,6 @@
 // By which route the gateway reaches each model in its config.
-import type { Json } from "../json.ts";
-import { listOf } from "../json.ts";
+import type { Json } from "../json/json.ts";
+import { listOf } from "../json/json.ts";
 import { agentsOf } from "./config.ts";
 import { type Feature, releaseHas } from "./releases.ts";
 

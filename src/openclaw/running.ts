@@ -2,12 +2,12 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { orNothing } from "../errors.ts";
-import { tryParse } from "../json.ts";
+import { tryParse } from "../json/json.ts";
 import { startOf } from "../system/identity.ts";
 import { readText } from "../system/proc.ts";
 import type { RunningProcess } from "../system/table.ts";
 import { runningProcesses } from "../system/table.ts";
+import { orNothing } from "../util/errors.ts";
 import { readCommandLine } from "./command-line.ts";
 import { gatewayConfigFile } from "./config.ts";
 import { installAbove, namesEntry } from "./entry.ts";

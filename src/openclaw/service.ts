@@ -1,8 +1,8 @@
 // The command line of a gateway's service, read from its definition. Neither systemctl nor launchctl is run.
 import os from "node:os";
 import path from "node:path";
-import { orNothing } from "../errors.ts";
 import { listFolder, readText } from "../system/proc.ts";
+import { orNothing } from "../util/errors.ts";
 import { findState } from "./paths.ts";
 
 export interface Service {

@@ -1,7 +1,7 @@
 // Newer releases keep sessions in SQLite and compress them with zstd. They run on Node 24, which has both built in.
 import type { Transform } from "node:stream";
 import zlib from "node:zlib";
-import type { Json } from "../json.ts";
+import type { Json } from "../json/json.ts";
 
 interface Zstd {
   zstdDecompressSync(bytes: Uint8Array): Buffer;

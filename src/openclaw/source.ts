@@ -1,6 +1,7 @@
 // Tells source and documents, which an agent reads in order to edit or follow them, from logs and data.
-import { sum } from "../sum.ts";
+
 import { onTerminal } from "../truncate/terminal.ts";
+import { sum } from "../util/sum.ts";
 import { printedBy } from "./printed.ts";
 
 const DATA =

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import type { Json } from "../json.ts";
+import type { Json } from "../json/json.ts";
 import type { Caller } from "./caller.ts";
 import { agentsOf, readGatewayConfig } from "./config.ts";
 import { userPath } from "./paths.ts";

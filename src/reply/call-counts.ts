@@ -1,6 +1,6 @@
 // Counts the calls of one reply by value. Each is short and whole, so no detector of text would see them loop.
-import type { Json } from "../json.ts";
-import { isObject } from "../json.ts";
+import type { Json } from "../json/json.ts";
+import { isObject } from "../json/json.ts";
 
 /** Calls that an earlier one in the reply has made already. A person may ask for a few equal ones. */
 const MAX_REPEATS = 8;

@@ -1,7 +1,7 @@
 import { createLoopDetector, type DetectorOptions } from "../detect/detector.ts";
 import { deflateRatio } from "../detect/ratio.ts";
 import type { Channel, LoopDetector, Verdict } from "../detect/verdict.ts";
-import { isObject, tryParse } from "../json.ts";
+import { isObject, tryParse } from "../json/json.ts";
 import { countCalls } from "./call-counts.ts";
 import { type MarkupState, trackMarkup } from "./markup.ts";
 import { createTextBuffer, type TextBuffer } from "./text-buffer.ts";

@@ -1,5 +1,5 @@
 import type { Channel } from "../detect/verdict.ts";
-import { printable } from "../printable.ts";
+import { printable } from "../util/printable.ts";
 
 // A stored reply is known as one that the guard cut by these words, so later releases must go on finding them.
 export const CUT_NOTICE_START = "[LLM Stream Guard: cut ";

@@ -1,6 +1,6 @@
 import type { Preset } from "../detect/presets.ts";
 import type { RatioRule } from "../detect/ratio.ts";
-import type { Mode } from "../mode.ts";
+import type { Mode } from "../util/mode.ts";
 
 export const DEFAULT_RETRIES = 1;
 

@@ -1,5 +1,5 @@
 // What every transport does alike when it asks again.
-import type { Json } from "../json.ts";
+import type { Json } from "../json/json.ts";
 
 /** Pinned low, a small model mostly loops again, or only echoes the note. */
 const TEMPERATURE = { low: 0.3, raised: 0.8 };

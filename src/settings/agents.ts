@@ -1,7 +1,7 @@
 // Settings for some agents only.
 import * as v from "valibot";
-import { isObject, type Json } from "../json.ts";
-import { MODES, type Mode } from "../mode.ts";
+import { isObject, type Json } from "../json/json.ts";
+import { MODES, type Mode } from "../util/mode.ts";
 import { field, unset } from "./fields.ts";
 
 /** An entry of `agents`: the layers' sections, with only what was written in them. */

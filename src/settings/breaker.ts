@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { DEFAULT_PRESET, PRESETS } from "../detect/presets.ts";
 import { RATIO_RULE } from "../detect/ratio.ts";
-import { MODES } from "../mode.ts";
 import { DEFAULT_RETRIES } from "../reply/policy.ts";
+import { MODES } from "../util/mode.ts";
 import { choice, field, integer, mode, number, section, unset } from "./fields.ts";
 
 export const breaker = section({

@@ -1,5 +1,5 @@
 // Every `openclaw` command pays for this file, so it stays small.
-import type { Mode } from "../mode.ts";
+import type { Mode } from "../util/mode.ts";
 
 export const HANDLER_VARIABLE = "OPENCLAW_ERROR_HANDLER";
 /** Set for the handler and all that it starts, because a login shell may export the first variable again. */

@@ -1,7 +1,7 @@
 // The kinds of setting. Each takes its default and its meaning, which the settings page and the editors' schema show.
 import * as v from "valibot";
-import type { Mode } from "../mode.ts";
-import { MODES } from "../mode.ts";
+import type { Mode } from "../util/mode.ts";
+import { MODES } from "../util/mode.ts";
 
 type Field<T> = v.OptionalSchema<v.GenericSchema<T>, T>;
 interface Bounds {

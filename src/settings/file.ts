@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { messageOf, unlessMissing } from "../errors.ts";
-import { printable } from "../printable.ts";
 import { live } from "../system/live.ts";
+import { messageOf, unlessMissing } from "../util/errors.ts";
+import { printable } from "../util/printable.ts";
 import { parseSettings } from "./parse.ts";
 import { defaultSettings, type Settings } from "./schema.ts";
 

@@ -1,9 +1,9 @@
 import JSON5 from "json5";
 import * as v from "valibot";
-import { messageOf } from "../errors.ts";
-import { isObject, type Json } from "../json.ts";
-import type { Json5Node } from "../json5-places.ts";
-import { placesIn } from "../json5-places.ts";
+import { isObject, type Json } from "../json/json.ts";
+import type { Json5Node } from "../json/json5-places.ts";
+import { placesIn } from "../json/json5-places.ts";
+import { messageOf } from "../util/errors.ts";
 import { defaultSettings, type Settings, settingsSchema } from "./schema.ts";
 import type { KeyPath } from "./spelling.ts";
 import { folded, isSetting, nearestSetting, respell } from "./spelling.ts";

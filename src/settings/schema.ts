@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { gentlest } from "../mode.ts";
-import { wildcard } from "../wildcard.ts";
+import { gentlest } from "../util/mode.ts";
+import { wildcard } from "../util/wildcard.ts";
 import { type AgentEntry, agentsField, overlay } from "./agents.ts";
 import { breaker } from "./breaker.ts";
 import { caps } from "./caps.ts";

@@ -1,5 +1,5 @@
 import distance from "leven";
-import { isObject, type Json } from "../json.ts";
+import { isObject, type Json } from "../json/json.ts";
 
 export type KeyPath = readonly (string | number)[];
 

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { DEFAULT_REPEATS } from "../detect/stuck/detector.ts";
-import { MODES } from "../mode.ts";
+import { MODES } from "../util/mode.ts";
 import { field, integer, mode, section, unset } from "./fields.ts";
 
 export const stuck = section({

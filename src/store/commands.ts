@@ -2,8 +2,8 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { orNothing, unlessMissing } from "../errors.ts";
 import { keepNewest, namesIn } from "../system/files.ts";
+import { orNothing, unlessMissing } from "../util/errors.ts";
 import { makeStoreFolder, storePath } from "./folder.ts";
 import { isCommandId } from "./mark.ts";
 import { readRecord, writeRecord } from "./record.ts";

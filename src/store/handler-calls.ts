@@ -1,8 +1,8 @@
 // A call to the error handler waits on disk until a runner takes it. A service manager or a container kills all that
 // a gateway started as soon as it exits, and the call is then made after the restart.
 import fs from "node:fs";
-import { unlessMissing } from "../errors.ts";
 import { namesIn } from "../system/files.ts";
+import { unlessMissing } from "../util/errors.ts";
 import { makeStoreFolder, storePath } from "./folder.ts";
 import { readRecord, writeRecord } from "./record.ts";
 

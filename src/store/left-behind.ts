@@ -2,7 +2,7 @@
 // its mark with it, so that only a watchdog which saw it start knows whose it is. This tells the others.
 
 import fs from "node:fs";
-import { listOf } from "../json.ts";
+import { listOf } from "../json/json.ts";
 import type { ProcessIdentity } from "../system/identity.ts";
 import { storePath } from "./folder.ts";
 import { isCommandId } from "./mark.ts";

@@ -1,9 +1,9 @@
 // Keeps the full logs within their limits. A ledger spares each new log a look at all the others.
 import fs from "node:fs";
 import path from "node:path";
-import { orNothing, unlessMissing } from "../errors.ts";
 import type { OutputLimits } from "../settings/output-limits.ts";
 import { staysWithin } from "../system/files.ts";
+import { orNothing, unlessMissing } from "../util/errors.ts";
 
 const MAX_FILES = 2000;
 const DAY_MS = 86_400_000;

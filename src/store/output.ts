@@ -1,11 +1,11 @@
 // Full copies of what was cut. Nothing here throws: a store that can't be written keeps nothing, and says why.
 import fs from "node:fs";
 import path from "node:path";
-import { codeOf, orNothing } from "../errors.ts";
 import type { OutputLimits } from "../settings/output-limits.ts";
 import { OUTPUT_LIMITS } from "../settings/output-limits.ts";
 import { isFile, readIfThere, staysWithin } from "../system/files.ts";
 import type { Kept } from "../truncate/notice.ts";
+import { codeOf, orNothing } from "../util/errors.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER, storePath } from "./folder.ts";
 import type { OutputStore } from "./output-quota.ts";
 import { enter, newLedger, sweepOutput } from "./output-quota.ts";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
-import { codeOf } from "../errors.ts";
-import { type Json, tryParse } from "../json.ts";
+import { type Json, tryParse } from "../json/json.ts";
 import { replaceFile } from "../system/atomic.ts";
+import { codeOf } from "../util/errors.ts";
 
 /** What no second try would mend. A file that root has left among a user's is the likely case. */
 const UNUSABLE = ["ENOENT", "ENOTDIR", "EISDIR", "ELOOP", "EACCES"];

@@ -1,11 +1,11 @@
 // Each start of a gateway, and how it ended. This is on disk because the watchdog may die with every crash.
 // The stage is part of the file's name: a rename works on a full disk, and of two that race only one succeeds.
 import fs from "node:fs";
-import { unlessMissing } from "../errors.ts";
-import type { Mode } from "../mode.ts";
 import { clearStaged } from "../system/atomic.ts";
 import { namesIn } from "../system/files.ts";
 import { isAlive, type ProcessIdentity } from "../system/identity.ts";
+import { unlessMissing } from "../util/errors.ts";
+import type { Mode } from "../util/mode.ts";
 import { makeStoreFolder, storePath } from "./folder.ts";
 import { readRecord, writeRecord } from "./record.ts";
 

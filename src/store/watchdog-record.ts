@@ -1,10 +1,10 @@
 // Names the one watchdog of a state folder. The last to write it wins, and one that finds another's name there ends.
 // Its heartbeat is the file's modification time, so a beat can never overwrite a newer claim.
 import fs from "node:fs";
-import { unlessMissing } from "../errors.ts";
 import { replaceFile } from "../system/atomic.ts";
 import { isAlive, type ProcessIdentity } from "../system/identity.ts";
-import { isNewer, VERSION } from "../version.ts";
+import { unlessMissing } from "../util/errors.ts";
+import { isNewer, VERSION } from "../util/version.ts";
 import { makeStoreFolder, storePath } from "./folder.ts";
 import { readRecord } from "./record.ts";
 

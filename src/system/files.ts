@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { orNothing, unlessMissing } from "../errors.ts";
+import { orNothing, unlessMissing } from "../util/errors.ts";
 
 /** Follows links. */
 export const isFile = (file: string): boolean => orNothing(() => fs.statSync(file).isFile()) ?? false;

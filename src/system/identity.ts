@@ -1,4 +1,4 @@
-import { orNothing } from "../errors.ts";
+import { orNothing } from "../util/errors.ts";
 import { readStat, startTokens } from "./proc.ts";
 import { parsePs, runPs } from "./ps.ts";
 

@@ -1,4 +1,4 @@
-import { orNothing } from "../errors.ts";
+import { orNothing } from "../util/errors.ts";
 import type { ProcessIdentity } from "./identity.ts";
 import { isAlive, keyOf } from "./identity.ts";
 

@@ -1,7 +1,7 @@
 // Linux's /proc. `folder` is a process's own, such as /proc/1.
 import fs from "node:fs";
 import path from "node:path";
-import { orNothing } from "../errors.ts";
+import { orNothing } from "../util/errors.ts";
 
 /** /proc counts CPU time in hundredths of a second, whatever the kernel's own tick. */
 export const MS_PER_TICK = 10;

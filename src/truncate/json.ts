@@ -1,7 +1,7 @@
 // Shortens a JSON text's long strings and arrays, so that it stays JSON.
-import { type Json, tryParse } from "../json.ts";
-import type { JsonText } from "../json-text.ts";
-import { jsonText } from "../json-text.ts";
+import { type Json, tryParse } from "../json/json.ts";
+import type { JsonText } from "../json/json-text.ts";
+import { jsonText } from "../json/json-text.ts";
 import { firstBytes, lastBytes } from "./bytes.ts";
 import { type Kept, truncated } from "./notice.ts";
 import { hasBrokenKey, safeEnd, safeStart } from "./secrets.ts";

@@ -1,5 +1,5 @@
 // Cuts output that the process tier has cut already: its notices become one, which points to the same full log.
-import { sum } from "../sum.ts";
+import { sum } from "../util/sum.ts";
 import { countNewlines, NEWLINE } from "./bytes.ts";
 import { emptyEnd, growHead, type Limit, markSplit, splitLimit, takeTail } from "./ends.ts";
 import { createErrorSearch } from "./error-lines.ts";

@@ -1,7 +1,7 @@
 // poison-pill for a command as a whole: it wants a core, and nothing that it does reaches past it.
 
 import type { Rules } from "../settings/watchdog.ts";
-import { sum } from "../sum.ts";
+import { sum } from "../util/sum.ts";
 import { isHalfIdle } from "./poison-pill.ts";
 import type { Interval } from "./progress.ts";
 import type { Evidence, Span } from "./rules.ts";

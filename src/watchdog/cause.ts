@@ -1,8 +1,8 @@
 // Which of the agent's processes is using up what the host is short of, if one is.
 
 import { commandIn } from "../openclaw/exec.ts";
-import { sum } from "../sum.ts";
 import { keyOf } from "../system/identity.ts";
+import { sum } from "../util/sum.ts";
 import { noTotals } from "./busy-command.ts";
 import { gaugeKey } from "./margins.ts";
 import { hasLoop, isShell } from "./programs.ts";

@@ -1,8 +1,8 @@
 // What a process that breaks a rule gets. Every reason to leave it is here.
 
 import type { Reprieve } from "../events/host.ts";
-import type { Mode } from "../mode.ts";
 import type { Rules } from "../settings/watchdog.ts";
+import type { Mode } from "../util/mode.ts";
 import { settingsOf } from "./margins.ts";
 import type { Finding } from "./rules.ts";
 import type { HostLoad } from "./sample.ts";

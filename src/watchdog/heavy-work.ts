@@ -1,6 +1,6 @@
 // Finds a process in a list of programs, by any name that it goes by.
 import path from "node:path";
-import { wildcard } from "../wildcard.ts";
+import { wildcard } from "../util/wildcard.ts";
 
 const INTERPRETER = /^(node(js)?|bun|deno|python|pypy|java)[\d.]*$/i;
 const INLINE_CODE = /^(-[ecp]|-pe|--eval(=.*)?|--print(=.*)?)$/s;

@@ -1,9 +1,9 @@
 // The Markdown of an incident. The agent reads these, so each is short, and text from outside stays inside a fence.
 
 import type { IncidentRule } from "../events/host.ts";
-import { printable } from "../printable.ts";
 import { isOpen, type Run } from "../store/runs.ts";
 import type { Kill } from "../system/kill.ts";
+import { printable } from "../util/printable.ts";
 import type { CrashLoop } from "./crash-loop.ts";
 import { redactedStart } from "./redact.ts";
 import type { Finding } from "./rules.ts";

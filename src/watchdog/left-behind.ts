@@ -1,5 +1,5 @@
 // What finished commands have left running, such as a headless browser. Being idle breaks no rule, so it is only listed.
-import { sum } from "../sum.ts";
+import { sum } from "../util/sum.ts";
 import type { AgentProcess, Measured, MeasuredCommand } from "./sample.ts";
 import { MB } from "./sample.ts";
 import { treesOf } from "./victims.ts";

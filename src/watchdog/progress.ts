@@ -1,6 +1,6 @@
 // Whether a process, or a command as a whole, is getting anywhere.
 
-import { sum } from "../sum.ts";
+import { sum } from "../util/sum.ts";
 import { isShell, pumpsInVain } from "./programs.ts";
 import type { Span } from "./rules.ts";
 import type { AgentProcess, Io, Measured, MeasuredCommand, Usage } from "./sample.ts";

@@ -1,8 +1,8 @@
 // What the model and the operator are told. A command line may hold secrets, so these name only the program.
 
 import type { Consumer, Redline, Reprieve, RunawayRule } from "../events/host.ts";
-import { printable, withCommas } from "../printable.ts";
 import type { Rules } from "../settings/watchdog.ts";
+import { printable, withCommas } from "../util/printable.ts";
 import type { Danger, Finding } from "./rules.ts";
 import { MB, SPARE_VARIABLE } from "./sample.ts";
 

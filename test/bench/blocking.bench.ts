@@ -3,13 +3,13 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { rewriteJson } from "../../src/json-text.ts";
+import { rewriteJson } from "../../src/json/json-text.ts";
 import { commandCap } from "../../src/openclaw/results/rules.ts";
 import { joinUntrusted } from "../../src/openclaw/untrusted.ts";
 import { defaultSettings } from "../../src/settings/schema.ts";
 import { keepText, openLog, privateOutput } from "../../src/store/output.ts";
 import { createRelay } from "../../src/truncate/relay.ts";
-import { inSlices } from "../../src/work.ts";
+import { inSlices } from "../../src/util/work.ts";
 import { capperWith, FORMS } from "../support/tool-requests.ts";
 import { compare, median, printAmount, printRatio, wallMs } from "./measure.ts";
 

@@ -1,6 +1,6 @@
 // What the search for a stuck run adds to a request.
 import { createStuckPass } from "../../src/conversation/stuck/pass.ts";
-import { atOnce } from "../../src/work.ts";
+import { atOnce } from "../../src/util/work.ts";
 import { FORMS } from "../support/tool-requests.ts";
 import { median, printRatio } from "./measure.ts";
 

@@ -4,7 +4,7 @@ import path from "node:path";
 import { execa } from "execa";
 import { afterAll, describe, expect, test } from "vitest";
 import { releaseAt } from "../../src/openclaw/releases.ts";
-import { isNewer } from "../../src/version.ts";
+import { isNewer } from "../../src/util/version.ts";
 import { writeFiles } from "../support/folders.ts";
 import { ANSWER, LOOP } from "../support/replies.ts";
 import { APP, NODE, useGateway } from "./gateway.ts";

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { releaseAt } from "../../src/openclaw/releases.ts";
-import { isNewer } from "../../src/version.ts";
+import { isNewer } from "../../src/util/version.ts";
 import { ANSWER, LOOP, OPENING, repeatsIn } from "../support/replies.ts";
 import { APP, useGateway } from "./gateway.ts";
 import { editConfig, saying, testReplies } from "./routes/replies.ts";

@@ -1,7 +1,7 @@
 // Runs whose history the provider keeps, so that a request has only what is new.
 import { expect, test } from "vitest";
 import { releaseAt } from "../../src/openclaw/releases.ts";
-import { isNewer } from "../../src/version.ts";
+import { isNewer } from "../../src/util/version.ts";
 import { APP, useGateway } from "./gateway.ts";
 import { editConfig } from "./routes/replies.ts";
 

@@ -6,7 +6,7 @@ import { pathToFileURL } from "node:url";
 import { buildStage } from "../../deploy/demo/stage.ts";
 import { runtimeFolder } from "../../deploy/install/inject.ts";
 import { auditFiles } from "../../src/events/audit.ts";
-import { tryParse } from "../../src/json.ts";
+import { tryParse } from "../../src/json/json.ts";
 import { settingsFile } from "../../src/settings/file.ts";
 import { writeFiles } from "../support/folders.ts";
 import { eventually } from "./checks.ts";

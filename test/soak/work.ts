@@ -1,6 +1,6 @@
 // A little of all that a gateway does, which must go on whatever has become of the guard.
 import fs from "node:fs";
-import { tryParse } from "../../src/json.ts";
+import { tryParse } from "../../src/json/json.ts";
 import { ABORT_REASON, CUT_NOTICE_START } from "../../src/reply/notice.ts";
 import { NOTICE_START as CUT_OUTPUT } from "../../src/truncate/notice.ts";
 import { seq } from "../support/commands.ts";

@@ -8,7 +8,7 @@ import { tools as google } from "../../src/dialect/google/tools.ts";
 import { tools as completions } from "../../src/dialect/openai-completions/tools.ts";
 import { tools as responses } from "../../src/dialect/openai-responses/tools.ts";
 import { parseSettings } from "../../src/settings/parse.ts";
-import { atOnce } from "../../src/work.ts";
+import { atOnce } from "../../src/util/work.ts";
 
 const numbered = (conversation) =>
   conversation.map((batch, at) =>

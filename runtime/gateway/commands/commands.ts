@@ -1,6 +1,6 @@
 // The agent's commands, whichever patch they come through.
 
-import type { Json } from "../../../src/json.ts";
+import type { Json } from "../../../src/json/json.ts";
 import type { Caller } from "../../../src/openclaw/caller.ts";
 import { callerOf, findCaller } from "../../../src/openclaw/caller.ts";
 import { asksForPrograms } from "../../../src/openclaw/config.ts";

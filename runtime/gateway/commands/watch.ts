@@ -1,7 +1,7 @@
 // What passes between the gateway and the watchdog about one command.
 
 import { LRUCache } from "lru-cache";
-import { listOf, tryParse } from "../../../src/json.ts";
+import { listOf, tryParse } from "../../../src/json/json.ts";
 import { commandIn } from "../../../src/openclaw/exec.ts";
 import type { CommandRecord } from "../../../src/store/commands.ts";
 import { notePrinted, pruneCommands, removeCommand, writeCommand } from "../../../src/store/commands.ts";

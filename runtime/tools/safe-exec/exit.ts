@@ -1,8 +1,8 @@
 // How a run is reported: the exit code, and what has to be said besides the output.
 import fs from "node:fs";
 import os from "node:os";
-import { codeOf, messageOf } from "../../../src/errors.ts";
-import { printable, shellWord } from "../../../src/printable.ts";
+import { codeOf, messageOf } from "../../../src/util/errors.ts";
+import { printable, shellWord } from "../../../src/util/printable.ts";
 import type { ExecRequest } from "./request.ts";
 import type { RunResult } from "./run.ts";
 

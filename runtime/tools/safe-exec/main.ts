@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { VERSION } from "../../../src/version.ts";
+import { VERSION } from "../../../src/util/version.ts";
 import { UsageError, WRONG_USAGE } from "../limits.ts";
 import { createDisplay } from "./display.ts";
 import { exitFor, failureToStart } from "./exit.ts";

@@ -1,5 +1,5 @@
 // This program's own stdout and stderr, neither of which may take the command down with it.
-import { codeOf, messageOf } from "../../../src/errors.ts";
+import { codeOf, messageOf } from "../../../src/util/errors.ts";
 
 export interface Outputs {
   out(data: Buffer | string): void;

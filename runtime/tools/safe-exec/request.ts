@@ -1,5 +1,5 @@
-import { printable } from "../../../src/printable.ts";
 import { COMMAND_LIMIT } from "../../../src/truncate/ends.ts";
+import { printable } from "../../../src/util/printable.ts";
 import { bytesFrom, UsageError } from "../limits.ts";
 
 export interface Limits {

@@ -1,6 +1,6 @@
 // The commands that a reader is told to run next. They must work when pasted into a shell.
 import path from "node:path";
-import { count, printable, shellWord } from "../../../src/printable.ts";
+import { count, printable, shellWord } from "../../../src/util/printable.ts";
 import { type Range, rangeOptions } from "./range.ts";
 import type { ReadRequest } from "./request.ts";
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { codeOf, messageOf } from "../../../src/errors.ts";
+import { codeOf, messageOf } from "../../../src/util/errors.ts";
 import { UsageError, WRONG_USAGE } from "../limits.ts";
 import { ownCommand } from "./advice.ts";
 import { read } from "./read.ts";

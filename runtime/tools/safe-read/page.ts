@@ -1,10 +1,10 @@
 // Lays out one file's lines within a budget, and says how to go on.
 
 import { isUtf8 } from "node:buffer";
-import { count, printable } from "../../../src/printable.ts";
 import { characterEdge, NEWLINE } from "../../../src/truncate/bytes.ts";
 import type { Limit } from "../../../src/truncate/ends.ts";
 import { beforeOpenKey, safeStart } from "../../../src/truncate/secrets.ts";
+import { count, printable } from "../../../src/util/printable.ts";
 import type { Range } from "./range.ts";
 import type { FileSlice } from "./slice.ts";
 

@@ -1,7 +1,7 @@
 import { getSystemErrorMap } from "node:util";
-import { messageOf } from "../../../src/errors.ts";
-import { count, printable } from "../../../src/printable.ts";
 import { less } from "../../../src/truncate/ends.ts";
+import { messageOf } from "../../../src/util/errors.ts";
+import { count, printable } from "../../../src/util/printable.ts";
 import { commandToRead, moreFiles } from "./advice.ts";
 import { type PageLayout, renderPage } from "./page.ts";
 import type { Range } from "./range.ts";

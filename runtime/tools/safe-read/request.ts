@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { ADDED_ON_THE_WAY } from "../../../src/openclaw/exec.ts";
 import { COMMAND_LIMIT, type Limit, less } from "../../../src/truncate/ends.ts";
-import { VERSION } from "../../../src/version.ts";
+import { VERSION } from "../../../src/util/version.ts";
 import { bytesFrom } from "../limits.ts";
 import type { Range } from "./range.ts";
 

@@ -1,6 +1,6 @@
-import { count } from "../../../src/printable.ts";
 import { NEWLINE } from "../../../src/truncate/bytes.ts";
 import { binaryKind } from "../../../src/truncate/terminal.ts";
+import { count } from "../../../src/util/printable.ts";
 import type { Range } from "./range.ts";
 import { type Place, seekByte, seekFromEnd, seekLine } from "./seek.ts";
 import type { Source } from "./source.ts";

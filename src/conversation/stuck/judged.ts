@@ -2,9 +2,9 @@
 // a turn is checked against what is remembered of it, and judged afresh if anything differs.
 import { LRUCache } from "lru-cache";
 import type { RunCall } from "../../detect/stuck/step.ts";
-import type { Json } from "../../json.ts";
+import type { Json } from "../../json/json.ts";
 import { isCleared } from "../../openclaw/turns.ts";
-import type { Work } from "../../work.ts";
+import type { Work } from "../../util/work.ts";
 import { type AnsweredReply, imageAt } from "./replies.ts";
 import { createStuckWatch, type Due, type StuckLimits, type StuckWatch } from "./watch.ts";
 

@@ -1,5 +1,5 @@
 // Good reasons to do a thing again: time has passed, or something was changed. Both go by a call's shape.
-import { isObject, type Json } from "../../json.ts";
+import { isObject, type Json } from "../../json/json.ts";
 import { type Move, valuesOf } from "./move.ts";
 
 const SLEEPS =

@@ -1,5 +1,5 @@
 // One call with its result, or one reply without calls, in the form in which they are compared.
-import { isObject, type Json, tryParse } from "../../json.ts";
+import { isObject, type Json, tryParse } from "../../json/json.ts";
 import { steadied, tellsOfFailure, withoutRemarks } from "./results.ts";
 import type { RunCall } from "./step.ts";
 

@@ -1,4 +1,4 @@
-import { type Json, listOf } from "../../json.ts";
+import { type Json, listOf } from "../../json/json.ts";
 import { EXPLAINING } from "../../reply/note.ts";
 import { hasNotice, hasReasoningNotice, hasRetryNotice } from "../../reply/notice.ts";
 import { collapseCutReply, contentSlots } from "../history.ts";

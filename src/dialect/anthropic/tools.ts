@@ -1,4 +1,4 @@
-import { type Json, listOf } from "../../json.ts";
+import { type Json, listOf } from "../../json/json.ts";
 import { offeredIn, replyStep, resultAt, resultsIn, type Step, type ToolTraffic, userStep } from "../tools.ts";
 
 export const isSigned = (block: Json): boolean =>

@@ -1,5 +1,5 @@
 // Gemini's streamGenerateContent, on Google AI, Vertex AI and Cloud Code.
-import { listOf } from "../../json.ts";
+import { listOf } from "../../json/json.ts";
 import { noteMessages } from "../../reply/note.ts";
 import type { Dialect } from "../dialect.ts";
 import { collapseCutReply, mendEach, slotsAt } from "../history.ts";

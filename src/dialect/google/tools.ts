@@ -1,4 +1,4 @@
-import { isObject, type Json, listOf, tryParse } from "../../json.ts";
+import { isObject, type Json, listOf, tryParse } from "../../json/json.ts";
 import {
   offeredIn,
   replyStep,

@@ -1,4 +1,4 @@
-import { type Json, listOf } from "../../json.ts";
+import { type Json, listOf } from "../../json/json.ts";
 import type { CallStep } from "../../reply/delta.ts";
 import type { Codec } from "../dialect.ts";
 import { RUNAWAY_TOKENS } from "../dialect.ts";

@@ -1,5 +1,5 @@
 // Ollama's own API: /api/chat, and /api/generate, which has `response` in place of `message`.
-import { isObject, listOf } from "../../json.ts";
+import { isObject, listOf } from "../../json/json.ts";
 import type { Dialect } from "../dialect.ts";
 import { collapseCutReply, mendEach, slotsAt } from "../history.ts";
 import { tools } from "../openai-completions/tools.ts";

@@ -1,4 +1,4 @@
-import { isObject, type Json, listOf } from "../../json.ts";
+import { isObject, type Json, listOf } from "../../json/json.ts";
 import type { CallStep, Hear, Prose } from "../../reply/delta.ts";
 import type { Codec } from "../dialect.ts";
 import { DONE } from "../dialect.ts";

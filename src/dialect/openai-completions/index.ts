@@ -1,5 +1,5 @@
 // OpenAI's chat completions, and the many servers that speak them.
-import { type Json, listOf } from "../../json.ts";
+import { type Json, listOf } from "../../json/json.ts";
 import { type Dialect, DONE } from "../dialect.ts";
 import { collapseCutReply, contentSlots, mendEach, type Slot, slotsAt } from "../history.ts";
 import { appendNote, latestPrompt } from "../turns.ts";

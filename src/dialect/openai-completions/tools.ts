@@ -1,4 +1,4 @@
-import { type Json, listOf } from "../../json.ts";
+import { type Json, listOf } from "../../json/json.ts";
 import { offeredIn, replyStep, resultAt, type Step, type ToolCall, type ToolTraffic, userStep } from "../tools.ts";
 
 const callOf = (call: Json): ToolCall => ({

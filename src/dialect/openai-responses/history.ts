@@ -1,4 +1,4 @@
-import { type Json, listOf } from "../../json.ts";
+import { type Json, listOf } from "../../json/json.ts";
 import { hasNotice } from "../../reply/notice.ts";
 import { collapseCutReply, contentSlots, type Slot, slotsAt } from "../history.ts";
 import { CLIENT_CALL } from "./codec.ts";

@@ -1,6 +1,6 @@
 // OpenAI's Responses API, also behind Azure and the ChatGPT sign-in.
 
-import type { Json } from "../../json.ts";
+import type { Json } from "../../json/json.ts";
 import type { Dialect } from "../dialect.ts";
 import { latestPrompt, noteAfter } from "../turns.ts";
 import { FINAL_EVENT, openReply } from "./codec.ts";

@@ -1,5 +1,5 @@
 // The client's view of a response's output. Closing frames repeat each item's whole text, so all of it is kept.
-import type { Json } from "../../json.ts";
+import type { Json } from "../../json/json.ts";
 import type { Prose } from "../../reply/delta.ts";
 import { createTextBuffer, type TextBuffer } from "../../reply/text-buffer.ts";
 

@@ -1,5 +1,5 @@
 // An oversized result of `config.get` becomes a summary of the config's sections.
-import { isObject, type Json } from "../../json.ts";
+import { isObject, type Json } from "../../json/json.ts";
 import { fitJson, NOTICE_PLACE, parseDocument, withNotice } from "../../truncate/json.ts";
 import { counted } from "../../truncate/notice.ts";
 import { fitFor, passes, type Shape } from "./shape.ts";

@@ -1,5 +1,5 @@
 // What the gateway wraps around a tool's own result: the markers of untrusted content, and Tool Search's envelope.
-import { type Json, listOf, tryParse } from "../../json.ts";
+import { type Json, listOf, tryParse } from "../../json/json.ts";
 import { mostWhole, NO_SLACK } from "../../truncate/ends.ts";
 import { NOTICE_BYTES, truncated } from "../../truncate/notice.ts";
 import { unwrapUntrusted } from "../untrusted.ts";

@@ -1,5 +1,5 @@
 // A fetched page is one string in a JSON document, and so one line of its copy, which a search would show whole.
-import { tryParse } from "../../json.ts";
+import { tryParse } from "../../json/json.ts";
 import { NO_SLACK } from "../../truncate/ends.ts";
 import { parseDocument } from "../../truncate/json.ts";
 import type { Shape } from "./shape.ts";

@@ -1,10 +1,10 @@
 // A result of `read` becomes a shorter page, which says where the next one starts.
-import type { Json } from "../../json.ts";
-import { printable, shellWord } from "../../printable.ts";
+import type { Json } from "../../json/json.ts";
 import { capOf } from "../../settings/cap-limits.ts";
 import { firstBytes } from "../../truncate/bytes.ts";
 import { truncated } from "../../truncate/notice.ts";
 import { onTerminal } from "../../truncate/terminal.ts";
+import { printable, shellWord } from "../../util/printable.ts";
 import { type Cutting, passes, type Shape } from "./shape.ts";
 import { headAndTail } from "./text.ts";
 

@@ -1,5 +1,5 @@
 // Results of `sessions_history` and `sessions_list` keep their newest entries.
-import type { Json } from "../../json.ts";
+import type { Json } from "../../json/json.ts";
 import { usualEntries } from "../../settings/cap-limits.ts";
 import { fitJson, NOTICE_PLACE, parseDocument, withNotice } from "../../truncate/json.ts";
 import { type Cutting, fitFor, passes, type Shape } from "./shape.ts";

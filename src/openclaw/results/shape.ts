@@ -1,4 +1,4 @@
-import type { Json } from "../../json.ts";
+import type { Json } from "../../json/json.ts";
 import type { CapSettings } from "../../settings/caps.ts";
 import { tailShareOf } from "../../settings/caps.ts";
 import type { Cap, Limit } from "../../truncate/ends.ts";

@@ -1,8 +1,8 @@
 // The transport for the gateway's own stream function, which sees what fetch doesn't: WebSocket and Bedrock.
 import { AsyncLocalStorage } from "node:async_hooks";
 import { collapsePasses } from "../../conversation/collapse.ts";
-import type { Json } from "../../json.ts";
-import { inSlices } from "../../work.ts";
+import type { Json } from "../../json/json.ts";
+import { inSlices } from "../../util/work.ts";
 import { failOpen, type Guard, tellFault } from "../guard.ts";
 import { agentRequestFor, type EventStream, type StreamFunction } from "./request.ts";
 import { AgentStream } from "./stream.ts";

@@ -1,6 +1,6 @@
 // Takes the loops out of the replies that the guard has cut, in the gateway's own form of a conversation.
 import { collapseCutReply, slotsAt } from "../../dialect/history.ts";
-import { type Json, listOf } from "../../json.ts";
+import { type Json, listOf } from "../../json/json.ts";
 import { EXPLAINING, noteMessages, RESUMING } from "../../reply/note.ts";
 import { hasNotice, hasRetryNotice, NOTICE_LINE } from "../../reply/notice.ts";
 

@@ -3,9 +3,9 @@ import { type Conversation, runPasses } from "../../conversation/conversation.ts
 import { leashFor } from "../../detect/leash.ts";
 import { type OfferedTool, replyStep, resultAt, type Step, userStep } from "../../dialect/tools.ts";
 import { latestPrompt } from "../../dialect/turns.ts";
-import { isObject, type Json, listOf } from "../../json.ts";
+import { isObject, type Json, listOf } from "../../json/json.ts";
 import type { Policy } from "../../reply/policy.ts";
-import type { Work } from "../../work.ts";
+import type { Work } from "../../util/work.ts";
 import { type Guard, tellFault } from "../guard.ts";
 import { collapsed, isSigned } from "./history.ts";
 

@@ -1,5 +1,5 @@
 // The reply as the gateway has seen it, over all its attempts, and the events that add to it.
-import { type Json, listOf } from "../../json.ts";
+import { type Json, listOf } from "../../json/json.ts";
 import { ownReply } from "./history.ts";
 import { type Earlier, splicedEvent, splicedMessage } from "./splice.ts";
 

@@ -1,6 +1,6 @@
 // Makes a later attempt part of the reply that the gateway has. Its first text joins the earlier text, in that block's
 // place: the gateway takes another place for another message, and then fails a caller that it has streamed the text to.
-import { type Json, listOf } from "../../json.ts";
+import { type Json, listOf } from "../../json/json.ts";
 
 /** What stands of the earlier attempts: their last text, and the blocks before it. */
 export interface Earlier {

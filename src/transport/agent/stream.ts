@@ -1,7 +1,7 @@
 // The events of one reply, from its first attempt to its last: it reads, hangs up and asks again, as the reply says.
 
 import type { Channel } from "../../detect/verdict.ts";
-import type { Json } from "../../json.ts";
+import type { Json } from "../../json/json.ts";
 import { ABORT_REASON } from "../../reply/notice.ts";
 import type { Reply } from "../../reply/reply.ts";
 import { patienceAfter, raiseTemperature } from "../../reply/retry.ts";

@@ -2,8 +2,8 @@
 
 import type { Codec, Dialect } from "../../dialect/dialect.ts";
 import type { Sniffer } from "../../dialect/sniffer.ts";
-import { orNothing } from "../../errors.ts";
 import type { Action, Reply } from "../../reply/reply.ts";
+import { orNothing } from "../../util/errors.ts";
 import type { CallListener, OnCall } from "../calls.ts";
 import { createCallListener } from "../calls.ts";
 import type { GuardedBody } from "./body.ts";

@@ -1,5 +1,5 @@
 import type { Dialect } from "../../dialect/dialect.ts";
-import { atOnce, inSlices } from "../../work.ts";
+import { atOnce, inSlices } from "../../util/work.ts";
 import { toAll } from "../calls.ts";
 import type { Guard } from "../guard.ts";
 import { failOpen, tellFault } from "../guard.ts";

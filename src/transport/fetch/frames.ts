@@ -1,6 +1,6 @@
 // Splits a stream into frames that keep their bytes, so that they can go on exactly as they came.
 import { DONE } from "../../dialect/dialect.ts";
-import { type Json, tryParse } from "../../json.ts";
+import { type Json, tryParse } from "../../json/json.ts";
 
 export type Format = "sse" | "ndjson";
 

@@ -2,7 +2,7 @@
 
 import type { Codec, Dialect } from "../../dialect/dialect.ts";
 import { Sniffer } from "../../dialect/sniffer.ts";
-import type { Json } from "../../json.ts";
+import type { Json } from "../../json/json.ts";
 import { ABORT_REASON } from "../../reply/notice.ts";
 import type { Words } from "../../reply/reply.ts";
 import { patienceAfter } from "../../reply/retry.ts";

@@ -4,8 +4,8 @@ import { imageAt } from "../../conversation/stuck/replies.ts";
 import { createStuckWatch, type Due, eventFor } from "../../conversation/stuck/watch.ts";
 import type { RunCall } from "../../detect/stuck/step.ts";
 import { textIn } from "../../dialect/turns.ts";
-import type { Json } from "../../json.ts";
-import { listOf } from "../../json.ts";
+import type { Json } from "../../json/json.ts";
+import { listOf } from "../../json/json.ts";
 
 export const showsImage = (parts: Json): boolean => listOf(parts).some((part) => /image/i.test(part?.type));
 

@@ -1,5 +1,5 @@
 import type { RunCall } from "../../detect/stuck/step.ts";
-import type { Json } from "../../json.ts";
+import type { Json } from "../../json/json.ts";
 import { resultIn } from "./circles.ts";
 
 /** An item is a call if it says what was asked, or takes time. Each kind has its own words for that, and for the result. */

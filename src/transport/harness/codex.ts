@@ -1,6 +1,6 @@
 // The Codex app server's JSON-RPC. One process serves many threads, each with one turn at a time.
 import { LRUCache } from "lru-cache";
-import { type Json, listOf } from "../../json.ts";
+import { type Json, listOf } from "../../json/json.ts";
 import { type Ask, CodexTurn } from "./codex-turn.ts";
 import type { Link, Protocol } from "./protocol.ts";
 

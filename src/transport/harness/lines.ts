@@ -1,5 +1,5 @@
 // One direction of a conversation in lines of JSON. A line that nobody takes goes on byte for byte, and in order.
-import { isObject, type Json, tryParse } from "../../json.ts";
+import { isObject, type Json, tryParse } from "../../json/json.ts";
 
 /** Four times the longest line that the gateway takes of Claude. A longer one goes on unread, as it comes. */
 const MAX_LINE_BYTES = 32 * 1024 * 1024;

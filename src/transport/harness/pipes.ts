@@ -1,6 +1,6 @@
 // Puts a protocol between the gateway and the pipes of a harness.
 import type { Readable, Writable } from "node:stream";
-import type { Json } from "../../json.ts";
+import type { Json } from "../../json/json.ts";
 import { filterLines } from "./lines.ts";
 import type { Link, Protocol } from "./protocol.ts";
 

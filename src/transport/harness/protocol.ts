@@ -2,7 +2,7 @@
 
 import type { ModelTarget } from "../../conversation/conversation.ts";
 import type { StuckPolicy } from "../../conversation/stuck/pass.ts";
-import type { Json } from "../../json.ts";
+import type { Json } from "../../json/json.ts";
 import type { Guard } from "../guard.ts";
 
 export interface HarnessGuard extends Guard {

@@ -8,7 +8,7 @@ import type { ModelTarget } from "../../conversation/conversation.ts";
 import { leashFor } from "../../detect/leash.ts";
 import type { RunCall } from "../../detect/stuck/step.ts";
 import type { Channel } from "../../detect/verdict.ts";
-import type { Json } from "../../json.ts";
+import type { Json } from "../../json/json.ts";
 import type { Policy } from "../../reply/policy.ts";
 import type { Reply, Words } from "../../reply/reply.ts";
 import { failOpen, guardReply } from "../guard.ts";

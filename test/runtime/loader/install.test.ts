@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { VERSION } from "../../../src/version.ts";
+import { VERSION } from "../../../src/util/version.ts";
 import { writeFiles } from "../../support/folders.ts";
 import { newInstall, STOCK } from "../../support/install.ts";
 import { inTurn, startProvider } from "../../support/provider.ts";

@@ -5,7 +5,7 @@ import { namesOf } from "../../../src/openclaw/models.ts";
 import { findState } from "../../../src/openclaw/paths.ts";
 import { findWorkspace } from "../../../src/openclaw/workspaces.ts";
 import { modeFromEnv } from "../../../src/settings/environment.ts";
-import { wildcard } from "../../../src/wildcard.ts";
+import { wildcard } from "../../../src/util/wildcard.ts";
 import { temporaryFolder } from "../../support/folders.ts";
 
 test.each([

@@ -1,7 +1,7 @@
 // Healthy work with OpenClaw's own tools, under the default settings.
 import { describe, expect, test } from "vitest";
 import { createStuckPass } from "../../../../src/conversation/stuck/pass.ts";
-import { atOnce } from "../../../../src/work.ts";
+import { atOnce } from "../../../../src/util/work.ts";
 import {
   act,
   click,

@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { conversationOf } from "../../../../src/conversation/conversation.ts";
 import { createStuckPass } from "../../../../src/conversation/stuck/pass.ts";
-import { atOnce } from "../../../../src/work.ts";
+import { atOnce } from "../../../../src/util/work.ts";
 import { FORMS } from "../../../support/tool-requests.ts";
 
 const TEXT = "cat: a.conf: No such file or directory";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { inSlices } from "../../src/work.ts";
+import { inSlices } from "../../../src/util/work.ts";
 
 function* busy(ms) {
   for (const end = performance.now() + ms; performance.now() < end; ) yield;

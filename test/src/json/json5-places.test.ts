@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import JSON5 from "json5";
 import { expect, test } from "vitest";
-import { placesIn } from "../../src/json5-places.ts";
+import { placesIn } from "../../../src/json/json5-places.ts";
 
 test("every value is found where it stands, however the text is laid out", () => {
   fc.assert(

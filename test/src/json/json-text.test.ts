@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { rewriteJson } from "../../src/json-text.ts";
+import { rewriteJson } from "../../../src/json/json-text.ts";
 
 test("what was not edited keeps its digits and its order", () => {
   const text = '{ "seed": 12345678901234567891, "bias": {"50": -1e999, "13": 5}, "list": [{"a": "x"}], "gone": 1 }';
