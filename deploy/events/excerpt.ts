@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import type { AuditEntry } from "../../src/events/types.ts";
+import { redact } from "../../src/redact/redact.ts";
 import { readPart } from "../../src/system/files.ts";
 import { orNothing } from "../../src/util/errors.ts";
-import { redact } from "../../src/watchdog/redact.ts";
 
 const SHOWN_CHARS = 600;
 const SHOWN_LINES = 12;

@@ -1,6 +1,6 @@
+import { withoutUrlPasswords } from "../../src/redact/redact.ts";
 import { messageOf } from "../../src/util/errors.ts";
 import { printable } from "../../src/util/printable.ts";
-import { withoutUrlPasswords } from "../../src/watchdog/redact.ts";
 
 /** A fault that recurs is told once, and only so many different ones are told at all. */
 const MAX_FAULTS = 100;

@@ -1,7 +1,7 @@
 // Tells what became of a finding: to the audit log and the operator, and to the model.
 import type { RunawayEvent } from "../../src/events/host.ts";
+import { redactedCommand } from "../../src/redact/redact.ts";
 import { leaveNote, NOTE_LINE } from "../../src/store/notes.ts";
-import { redactedCommand } from "../../src/watchdog/redact.ts";
 import type { Finding } from "../../src/watchdog/rules.ts";
 import { MB } from "../../src/watchdog/sample.ts";
 import { evidenceOf, nameOf } from "../../src/watchdog/wording.ts";

@@ -1,11 +1,11 @@
 // The Markdown of an incident. The agent reads these, so each is short, and text from outside stays inside a fence.
 
 import type { IncidentRule } from "../events/host.ts";
+import { redactedStart } from "../redact/redact.ts";
 import { isOpen, type Run } from "../store/runs.ts";
 import type { Kill } from "../system/kill.ts";
 import { printable } from "../util/printable.ts";
 import type { CrashLoop } from "./crash-loop.ts";
-import { redactedStart } from "./redact.ts";
 import type { Finding } from "./rules.ts";
 import { type AgentProcess, type HostLoad, MB, percentOf, SPARE_VARIABLE, type Usage } from "./sample.ts";
 import { ancestry } from "./victims.ts";

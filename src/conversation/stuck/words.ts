@@ -1,8 +1,8 @@
 // What the model, the person and the audit log are told of a stuck run.
 import { wholeCharacters } from "../../detect/characters.ts";
 import type { StuckVerdict } from "../../detect/stuck/step.ts";
+import { redact } from "../../redact/redact.ts";
 import { printable } from "../../util/printable.ts";
-import { redact } from "../../watchdog/redact.ts";
 
 const SHOWN_CALLS = 3;
 const SHOWN_CHARS = 100;

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { redact } from "../../../src/redact/redact.ts";
 import { MAX_NOTE_BYTES } from "../../../src/store/notes.ts";
 import { renderIncident, runawayAccount } from "../../../src/watchdog/incident.ts";
-import { redact } from "../../../src/watchdog/redact.ts";
 import { containedNote, killNote } from "../../../src/watchdog/wording.ts";
 import { agent, RULES, readings } from "../../support/samples.ts";
 

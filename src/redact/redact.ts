@@ -36,7 +36,7 @@ export const withoutUrlPasswords = (text: string): string =>
 const hideRandom = (word: string): string => (/\d/.test(word) && /[a-z]/i.test(word) ? HIDDEN : word);
 
 /** Hides what looks like a secret, and the values of those variables of `env` that are named like one. */
-export function redact(text: string, env: NodeJS.ProcessEnv = {}): string {
+export function redact(text: string, env: NodeJS.ProcessEnv = process.env): string {
   const isSecret = new RegExp(SECRET_NAME, "i");
   const known = Object.entries(env).flatMap(([name, value = ""]) =>
     isSecret.test(name) && value.length >= MIN_KNOWN_CHARS && !/^(OLD)?PWD$/.test(name) ? [value] : [],
@@ -50,7 +50,7 @@ export function redact(text: string, env: NodeJS.ProcessEnv = {}): string {
 }
 
 /** The redacted start of a text. */
-export function redactedStart(text: string, chars: number, env: NodeJS.ProcessEnv): string {
+export function redactedStart(text: string, chars: number, env: NodeJS.ProcessEnv = process.env): string {
   const hidden = redact(text.slice(0, MAX_SEARCHED_CHARS), env);
   return hidden.length > chars ? `${hidden.slice(0, chars).toWellFormed()}...` : hidden;
 }
