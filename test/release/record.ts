@@ -3,14 +3,15 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { CLIENTS } from "../support/clients.ts";
+import { edit, exec } from "../support/everyday-runs.ts";
 import { writeFiles } from "../support/folders.ts";
 import { newInstall, snapshot } from "../support/install.ts";
 import { inTurn, startProvider } from "../support/provider.ts";
 import { ANSWER, LOOP, NEXT_REQUEST } from "../support/replies.ts";
 import { FORMS } from "../support/tool-requests.ts";
-import { isRunning, QUICK, spin, until, watchedInstall } from "../support/watched.ts";
+import { compute, isRunning, QUICK, spin, until, watchedInstall } from "../support/watched.ts";
 import { WIRES } from "../support/wires.ts";
-import { CONFIG, ROOT, reportOf } from "./fixtures.ts";
+import { CONFIG, eventsOf, ROOT, reportOf, sendThrough } from "./fixtures.ts";
 import { surfaceOf } from "./surface.ts";
 
 const folder = path.resolve(process.env.RELEASE ?? ".");
@@ -77,6 +78,55 @@ test("conversations with cut replies", async () => {
   save("replies", conversations);
 });
 
+const MISSING = exec("cat a.conf", "cat: a.conf: No such file or directory", 1);
+const QUERY = "SELECT name, city, street, floor FROM shops JOIN towns ON shops.town = towns.id WHERE open = 1";
+
+/** The nth step of each kind of run that the stuck layer words differently. */
+const STUCK_RUNS = {
+  "the same call": () => MISSING,
+  "a cycle of calls": (n) => [edit("a.ts", "let", "const"), edit("a.ts", "const", "let")][n % 2],
+  "nearly the same call": (n) => exec(`sqlite3 shop.db "${QUERY} LIMIT ${n + 1}"`, "Error: no such table: shops", 1),
+};
+
+/** Takes a run's steps until the guard ends it. Returns those steps and the ending. */
+async function runUntilEnded(gateway, stepAt) {
+  const steps = [];
+  while (steps.length < 100) {
+    steps.push([stepAt(steps.length)]);
+    const body = JSON.stringify(FORMS.ollama.build(steps));
+    const { response, sent } = await sendThrough(gateway, "ollama", body);
+    const texts = response.match(/.+/g).map((line) => JSON.parse(line).message.content);
+    if (sent === undefined) return { steps, ending: texts.join("") };
+  }
+  throw new Error("The run was never ended.");
+}
+
+test("conversations that go on after a stuck run was ended", async () => {
+  const install = watchedInstall({ isGuarded: false, cli, watchdog: { mode: "off" } });
+  await install.guard(["deploy"]);
+  const gateway = await install.start();
+  const conversations = [];
+  for (const [run, stepAt] of Object.entries(STUCK_RUNS)) {
+    const { steps, ending } = await runUntilEnded(gateway, stepAt);
+    for (const [dialect, form] of Object.entries(FORMS)) {
+      const stored = JSON.stringify(form.build([...steps, ending, [stepAt(0)]]));
+      conversations.push({ run, dialect, stored, sent: (await sendThrough(gateway, dialect, stored)).sent });
+    }
+  }
+  save("stuck", conversations);
+});
+
+/** How OpenClaw 2026.9.6 tells which agent's run the present code belongs to. */
+const AS_MAIN_AGENT = `void (globalThis[Symbol.for("openclaw.agentEvents.executionContext")] = {
+  getStore: () => ({ routingByRun: new Map([["run", { routing: { agentId: "main", sessionKey: "agent:main:main" } }]]) }),
+})`;
+
+/** Has the deployed plugin serve its metrics once, which stores their totals. */
+const scrapeMetrics = (gateway, plugin) =>
+  gateway.run(`new Promise((resolve) => require(${JSON.stringify(plugin)}).default.register({
+    registerHttpRoute: ({ handler }) => handler({ method: "GET" }, { writeHead: () => ({ end: resolve }) }),
+  }))`);
+
 test("an install with its plugin, its skill and every kind of record", async () => {
   const watchdog = { redline: { ...QUICK.redline, memoryPercent: 1 }, crashLoop: { restarts: 1 } };
   const install = watchedInstall({ isGuarded: false, cli, watchdog, settings: { alert: { command: ["true"] } } });
@@ -95,21 +145,29 @@ test("an install with its plugin, its skill and every kind of record", async () 
   await until(() => install.calls().length > 0);
 
   const gateway = await install.start();
+  await gateway.run(AS_MAIN_AGENT);
+  await install.guard(["alert", "test"]);
+  await runUntilEnded(gateway, () => MISSING);
   await ask(gateway, [{ text: LOOP }], [{ text: ANSWER }]);
   await ask(gateway, [{ thinking: LOOP }]);
   await gateway.exec(`export LLM_STREAM_GUARD_SPARE=1; ${spin(3)}`);
   await gateway.exec(`(${spin()}) >/dev/null 2>&1 &`);
   await until(() => install.events("runaway").length === 2);
-  const command = `seq 900; sleep 1; echo error: broken; seq 1000 1900; ${spin()}`;
+  await gateway.exec(`(${compute(4)}) >/dev/null 2>&1 &`);
+  await until(() => install.events("runaway").length === 3);
+  await gateway.exec("sleep 120 >/dev/null 2>&1 &");
+  await gateway.exec("kill $$");
+  const command = `seq 4000; sleep 1; echo error: broken; seq 5000 9000; ${spin()}`;
   await gateway.run(`guard.layers().commands.expect(${JSON.stringify({ command, background: true })})`);
   const results = [{ name: "exec", args: { command }, text: await gateway.exec(command) }];
   const stored = FORMS["openai-completions"].build([results]);
   const provider = await providerOf([{ text: ANSWER }]);
   await post(gateway, provider, stored);
-  await post(gateway, provider, FORMS["openai-completions"].build([[{ name: "browser", text: "a\n".repeat(999) }]]));
+  await post(gateway, provider, FORMS["openai-completions"].build([[{ name: "browser", text: "a\n".repeat(9000) }]]));
   const portable = (text) => text.replaceAll(install.root, ROOT);
   save("results", { stored: portable(JSON.stringify(stored)), sent: portable(provider.requests[0].raw) });
   await until(() => install.incidents().filter((text) => text.includes("## dmesg")).length === 3);
+  await scrapeMetrics(gateway, path.join(install.state, "extensions/llm-stream-guard/dist/runtime/plugin.cjs"));
 
   // All is killed at once, as by a service manager, so that the records of the living stay too.
   const { pid } = await install.watchdog();
@@ -124,13 +182,14 @@ test("an install with its plugin, its skill and every kind of record", async () 
   await until(() => !isRunning(pid));
 
   const isRecorded = ([name, [, text]]) => text !== false && !/node_modules|main\.js|calls$|\.sh$/.test(name);
-  const isCopied = (name) => /\.cjs$|LICENSES|\/bin\/safe_|\/skills\/.*\.md$/.test(name);
+  const isCopied = (name) => /\.cjs$|cli\.js$|LICENSES|\/bin\/safe_|\/(skills|extensions)\/.*\.md$/.test(name);
   // The host's own logs are no part of the format.
   const textOf = (name) =>
     install.read(path.join(install.root, name)).replace(/(## dmesg\n\n```text\n).*(\n```)/s, "$1$2");
   const files = Object.entries(snapshot(install.root)).filter(isRecorded);
   save("files", Object.fromEntries(files.map(([name]) => [name, isCopied(name) ? "" : portable(textOf(name))])));
   save("report", await reportOf(install));
+  save("events", await eventsOf(install));
 });
 
 test("the surface", async () => save("surface", await surfaceOf(folder)));

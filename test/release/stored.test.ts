@@ -1,24 +1,40 @@
 // What a release has stored opens, upgrades and uninstalls.
 import fs from "node:fs";
 import path from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { createAlertLimit } from "../../src/events/alert-limit.ts";
+import { createAuditTotals } from "../../src/events/totals.ts";
 import { guardFetch } from "../../src/index.ts";
 import { parseSettings } from "../../src/settings/parse.ts";
+import { readCaller } from "../../src/store/callers.ts";
+import { readCommand } from "../../src/store/commands.ts";
 import { lastHandlerResult, takeCall, waitingCalls } from "../../src/store/handler-calls.ts";
 import { incidentFiles } from "../../src/store/incidents.ts";
+import { rememberedLeftBehind } from "../../src/store/left-behind.ts";
 import { takeNote } from "../../src/store/notes.ts";
 import { crashLoopToldAt, readRuns } from "../../src/store/runs.ts";
 import { ownIdentity } from "../../src/system/identity.ts";
-import { inGateway } from "../support/commands.ts";
-import { PACKAGE, STOCK, snapshot } from "../support/install.ts";
-import { startProvider } from "../support/provider.ts";
+import { newInstall, PACKAGE, STOCK, snapshot } from "../support/install.ts";
 import { WIRES } from "../support/wires.ts";
-import { CONFIG, fixture, RELEASES, reportOf, restore } from "./fixtures.ts";
+import { CONFIG, eventsOf, fixture, RELEASES, ROOT, releasesWith, reportOf, restore, sendThrough } from "./fixtures.ts";
+
+const filesOf = (release, pattern) => Object.entries(fixture(release, "files")).filter(([name]) => pattern.test(name));
+
+/** Each record whose path matches: its file's name without the ending, and its fields but for the version. */
+function recordsOf(release, pattern) {
+  const records = filesOf(release, pattern).map(([name, text]) => {
+    const { version: _, ...fields } = JSON.parse(text);
+    return [path.basename(name, ".json"), fields];
+  });
+  expect(records).not.toEqual([]);
+  return records;
+}
+
+const startGateway = () =>
+  newInstall({ isGuarded: true, stateFiles: { "llm-stream-guard.json": "{ watchdog: { mode: 'off' } }" } }).start();
 
 describe.each(RELEASES)("what %s wrote", (release) => {
-  const files = Object.entries(fixture(release, "files"));
-  const named = (pattern) => files.filter(([name]) => pattern.test(name));
+  const named = (pattern) => filesOf(release, pattern);
   const recordAt = (pattern) => JSON.parse(named(pattern)[0][1]);
   const entriesOf = (install) => Promise.all(Object.keys(STOCK).map(async (entry) => (await install.run(entry)).all));
 
@@ -67,7 +83,7 @@ describe.each(RELEASES)("what %s wrote", (release) => {
     expect(waitingCalls(state).map((name) => takeCall(state, name).argument)).toEqual([
       expect.stringContaining("cli_"),
     ]);
-    expect(takeNote(state, path.basename(named(/kill-notes/)[0][0], ".json"))).toContain("Guard killed bash");
+    for (const [id, { text }] of recordsOf(release, /kill-notes/)) expect(takeNote(state, id)).toBe(text);
     expect(createAlertLimit(state)("loop", 2, recordAt(/alerts\/loop/).times[0])).toBe(false);
     expect(incidentFiles(path.join(state, "workspace"))).toHaveLength(3);
   });
@@ -99,11 +115,60 @@ describe.each(RELEASES)("what %s wrote", (release) => {
 
   test("a result with its notices and its note on a kill goes back as it did", async () => {
     const { stored, sent } = fixture(release, "results");
-    const provider = await startProvider(() => ({ blocks: [] }));
-    onTestFinished(provider.stop);
-    const init = JSON.stringify({ method: "POST", body: stored });
-    await inGateway(`done(await (await fetch("${provider.url}/v1/chat/completions", ${init})).text())`);
     expect([stored, sent].map((text) => text.match(/TRUNCATED|Guard killed/g).length)).toEqual([3, 2]);
-    expect(provider.requests[0].raw).toBe(sent);
+    expect((await sendThrough(await startGateway(), "openai-completions", stored)).sent).toBe(sent);
+  });
+});
+
+describe.each(releasesWith("events"))("the records that %s keeps beyond those of 0.1.0", (release) => {
+  test("every event is listed with all its fields, and opens by its id", async () => {
+    const [install, events] = [restore(release), fixture(release, "events")];
+    expect(await eventsOf(install)).toMatchObject(events);
+    const oneOfEachKind = new Map(events.map(({ event, id }) => [event, id]));
+    expect([...oneOfEachKind.keys()]).toEqual(expect.arrayContaining(["loop", "stuck", "cap", "runaway"]));
+    for (const id of oneOfEachKind.values())
+      expect(await install.guard(["events", id])).toMatchObject({ exitCode: 0, stdout: expect.stringContaining(id) });
+  });
+
+  test("the records of commands, their callers and what they left running open", () => {
+    const { state, root } = restore(release);
+    for (const [id, { log, ...caller }] of recordsOf(release, /callers\//))
+      expect(readCaller(state, id)).toMatchObject({ ...caller, log: log.replace(ROOT, root) });
+    for (const [id, command] of recordsOf(release, /commands\//)) expect(readCommand(state, id)).toMatchObject(command);
+    const [[, { processes }]] = recordsOf(release, /left-behind\.json/);
+    expect(rememberedLeftBehind(state)).toMatchObject(processes);
+  });
+
+  test("status tells when the last alert and its last test ran", async () => {
+    const { "last-guard": last, "last-test": tested } = Object.fromEntries(recordsOf(release, /alerts\/last-/));
+    const { alert } = await restore(release).status();
+    expect(alert).toMatchObject({ lastAlert: { time: last.time }, lastTest: { time: tested.time } });
+  });
+
+  test("the metrics keep their totals without the audit log, and count no entry twice with it", async () => {
+    const [[, { totals }]] = recordsOf(release, /metrics\.json/);
+    const { state } = restore(release);
+    const loops = Object.entries(totals).filter(([series]) => series.startsWith("loops_total"));
+    expect(loops).toHaveLength(3);
+    expect(await createAuditTotals(state).update()).toMatchObject(Object.fromEntries(loops));
+    fs.rmSync(path.join(state, "llm-stream-guard/audit.jsonl"));
+    expect(await createAuditTotals(state).update()).toEqual(totals);
+  });
+});
+
+// The gateway stores a stuck run's ending, but not its note. The guard writes the note into every later request, where
+// other words or another place would cost the prompt cache, and void signed thinking.
+describe.each(releasesWith("stuck"))("a conversation with a run that %s ended", (release) => {
+  const conversations = fixture(release, "stuck");
+
+  test.each([...new Set(conversations.map(({ run }) => run))])("for %s goes on as it did", async (kind) => {
+    const gateway = await startGateway();
+    for (const { dialect, stored, sent } of conversations.filter(({ run }) => run === kind)) {
+      expect(stored).toContain("LLM Stream Guard ended this run");
+      expect([stored, sent].map((text) => text.includes("you are going round in circles"))).toEqual([false, true]);
+      expect((await sendThrough(gateway, dialect, stored)).sent, dialect).toBe(sent);
+      // A client that has kept the note gets no second one.
+      expect((await sendThrough(gateway, dialect, sent)).sent, dialect).toBe(sent);
+    }
   });
 });
