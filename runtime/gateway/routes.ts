@@ -10,7 +10,7 @@ import {
   withOutputLimit,
 } from "../../src/openclaw/harnesses.ts";
 import { mayAvoidFetch } from "../../src/openclaw/routes.ts";
-import { capOf } from "../../src/settings/cap-limits.ts";
+import { harnessOutputBytes } from "../../src/settings/cap-limits.ts";
 import { isExempt } from "../../src/settings/caps.ts";
 import { pruneCallers, writeCaller } from "../../src/store/callers.ts";
 import { formatMark, HARNESS_VARIABLE, newMark, stateIdOf } from "../../src/store/mark.ts";
@@ -45,9 +45,8 @@ export function createRoutes(
     const starter = contextNow();
     const { settings, mode, state, caller } = starter.for(ownerOf(harness, launch, starter.caller));
     const { caps, watchdog } = settings();
-    const isCapped = mode(caps.mode) === "on" && !isExempt(caps, "exec");
-    // The program has one limit for all that its commands print, source files included.
-    const { argv, env } = isCapped ? withOutputLimit(harness, launch, capOf("sourceCommand", caps).bytes) : launch;
+    const outputBytes = mode(caps.mode) === "on" && !isExempt(caps, "exec") && harnessOutputBytes(caps);
+    const { argv, env } = outputBytes ? withOutputLimit(harness, launch, outputBytes) : launch;
     // With a sign of its own, from a gateway that was started in such a program, it would pass for a command.
     if (mode(watchdog.mode) === "off" || COMMAND_SIGNS.some((sign) => env[sign])) return { argv, env };
     const unbuffered = mode(watchdog.mode) === "on" && UNBUFFERED;

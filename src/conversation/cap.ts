@@ -79,9 +79,9 @@ export function createCapPass(
     told.set(key, true);
   }
 
-  /** Under `balanced`, what is read as the gateway pages it takes no part in a batch's limit. */
+  /** Under `balanced`, source, whole files and results that only the gateway limits don't count towards a batch. */
   const isShared = ({ rule }: Item): boolean =>
-    batch.slack.bytes === 0 || !(rule.isSource || (rule.bytes === ANY && rule.chars === ANY));
+    batch.slack.bytes === 0 || !(rule.isSource || rule.isWholeFile || (rule.bytes === ANY && rule.chars === ANY));
 
   return function* (conversation) {
     const hasCursor = conversation
@@ -121,10 +121,11 @@ export function createCapPass(
     for (const [place, { results, laterReplies, laterTurns }] of batches.entries()) {
       const items: Item[] = [];
       for (const answered of results.filter(({ tool }) => !isExempt(settings, tool))) {
+        yield;
         const item = itemOf(answered);
         if (!item.isInstruction) items.push(item);
-        yield;
       }
+      yield;
       yield* shareOut(items.filter(isShared));
       for (const item of items) {
         const { answered, rule } = item;

@@ -11,7 +11,10 @@ const IN_SKILLS_FOLDER = /(?:^|\/)(?:\w+-)?skills\/[^/]+\/./;
 export const isSkillFile = (file: string): boolean =>
   SKILL_PAGE.test(file) || (isMarkdown(file) && IN_SKILLS_FOLDER.test(file));
 
-const STRING = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`$]*`/g;
+/** The closing quote is optional, or each escaped quote of an unclosed string would start another search for one. */
+const STRING = /"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|`[^`$]*`/g;
+/** A program that only reads instructions has a few lines. A much longer one isn't parsed. */
+const MAX_PROGRAM_CHARS = 16_384;
 /** What a Code Mode or Tool Search program reads instructions with, and what it may call besides. */
 const READS_INSTRUCTIONS = /^(?:skills\.read|API\.read|[\w.]*\.describe)$/;
 const READS_FILE = /^(?:tools\.)?read$/;
@@ -19,6 +22,7 @@ const HANDS_ON =
   /^(?:text|json|return|await|async|if|for|console\.log|JSON\.stringify|Promise\.all|(?:skills|API)\.list|[\w.]*(?:catalog|tools)\.search|[\w.]*\.(?:map|join|slice|push))$/;
 
 function onlyReadsInstructions(code: string): boolean {
+  if (code.length > MAX_PROGRAM_CHARS) return false;
   const paths = (code.match(STRING) ?? []).map((text) => text.slice(1, -1)).filter((text) => /\w[./]\w/.test(text));
   const readsSkills = paths.length > 0 && paths.every(isSkillFile);
   const calls = (code.replace(STRING, '""').match(/[\w.]+ ?\(?/g) ?? []).flatMap((word) =>
@@ -42,9 +46,10 @@ export function trackInstructions(): (tool: string, args: Json) => boolean {
   // A skill's pages lie beside its first, or in a folder such as `references`.
   const isBesidePage = (file: string): boolean =>
     isMarkdown(file) &&
-    [file.replace(/[^/]*$/, ""), file.replace(/[^/]*\/[^/]*$/, "")].some((above) =>
-      [...folders].some((folder) => above.endsWith(folder)),
-    );
+    [-1, -2].some((levels) => {
+      const above = `${file.split("/").slice(0, levels).join("/")}/`;
+      return [...folders].some((folder) => above.endsWith(folder));
+    });
   return (tool, args) => {
     if (tool === "tool_search" || tool === "tool_describe") return true;
     if (tool === "exec" || tool === "tool_search_code") {

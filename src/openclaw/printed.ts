@@ -1,13 +1,16 @@
-// What a command line prints, as far as its words tell.
-const READER = /^(?:cat|head|tail|sed|awk|nl|less|more|bat|type|Get-Content|safe_read)$/;
-const TAKES_SCRIPT = /^(?:sed|awk)$/;
-const FILTER = /^(?:cat|head|tail|sed|awk|nl|less|more|grep|rg|cut|tr|fold|expand|wc)$/;
+// Works out from a shell command line which files it prints, without running it.
+const READER = /^(?:cat|head|tail|sed|awk|nl|less|more|bat|type|Get-Content|safe_read|jq|yq|tac|sort)$/;
+const TAKES_SCRIPT = /^(?:sed|awk|jq|yq)$/;
+const FILTER =
+  /^(?:cat|head|tail|sed|awk|nl|less|more|grep|rg|cut|tr|fold|expand|wc|jq|yq|tac|sort|uniq|column|iconv)$/;
 /** These print next to nothing. */
 const QUIET = /^(?:cd|echo|printf|pwd|export|set|unset|true|wc|test|\[)$/;
 const DIFF = /^(?:diff |git (?:-[Cc] \S+ |--\S+ )*(?:diff|show|blame)\b|(?:gh pr|glab mr|hg|svn|jj) diff\b)/;
 const SHELL = /^(?:ba|z|da)?sh$/;
 /** A quoted word, a redirection of output, a plain word, or what ends a command. */
-const TOKEN = /"[^"]*"|'[^']*'|[\d&]?>+(?:&\d|[ \t]*[^\s<>;&|()]*)|[^\s"'<>;&|()]+|\|\||[;&|()\n]/g;
+const TOKEN = /"[^"]*"|'[^']*'|[\d&]?>+(?:&\d|[ \t]*[^\s<>;&|()]*)|(?:\\ |[^\s"'<>;&|()])+|\|\||[;&|()\n]/g;
+/** A longer command is a script or holds a file's text. It isn't parsed, since every later request repeats it. */
+const MAX_COMMAND_CHARS = 16_384;
 /** Longer than a real path, so that a line of many `cd`s can't grow one without end. */
 const MAX_FOLDER_CHARS = 1024;
 
@@ -16,13 +19,14 @@ export interface Printed {
   hasDiff: boolean;
 }
 
-/** The words of each command in a line, and whether it reads from the one before. */
+/** The words of each command in a line, and whether it reads from a pipe. */
 function stepsOf(command: string): { words: string[]; isPiped: boolean }[] {
   const steps = [{ words: [] as string[], isPiped: false }];
-  for (const token of command.replaceAll("\\\n", " ").match(TOKEN) ?? []) {
+  const line = command.replaceAll("\\\n", " ").replace(/\bpython3? -m json\.tool\b/g, "cat");
+  for (const token of line.match(TOKEN) ?? []) {
     if (/^[\d&]?>/.test(token)) continue;
     if (/^[;&|()\n]/.test(token)) steps.push({ words: [], isPiped: token === "|" });
-    else steps.at(-1)?.words.push(token.replace(/^["']|["']$/g, ""));
+    else steps.at(-1)?.words.push(token.replace(/^["']|["']$/g, "").replaceAll("\\ ", " "));
   }
   return steps.filter(({ words }) => words.length > 0);
 }
@@ -30,9 +34,9 @@ function stepsOf(command: string): { words: string[]; isPiped: boolean }[] {
 const within = (folder: string, name: string): string =>
   folder && !/^[/~$]/.test(name) ? `${folder.slice(-MAX_FOLDER_CHARS)}/${name}` : name;
 
-/** Nothing if it may print anything but files and diffs. */
+/** Returns undefined if the command may print anything other than files and diffs. */
 export function printedBy(command: string, workdir: unknown): Printed | undefined {
-  if (/`|\$\(/.test(command)) return undefined;
+  if (command.length > MAX_COMMAND_CHARS || /`|\$\(/.test(command)) return undefined;
   let folder = typeof workdir === "string" ? workdir : "";
   const printed: Printed = { files: [], hasDiff: false };
   for (const { words, isPiped } of stepsOf(command)) {

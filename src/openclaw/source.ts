@@ -1,49 +1,77 @@
-// Tells source and documents, which an agent reads in order to edit or follow them, from logs and data.
-
+// Classifies a file as source, data or a log. An agent needs all of a file that it edits, follows or translates.
 import { onTerminal } from "../truncate/terminal.ts";
 import { sum } from "../util/sum.ts";
 import { printedBy } from "./printed.ts";
 
-const DATA =
-  /\.(?:log|out|err|trace|dump|[ct]sv|json[l]?|ndjson|geojson|har|ipynb|map|svg|lock|sum|dat|bin|pem|b64)(?:[.-]\d[\d-]*)?$|[.-](?:min\.\w+|lock\.\w+)$|(?:^|\/)var\/log\//i;
-/** Names that say nothing of what is inside. */
-const UNTOLD = /(?:^|\/)\.?[^./]*$|\.(?:txt|text|xml|sql|tmp|old|bak|\d+)$/i;
-const PROSE = /\.(?:md|mdx|markdown|rst|adoc|tex|txt)$/i;
+/** A rotated file has a number or a date after its extension. */
+const LOG_NAME = /\.(?:log|out|err|trace)(?:[.-]\d[\d-]*)?$|(?:^|\/)var\/log\//i;
+const DATA_NAME =
+  /\.(?:dump|[ct]sv|jsonl?|ndjson|geojson|har|ipynb|map|svg|lock|sum|dat|bin|pem|b64)(?:[.-]\d[\d-]*)?$|[.-](?:min|lock)\.\w+$/i;
+/** Names that say nothing about the content. */
+const AMBIGUOUS_NAME = /(?:^|\/)\.?[^./]*$|\.(?:txt|text|xml|sql|tmp|old|bak|\d+)$/i;
+const JSON_LINES_NAME = /\.(?:jsonl|ndjson)$/i;
+const PROSE_NAME = /\.(?:md|mdx|markdown|rst|adoc|tex|txt)$/i;
+/** As in `logs/today.txt` and `build-log.txt`. */
+const LOG_IN_PATH = /(?:^|[/._-])logs?(?:[/._-]|$)/i;
+/** A time of day or a severity. */
+const LOG_LINE = /\d\d:\d\d:\d\d|\b(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR)\b|\blevel"?[:=]/;
 
 const SAMPLE_CHARS = 12_288;
-/** The mean length of a line. A paragraph of prose may be one line, so its limit is higher. */
+/** The mean line length above which a file is minified. A paragraph of prose may be one line, so its limit is higher. */
 const MINIFIED_CHARS = { code: 400, prose: 4000 };
-/** The lines of a log or a table begin alike, in at most this many ways for most of them. */
-const COMMON_STARTS = 3;
+/** Most lines of a log or a table start with one of this many prefixes. */
+const COMMON_PREFIXES = 3;
 
-const sampleOf = (text: string): string[] => text.slice(0, SAMPLE_CHARS).split("\n");
+const sampleLines = (text: string): string[] => text.slice(0, SAMPLE_CHARS).split("\n");
 
-export const isMinified = (text: string, file = ""): boolean =>
-  Math.min(text.length, SAMPLE_CHARS) / sampleOf(text).length > MINIFIED_CHARS[PROSE.test(file) ? "prose" : "code"];
+const isBinary = (text: string): boolean => onTerminal(Buffer.from(text.slice(0, 1024))).isBinary;
 
-function isRecords(text: string): boolean {
-  const lines = sampleOf(text).filter((line) => line.trim());
+const isMinified = (text: string, file: string): boolean =>
+  Math.min(text.length, SAMPLE_CHARS) / sampleLines(text).length >
+  MINIFIED_CHARS[PROSE_NAME.test(file) ? "prose" : "code"];
+
+function hasUniformLines(text: string): boolean {
+  const lines = sampleLines(text).filter((line) => line.trim());
   const counts = new Map<string, number>();
   for (const line of lines) {
-    const start = line
+    const prefix = line
       .trimStart()
       .slice(0, 40)
       .replace(/\w*\d\w*/g, "0")
       .slice(0, 10);
-    counts.set(start, (counts.get(start) ?? 0) + 1);
+    counts.set(prefix, (counts.get(prefix) ?? 0) + 1);
   }
-  const common = [...counts.values()].sort((a, b) => b - a).slice(0, COMMON_STARTS);
+  const common = [...counts.values()].sort((a, b) => b - a).slice(0, COMMON_PREFIXES);
   return sum(common) > 0.8 * lines.length;
 }
 
-export const isSourceFile = (file: string, text: string): boolean =>
-  !DATA.test(file) &&
-  !onTerminal(Buffer.from(text.slice(0, 1024))).isBinary &&
-  !isMinified(text, file) &&
-  !(UNTOLD.test(file) && isRecords(text));
+function isLog(file: string, text: string): boolean {
+  if (LOG_NAME.test(file)) return true;
+  if (!AMBIGUOUS_NAME.test(file) && !JSON_LINES_NAME.test(file)) return false;
+  const lines = sampleLines(text).filter((line) => line.trim());
+  return LOG_IN_PATH.test(file) || sum(lines, (line) => Number(LOG_LINE.test(line.slice(0, 100)))) > lines.length / 2;
+}
 
-/** Whether a command only shows source or a diff. It has not run yet, so a file has to say that by its name. */
-export function showsSource(command: unknown): boolean {
+/** Whether a file is text and no log. With no `text` yet, only its name decides. */
+export const isDocument = (file: string, text: string): boolean => !isLog(file, text) && !isBinary(text);
+
+const isLogOrDataName = (file: string): boolean => LOG_NAME.test(file) || DATA_NAME.test(file);
+
+export const isSourceFile = (file: string, text: string): boolean =>
+  !isLogOrDataName(file) &&
+  !isBinary(text) &&
+  !isMinified(text, file) &&
+  !(AMBIGUOUS_NAME.test(file) && hasUniformLines(text));
+
+/**
+ * What a command prints: only source and diffs, one other file that is no log, or anything else. `output` is empty
+ * before the command has run.
+ */
+export function classifyCommand(command: unknown, output: string): "sourceCommand" | "fileCommand" | "command" {
   const { files = [], hasDiff = false } = (typeof command === "string" && printedBy(command, "")) || {};
-  return (hasDiff || files.length > 0) && files.every((file) => !DATA.test(file) && !UNTOLD.test(file));
+  const isSource = files.every((file) => !isLogOrDataName(file) && !AMBIGUOUS_NAME.test(file));
+  if (isSource && (hasDiff || files.length > 0)) return "sourceCommand";
+  const [file, ...others] = new Set(files);
+  const isOneFile = file !== undefined && others.length === 0 && !/[*?]/.test(file);
+  return isOneFile && isDocument(file, output) ? "fileCommand" : "command";
 }

@@ -15,6 +15,8 @@ const whenOver = (bytes: number, limit: Limit): Cap => ({ ...limit, slack: onlyB
 const KINDS = {
   command: [({ exec }) => exec, COMMAND_LIMIT, whenOver(16 * KB, COMMAND_LIMIT)],
   sourceCommand: [({ exec }) => exec, COMMAND_LIMIT, whenOver(32 * KB, PAGE)],
+  fileCommand: [({ exec }) => exec, COMMAND_LIMIT, whenOver(32 * KB, COMMAND_LIMIT)],
+  fileRead: [({ read }) => read, PAGE, whenOver(32 * KB, PAGE)],
   dataRead: [({ read }) => read, PAGE, whenOver(16 * KB, PAGE)],
   other: [({ other }) => other, PAGE, whenOver(16 * KB, PAGE)],
   // About 2 KB of it are the gateway's fields and warnings.
@@ -43,6 +45,13 @@ export function capOf(kind: ResultKind, caps: CapSettings, isWanted = false): Ca
     slack: { bytes: bytes ? 0 : usual.slack.bytes, lines: lines ? 0 : usual.slack.lines },
   };
 }
+
+/**
+ * The limit on output that Codex and the Claude CLI are started with. `balanced` sets none: their own already stops a
+ * flood, and under a lower one both cut source files, and Claude drops the end of a failing command's output.
+ */
+export const harnessOutputBytes = ({ exec, preset }: CapSettings): number | undefined =>
+  exec.bytes ?? (preset === "strict" ? COMMAND_LIMIT.bytes : undefined);
 
 /** Several times the longest skills. Half of one is worse than all of it, whatever the settings. */
 const MAX_INSTRUCTION_BYTES = 128 * KB;

@@ -70,9 +70,9 @@ describe.skipIf(!IS_ISOLATED || isNewer("2026.9.0", releaseAt(APP)))("a gateway 
 
     testReplies(gateway, model, SHELLS[model]);
 
-    test("output is held near the limit", async () => {
-      expect(await resultOf("seq 1001 3000")).toMatch(/1001\\n(\d+\\n){1998}3000/);
-      expect((await resultOf("seq 1001 6000")).length).toBeLessThan(16_000);
+    test("the program keeps its own limit on output, which passes 25 KB and stops a flood", async () => {
+      expect(await resultOf("seq 1001 6000")).toMatch(/1001\\n(\d+\\n){4998}6000/);
+      expect((await resultOf("seq 200000")).length).toBeLessThan(60_000);
     });
 
     test("a spinning command is killed, the model is told why, and the program goes on", async () => {

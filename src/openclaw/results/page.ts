@@ -21,6 +21,10 @@ const MAX_PATH_BYTES = 200;
 export const pathOf = (args: Json): string | undefined =>
   [args?.path, args?.file_path, args?.filePath, args?.file].find((path) => typeof path === "string");
 
+/** Whether the gateway has shown a file to its end, with nothing left out. */
+export const isUnpaged = (text: string): boolean =>
+  !PAGING_NOTICE.test(text.slice(-MAX_NOTICE_CHARS)) && !text.includes(GATEWAY_CUT);
+
 const atLeast = (least: number, value: unknown): number => Math.max(least, Math.floor(Number(value)) || 0);
 
 function wholeLines(content: string, cutting: Cutting): string[] {

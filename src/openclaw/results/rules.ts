@@ -1,18 +1,19 @@
 // Which limit and which kind of cut each tool's result gets.
 
+import type { Json } from "../../json/json.ts";
 import { capOf } from "../../settings/cap-limits.ts";
 import type { CapSettings } from "../../settings/caps.ts";
 import type { Cap } from "../../truncate/ends.ts";
 import { NOTICE_START } from "../../truncate/notice.ts";
 import type { Answered } from "../calls.ts";
-import { isSourceFile, showsSource } from "../source.ts";
+import { classifyCommand, isDocument, isSourceFile } from "../source.ts";
 import { execResult, processResult } from "./command.ts";
 import { configSummary } from "./config.ts";
 import { inEnvelope, inMarkers } from "./envelope.ts";
 import { fetchedPage } from "./fetched.ts";
-import { page, pathOf } from "./page.ts";
+import { isUnpaged, page, pathOf } from "./page.ts";
 import { sessionsHistory, sessionsList } from "./sessions.ts";
-import type { Shape } from "./shape.ts";
+import { passes, type Shape } from "./shape.ts";
 import { jsonOrText } from "./text.ts";
 
 export interface Rule extends Cap {
@@ -23,6 +24,8 @@ export interface Rule extends Cap {
   mayCutAnySize?: boolean;
   /** Source or a diff that a command shows. */
   isSource?: boolean;
+  /** One file that is no log, and is small enough to pass whole. */
+  isWholeFile?: boolean;
 }
 
 const ANY = Number.POSITIVE_INFINITY;
@@ -33,23 +36,48 @@ export const TAKES_SAFE_LIMIT = ["sessions_history", "sessions_list"];
 
 export const plainRule = (caps: CapSettings): Rule => ruleOf(capOf("other", caps));
 
-/** For both tiers. */
-export function commandCap(command: unknown, caps: CapSettings): Cap & { isSource: boolean } {
-  const isSource = showsSource(command);
-  return { ...capOf(isSource ? "sourceCommand" : "command", caps), isSource };
+/** The limit on a command's output, both while it runs and in a request. Only a request has the `output` to go by. */
+export function commandCap(
+  command: unknown,
+  caps: CapSettings,
+  output = "",
+): Cap & { isSource: boolean; isFile: boolean } {
+  const kind = classifyCommand(command, output);
+  return { ...capOf(kind, caps), isSource: kind === "sourceCommand", isFile: kind === "fileCommand" };
 }
+
+function commandRule(command: unknown, text: string, caps: CapSettings): Rule {
+  const { isFile, ...cap } = commandCap(command, caps, text);
+  const mayCutAnySize = text.includes(NOTICE_START);
+  return { ...ruleOf(cap, execResult), mayCutAnySize, isWholeFile: isFile && !mayCutAnySize && passes(text, cap) };
+}
+
+function readRule(file: string, text: string, caps: CapSettings, asksForLines: boolean): Rule {
+  const isFile = isDocument(file, text) && isUnpaged(text);
+  const cap = capOf(isFile ? "fileRead" : "dataRead", caps, asksForLines || isSourceFile(file, text));
+  return { ...ruleOf(cap, page), isWholeFile: isFile && passes(text, cap) };
+}
+
+/**
+ * The gateway cuts a page's snapshot or text at DEFAULT_AI_SNAPSHOT_MAX_CHARS: 80,000 in OpenClaw 2026.3.28, and 40,000
+ * in 2026.9.6. This leaves room for its markers. A longer result was not bounded.
+ */
+const MAX_SNAPSHOT_CHARS = 90_000;
+
+/** `navigate` and `act` may return a snapshot too (OpenClaw 2026.9.6, docs/tools/browser/agent-tools.md). */
+const isSnapshot = ({ action }: Json, text: string): boolean =>
+  text.length <= MAX_SNAPSHOT_CHARS && (action === "snapshot" || action === "text" || /\[ref=\w+\]/.test(text));
 
 function toolRule({ tool, args, result: { text } }: Answered, caps: CapSettings): Rule {
   const asks = (name: string): boolean => Number(args[name]) >= 1;
   const action = tool === "gateway" && typeof args.action === "string" ? args.action : "";
   // In Code Mode, `exec` runs a program.
-  if (tool === "exec" && typeof args.code !== "string")
-    return { ...ruleOf(commandCap(args.command, caps), execResult), mayCutAnySize: text.includes(NOTICE_START) };
+  if (tool === "exec" && typeof args.code !== "string") return commandRule(args.command, text, caps);
   if (tool === "process") return ruleOf(capOf("other", caps, args.action === "log" && asks("limit")), processResult);
-  if (tool === "read")
-    return ruleOf(capOf("dataRead", caps, asks("limit") || isSourceFile(pathOf(args) ?? "", text)), page);
+  if (tool === "read") return readRule(pathOf(args) ?? "", text, caps, asks("limit"));
   if (tool === "web_fetch") return ruleOf(capOf("fetch", caps, asks("maxChars")), fetchedPage);
-  if (tool === "browser") return ruleOf(capOf("other", caps, asks("maxChars")));
+  if (tool === "browser") return ruleOf(capOf("other", caps, asks("maxChars") || isSnapshot(args, text)));
+  if (tool === "exec" && args.code.includes("browser")) return ruleOf(capOf("other", caps, isSnapshot({}, text)));
   if (tool === "nodes") return { ...ruleOf(capOf("nodes", caps)), bytes: ANY, chars: capOf("nodes", caps).bytes };
   if (TAKES_SAFE_LIMIT.includes(tool)) {
     const shape = tool === "sessions_list" ? sessionsList : sessionsHistory;
