@@ -14,11 +14,11 @@ import { example, type GatewayOptions, profileOption, stateOf } from "./options.
 import { Refusal } from "./refusal.ts";
 import { say } from "./terminal.ts";
 
-/** Enough for a kill that it has begun, with the default grace period. */
+/** Long enough for the watchdog to finish a kill, with the default grace period. */
 const STOP_WAIT_MS = 8000;
 
 async function stop(watchdog: ProcessIdentity): Promise<void> {
-  // Fails at once for another user's process.
+  // Signal 0 throws at once if the watchdog is another user's.
   if (isAlive(watchdog)) process.kill(watchdog.pid, 0);
   await killTree([watchdog], () => [watchdog].filter(isAlive), { graceMs: STOP_WAIT_MS });
 }

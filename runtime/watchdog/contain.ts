@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isOpen } from "../../src/store/runs.ts";
 import { isAlive, keyOf } from "../../src/system/identity.ts";
 import { codeOf, orNothing } from "../../src/util/errors.ts";
-import type { AgentProcess, Listed } from "../../src/watchdog/sample.ts";
+import type { AgentProcess, HostProcess } from "../../src/watchdog/sample.ts";
 import { ancestry, treesOf } from "../../src/watchdog/victims.ts";
 import type { Watchdog } from "./watchdog.ts";
 
@@ -34,7 +34,7 @@ export function createContainment(watchdog: Watchdog): Containment {
     const all = sampler.listed();
     const gateways = watchdog.runs().filter(isOpen);
     // A gateway that runs as a service starts each command through a helper of its own, which leads the session.
-    const isHelper = (leader: Listed): boolean =>
+    const isHelper = (leader: HostProcess): boolean =>
       processes.some(({ ppid }) => ppid === leader.pid) &&
       ancestry(leader, all).some((above) => above !== leader && gateways.some(({ pid }) => pid === above.pid));
     return all
@@ -46,7 +46,7 @@ export function createContainment(watchdog: Watchdog): Containment {
     for (let tries = 0; tries < MOST_TRIES && sessions.has(session) === (nice === LOWEST); tries++) {
       const member = processes.find((process) => process.session === session && isAlive(process));
       try {
-        return member && system.weighSession?.(member.pid, nice);
+        return member && system.setSessionNice?.(member.pid, nice);
       } catch (error) {
         if (codeOf(error) !== "EAGAIN") return;
         await sleep(RETRY_MS);

@@ -1,34 +1,34 @@
-// What a dying gateway can't report itself.
+// Reports what a gateway can't report itself: that it was killed outright, or is in a crash loop.
 import fs from "node:fs";
 import { handlerFrom } from "../../src/settings/environment.ts";
 import { storePath } from "../../src/store/folder.ts";
 import { waitingCalls } from "../../src/store/handler-calls.ts";
 import * as store from "../../src/store/runs.ts";
 import { crashLoop } from "../../src/watchdog/crash-loop.ts";
-import { crashLoopAccount } from "../../src/watchdog/incident.ts";
+import { crashLoopIncident } from "../../src/watchdog/incident.ts";
 import { reportDeath, startRunner } from "../context/error-handler.ts";
 import { warn } from "../context/faults.ts";
 import { fileIncident } from "./file-incident.ts";
 import type { Sample } from "./sampler.ts";
 import type { Watchdog } from "./watchdog.ts";
 
-/** A call that its own runner has not taken by now has lost that runner. */
+/** A pending call to the error handler that is this old has lost the process that was to make it. */
 const ABANDONED_MS = 4000;
 
 export function watchCrashes(watchdog: Watchdog): (sample: Sample) => void {
   const { state, context } = watchdog;
-  /** Also on disk, for the next watchdog. */
-  let toldAt = 0;
-  /** A call that can't be taken off the disk must not get a new runner with every sample. */
+  /** When a crash loop was last reported. It is also stored, for the next watchdog. */
+  let reportedAt = 0;
+  /** The pending calls already retried. One whose file can't be removed must not be retried with every sample. */
   let retried: string[] = [];
 
-  /** A program that another user has named in a file is never run. */
+  /** The stored handler is used only if this user owns the store, so that another user can't plant a program. */
   function handlerOf(run: store.Run): string | undefined {
     const isOwn = fs.statSync(storePath(state)).uid === process.getuid?.();
     return (isOwn && run.handler) || handlerFrom(process.env);
   }
 
-  function settle(run: store.Run): void {
+  function recordExit(run: store.Run): void {
     if (store.wasSecond(run, store.liveRuns(state))) store.removeRun(state, run);
     else if (run.stage === "stopping") store.moveRun(state, run, "stopped");
     else if (store.moveRun(state, run, "killed")) {
@@ -41,19 +41,19 @@ export function watchCrashes(watchdog: Watchdog): (sample: Sample) => void {
     const abandoned = watchdog.failOpen("the error handler", () => waitingCalls(state, ABANDONED_MS)) ?? [];
     for (const name of abandoned) if (!retried.includes(name)) startRunner(watchdog.bundle, state, name);
     retried = abandoned;
-    for (const run of watchdog.runs()) if (store.isOpen(run) && !watchdog.sampler.isRunning(run)) settle(run);
+    for (const run of watchdog.runs()) if (store.isOpen(run) && !watchdog.sampler.isRunning(run)) recordExit(run);
     const rule = watchdog.rules().crashLoop;
-    if (!crashLoop(watchdog.runs(), Date.now(), toldAt, rule)) return;
+    if (!crashLoop(watchdog.runs(), Date.now(), reportedAt, rule)) return;
     const loop = crashLoop(watchdog.runs(), Date.now(), store.crashLoopToldAt(state), rule);
     const last = loop?.runs.at(-1);
     if (!loop || !last) return;
-    toldAt = Date.now();
-    watchdog.failOpen("the crash-loop record", () => store.noteCrashLoopTold(state, toldAt));
+    reportedAt = Date.now();
+    watchdog.failOpen("the crash-loop record", () => store.noteCrashLoopTold(state, reportedAt));
     const outcome = rule.action === "report" ? "reported" : watchdog.mode() === "on" ? "incident" : "observed";
     const orphans = measured.map(({ process }) => process);
-    const account = crashLoopAccount(loop, rule.seconds, orphans);
-    const incident = outcome === "incident" ? fileIncident(watchdog, context, { ...account, host }) : undefined;
-    warn(`crash-loop: ${account.summary}${incident ? ` See ${incident}` : ""}`);
+    const body = crashLoopIncident(loop, rule.seconds, orphans);
+    const incident = outcome === "incident" ? fileIncident(watchdog, context, { ...body, host }) : undefined;
+    warn(`crash-loop: ${body.summary}${incident ? ` See ${incident}` : ""}`);
     context.audit({ event: "crash-loop", outcome, restarts: loop.restarts, seconds: rule.seconds, incident });
     reportDeath(context, watchdog.bundle, { reason: "crash_loop", pid: last.pid, handler: handlerOf(last) });
   };

@@ -1,8 +1,7 @@
 // Watches the host's margins between samples, and finds the cause when one is about to run out.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Snapshot } from "../../src/watchdog/cause.ts";
-import { BASELINE_MS, causeOf } from "../../src/watchdog/cause.ts";
+import { BASELINE_MS, causeOf, type Snapshot } from "../../src/watchdog/cause.ts";
 import { gaugeKey, trackMargins } from "../../src/watchdog/margins.ts";
 import type { Gauge } from "../../src/watchdog/sample.ts";
 import type { Actions } from "./actions.ts";

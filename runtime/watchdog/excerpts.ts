@@ -3,23 +3,23 @@ import type { Excerpt } from "../../src/watchdog/incident.ts";
 
 const LINES = 8;
 const TIMEOUT_MS = 2000;
-/** The most that the kernel's log can be set to hold, with its time stamps. */
+/** The kernel's log holds at most 32 MB (CONFIG_LOG_BUF_SHIFT is 25 at most), and dmesg adds time stamps. */
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 
-function lackOf(error: ExecFileException, stderr: string, timeoutMs: number): string {
+function whyItFailed(error: ExecFileException, stderr: string, timeoutMs: number): string {
   if (error.name === "AbortError") return `it took over ${timeoutMs / 1000} s`;
   if (typeof error.code === "string") return error.code === "ENOENT" ? "it is not installed" : "it could not be run";
   return /permi(ssion|tted)/i.test(stderr) ? "this user may not read it" : `it failed with status ${error.code}`;
 }
 
-/** Never rejects. Unlike `timeout`, the signal doesn't wait for a program that can't be killed. */
+/** Returns a program's last lines, and never rejects. Unlike `timeout`, `signal` doesn't wait for a hung program. */
 export const excerpt = (source: string, args: string[], timeoutMs = TIMEOUT_MS): Promise<Excerpt> =>
   new Promise((resolve) => {
     const signal = AbortSignal.timeout(timeoutMs);
     execFile(source, args, { signal, killSignal: "SIGKILL", maxBuffer: MAX_OUTPUT_BYTES }, (error, stdout, stderr) => {
       const lines = stdout.split("\n").filter(Boolean).slice(-LINES);
-      const lack = lines.length === 0 ? "it had nothing to show" : undefined;
-      resolve({ source, lines, lack: error ? lackOf(error, stderr, timeoutMs) : lack });
+      const whyMissing = lines.length === 0 ? "it had nothing to show" : undefined;
+      resolve({ source, lines, whyMissing: error ? whyItFailed(error, stderr, timeoutMs) : whyMissing });
     });
   });
 

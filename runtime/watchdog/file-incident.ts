@@ -4,15 +4,16 @@ import { storePath } from "../../src/store/folder.ts";
 import { incidentsFolder, saveIncident } from "../../src/store/incidents.ts";
 import { replaceFile } from "../../src/system/atomic.ts";
 import { staysWithin } from "../../src/system/files.ts";
-import type { Excerpt } from "../../src/watchdog/incident.ts";
-import { type Incident, renderIncident } from "../../src/watchdog/incident.ts";
+import { type Excerpt, type Incident, renderIncident } from "../../src/watchdog/incident.ts";
 import type { Context } from "../context/context.ts";
 import { systemExcerpts } from "./excerpts.ts";
 import type { Watchdog } from "./watchdog.ts";
 
-const PENDING = [{ source: "journalctl and dmesg", lines: [], lack: "the watchdog ended before they had answered" }];
+const PENDING = [
+  { source: "journalctl and dmesg", lines: [], whyMissing: "the watchdog ended before they had answered" },
+];
 
-/** An agent's memory gets only what is its own, and a confined agent's nothing about the host. */
+/** An incident goes to its own agent's memory. A sandboxed agent's copy says nothing about the host. */
 function placeFor({ state, caller, config }: Context): { folder: string; showsHost: boolean } {
   const ids = agentIds(config());
   const agent = caller.agent ?? (ids.length === 1 ? ids[0] : undefined);
@@ -24,16 +25,12 @@ function placeFor({ state, caller, config }: Context): { folder: string; showsHo
   return staysWithin(workspace, folder) ? { folder, showsHost: false } : inStore;
 }
 
-/** Writes the incident at once, since the watchdog may be about to die with its gateway, and adds the excerpts after. */
-export function fileIncident(
-  watchdog: Watchdog,
-  context: Context,
-  account: Omit<Incident, "time">,
-): string | undefined {
+/** Writes the incident at once, since the watchdog may die with its gateway, and adds the log excerpts afterwards. */
+export function fileIncident(watchdog: Watchdog, context: Context, body: Omit<Incident, "time">): string | undefined {
   return watchdog.failOpen("an incident", () => {
     const { folder, showsHost } = placeFor(context);
-    const host = showsHost ? account.host : { ...account.host, volumes: [] };
-    const incident = { ...account, host, time: new Date() };
+    const host = showsHost ? body.host : { ...body.host, volumes: [] };
+    const incident = { ...body, host, time: new Date() };
     const render = (excerpts: Excerpt[]): string => renderIncident(incident, excerpts, process.env);
     const file = saveIncident(
       folder,

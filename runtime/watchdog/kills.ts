@@ -2,29 +2,29 @@ import { readCommand } from "../../src/store/commands.ts";
 import { takeNote } from "../../src/store/notes.ts";
 import { killTree } from "../../src/system/kill.ts";
 import type { Situation } from "../../src/watchdog/decide.ts";
-import { runawayAccount } from "../../src/watchdog/incident.ts";
+import { runawayIncident } from "../../src/watchdog/incident.ts";
 import type { Finding } from "../../src/watchdog/rules.ts";
 import type { AgentProcess } from "../../src/watchdog/sample.ts";
 import { trackVictims } from "../../src/watchdog/victims.ts";
 import { killNote } from "../../src/watchdog/wording.ts";
 import { fileIncident } from "./file-incident.ts";
-import { tellHarnessCommand } from "./harness-note.ts";
-import { tell, tellModel } from "./tell.ts";
+import { writeHarnessNote } from "./harness-note.ts";
+import { leaveModelNote, reportFinding } from "./report.ts";
 import type { Watchdog } from "./watchdog.ts";
 
-/** Kills that run side by side share a look at the processes that is no older than this. */
-const SHARED_LOOK_MS = 25;
+/** Concurrent kills share a process list that is no older than this. */
+const SHARED_LIST_MS = 25;
 
-/** Makes the function that kills for some findings of one command. `atFirst` is the agent's processes a moment ago. */
+/** Makes the function that kills for the findings of one command. `atFirst` is the latest list of agent processes. */
 export function createKiller(
   watchdog: Watchdog,
 ): (findings: Finding[], atFirst: AgentProcess[], situation: Situation) => Promise<void> {
-  let lastLook = { at: 0, processes: [] as AgentProcess[] };
+  let lastList = { at: 0, processes: [] as AgentProcess[] };
 
-  function look(maxAgeMs: number): AgentProcess[] {
-    if (performance.now() - lastLook.at > maxAgeMs)
-      lastLook = { processes: watchdog.sampler.processes(), at: performance.now() };
-    return lastLook.processes;
+  function list(maxAgeMs: number): AgentProcess[] {
+    if (performance.now() - lastList.at > maxAgeMs)
+      lastList = { processes: watchdog.sampler.processes(), at: performance.now() };
+    return lastList.processes;
   }
 
   async function kill(finding: Finding, atFirst: AgentProcess[], { host, rules }: Situation): Promise<boolean> {
@@ -33,11 +33,11 @@ export function createKiller(
       now.filter(({ commandId, spared }) => commandId === process.commandId && !spared);
     const victimsAmong = danger?.takesCommand ? inCommand : trackVictims(process, atFirst);
     const options = { graceMs: rules.graceSeconds * 1000, isUrgent: Boolean(danger) };
-    // What a command leaves running after its end has no log.
+    // A command that has already ended has no record, and its log gets no more output.
     const log = readCommand(watchdog.state, process.commandId) && watchdog.callerOf(process.commandId).log;
     const result = await killTree(
       victimsAmong(atFirst),
-      () => victimsAmong(look(danger ? 0 : SHARED_LOOK_MS)),
+      () => victimsAmong(list(danger ? 0 : SHARED_LIST_MS)),
       options,
     );
     const [processes, survivors] = [result.signalled.length, result.survivors.length];
@@ -45,20 +45,25 @@ export function createKiller(
     const incident =
       processes > 0
         ? fileIncident(watchdog, watchdog.contextOf(process.commandId), {
-            ...runawayAccount(finding, atFirst, result),
+            ...runawayIncident(finding, atFirst, result),
             host,
           })
         : undefined;
     const what = survivors > 0 ? `${survivors} of its processes could not be killed.` : "It was killed.";
     const outcome = survivors > 0 ? "survived" : "killed";
-    tell(watchdog, finding, incident ? `${what} See ${incident}` : what, { outcome, processes, log, incident });
+    reportFinding(watchdog, finding, incident ? `${what} See ${incident}` : what, {
+      outcome,
+      processes,
+      log,
+      incident,
+    });
     return processes > 0;
   }
 
   return async (findings, atFirst, situation) => {
     const commandId = findings[0]?.process.commandId ?? "";
-    tellModel(watchdog, commandId, killNote(findings));
-    tellHarnessCommand(atFirst, commandId, killNote(findings));
+    leaveModelNote(watchdog, commandId, killNote(findings));
+    writeHarnessNote(atFirst, commandId, killNote(findings));
     const killed = await Promise.all(findings.map((finding) => kill(finding, atFirst, situation)));
     if (!killed.includes(true)) takeNote(watchdog.state, commandId);
   };

@@ -1,8 +1,7 @@
 import { rememberLeftBehind } from "../../src/store/left-behind.ts";
 import { isOpen } from "../../src/store/runs.ts";
 import { orNothing } from "../../src/util/errors.ts";
-import type { LeftBehind } from "../../src/watchdog/left-behind.ts";
-import { leftBehind, orphansIn } from "../../src/watchdog/left-behind.ts";
+import { type LeftBehind, leftBehind, orphansIn } from "../../src/watchdog/left-behind.ts";
 import type { AgentProcess } from "../../src/watchdog/sample.ts";
 import type { Sample } from "./sampler.ts";
 import type { Watchdog } from "./watchdog.ts";
@@ -18,14 +17,14 @@ const orphansOf = ({ runs }: Watchdog, { commands }: Sample): AgentProcess[] =>
 export const leftBehindIn = (watchdog: Watchdog, sample: Sample): LeftBehind[] =>
   leftBehind(orphansOf(watchdog, sample), sample.measured, Date.now());
 
-/** Makes the function that records, whenever they change, which processes finished commands have left. */
+/** Makes a function that stores, whenever they change, the processes that finished commands have left. */
 export function watchLeftBehind(watchdog: Watchdog): (sample: Sample) => void {
   let recorded: string | undefined;
   return (sample) => {
     const orphans = orphansOf(watchdog, sample).map(({ pid, start, commandId }) => ({ pid, start, commandId }));
     if (JSON.stringify(orphans) === recorded) return;
     recorded = JSON.stringify(orphans);
-    // It only helps a listing, and a store that can't be written is told of elsewhere.
+    // A failure here only affects a listing, and an unwritable store is reported elsewhere.
     orNothing(() => rememberLeftBehind(watchdog.state, orphans));
   };
 }

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { readText } from "../../src/system/proc.ts";
 
-/** This process's cgroup for a controller, and those above it. A container sees its own at the top, under the host's name or none. */
+/** The folders of this process's cgroup and its ancestors (cgroups(7)). In a container only the top one may exist. */
 export function findCgroups(root: string, controller: string): { isV1: boolean; folders: string[] } {
   const text = readText(`${root}/proc/self/cgroup`) ?? "";
   const v1 = new RegExp(`^\\d+:(?:[^:]*,)?${controller}(?:,[^:]*)?:(.*)$`, "m").exec(text)?.[1];
@@ -10,6 +10,6 @@ export function findCgroups(root: string, controller: string): { isV1: boolean; 
   return { isV1: v1 !== undefined, folders: [top, ...names.map((_, i) => path.join(top, ...names.slice(0, i + 1)))] };
 }
 
-/** "No limit" is `max`, or a huge number. */
+/** Reads a limit. "No limit" is `max`, or a huge number in cgroup v1. */
 export const limitIn = (file: string): number =>
   Number(readText(file)?.replace("max", "Infinity") ?? Number.POSITIVE_INFINITY);

@@ -1,10 +1,9 @@
-import { figure, readText } from "../../src/system/proc.ts";
+import { numberField, readText } from "../../src/system/proc.ts";
 import { sum } from "../../src/util/sum.ts";
-import type { Gauge } from "../../src/watchdog/sample.ts";
-import { percentOf } from "../../src/watchdog/sample.ts";
+import { type Gauge, percentOf } from "../../src/watchdog/sample.ts";
 import { findCgroups, limitIn } from "./linux-cgroups.ts";
 
-/** The files of the two cgroup versions, and the lines of memory.stat that count what the kernel can take back. */
+/** The files of cgroup v2 and v1, and the reclaimable parts in memory.stat (the kernel's admin guide, "cgroup"). */
 const V2 = { limit: "memory.max", used: "memory.current", cache: ["active_file", "inactive_file", "slab_reclaimable"] };
 const V1 = {
   limit: "memory.limit_in_bytes",
@@ -17,14 +16,14 @@ export interface Memory extends Pick<Gauge, "free" | "total"> {
   percent: number;
 }
 
-/** How much a cgroup may still put in swap. Version 1 limits the sum of memory and swap. */
+/** How much more a cgroup may swap out. cgroup v1 limits the sum of memory and swap. */
 function swapRoom(folder: string, isV1: boolean, memoryRoom: number): number {
   const [limit, used] = isV1 ? ["memsw.limit_in_bytes", "memsw.usage_in_bytes"] : ["swap.max", "swap.current"];
   const room = limitIn(`${folder}/memory.${limit}`) - Number(readText(`${folder}/memory.${used}`) ?? 0);
   return Math.max(0, isV1 ? room - memoryRoom : room);
 }
 
-/** Makes a function that gives the memory that can still be had, swap included, under the tightest limit that applies. */
+/** Makes a function that returns the available memory, free swap included, under the tightest limit that applies. */
 export function createMemoryGauge(root: string): () => Memory | undefined {
   const { isV1, folders: all } = findCgroups(root, "memory");
   const files = isV1 ? V1 : V2;
@@ -32,7 +31,7 @@ export function createMemoryGauge(root: string): () => Memory | undefined {
   return () => {
     const info = readText(`${root}/proc/meminfo`);
     const [total, available, swap = 0] = ["MemTotal", "MemAvailable", "SwapFree"].map((name) => {
-      const kilobytes = figure(info, name);
+      const kilobytes = numberField(info, name);
       return kilobytes && kilobytes * 1024;
     });
     if (total === undefined || available === undefined) return undefined;
@@ -42,7 +41,7 @@ export function createMemoryGauge(root: string): () => Memory | undefined {
       if (!(limit < total)) continue;
       const stat = readText(`${folder}/memory.stat`);
       const charged = Number(readText(`${folder}/${files.used}`) ?? 0);
-      const used = charged - sum(files.cache, (name) => figure(stat, name) ?? 0);
+      const used = charged - sum(files.cache, (name) => numberField(stat, name) ?? 0);
       const free = limit - used + (swap && Math.min(swap, swapRoom(folder, isV1, limit - charged)));
       if (free < memory.free) Object.assign(memory, { total: limit, free });
       memory.percent = Math.max(memory.percent, percentOf(used, limit));

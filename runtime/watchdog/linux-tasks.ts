@@ -1,38 +1,40 @@
-// How many more processes and threads can be started. The kernel counts the two alike.
+// How many more processes and threads can be started. Every limit counts both alike (see EAGAIN in fork(2)).
 
-import { figure, pidsIn, readText } from "../../src/system/proc.ts";
+import { numberField, pidsIn, readText } from "../../src/system/proc.ts";
 import { sum } from "../../src/util/sum.ts";
 import type { Gauge } from "../../src/watchdog/sample.ts";
 import { findCgroups, limitIn } from "./linux-cgroups.ts";
 
 type Room = Pick<Gauge, "free" | "total">;
 
-/** Counting a user's processes reads every one of the host's, so it is done only once they may be this near the limit. */
+/** Counting a user's tasks means reading every process, so it is done only once they may be this near the limit. */
 const COUNT_FROM_SHARE = 0.75;
 
 function countTasksOf(uid: number, proc: string): number {
   return sum(pidsIn(proc), (pid) => {
     const status = readText(`${proc}/${pid}/status`);
-    return figure(status, "Uid") === uid ? (figure(status, "Threads") ?? 1) : 0;
+    return numberField(status, "Uid") === uid ? (numberField(status, "Threads") ?? 1) : 0;
   });
 }
 
-/** RLIMIT_NPROC, which this process has from the gateway. Root is not held to it. */
+/** The room under RLIMIT_NPROC, which this process inherits from the gateway. Root is exempt (getrlimit(2)). */
 function createUserGauge(proc: string): (onHost: number) => Room[] {
-  const total = figure(readText(`${proc}/self/limits`), "Max processes");
-  const uid = figure(readText(`${proc}/self/status`), "Uid");
+  const total = numberField(readText(`${proc}/self/limits`), "Max processes");
+  const uid = numberField(readText(`${proc}/self/status`), "Uid");
   if (!total || !uid) return () => [];
   let counted: { tasks: number; forks: number } | undefined;
   return (onHost) => {
     const forks =
-      counted || onHost > COUNT_FROM_SHARE * total ? (figure(readText(`${proc}/stat`), "processes") ?? Number.NaN) : 0;
+      counted || onHost > COUNT_FROM_SHARE * total
+        ? (numberField(readText(`${proc}/stat`), "processes") ?? Number.NaN)
+        : 0;
     const most = counted ? Math.min(onHost, counted.tasks + forks - counted.forks) : onHost;
     if (!(most <= COUNT_FROM_SHARE * total)) counted = { tasks: countTasksOf(uid, proc), forks };
     return [{ total, free: total - (most <= COUNT_FROM_SHARE * total ? most : (counted?.tasks ?? 0)) }];
   };
 }
 
-/** Makes a function that gives the room under the tightest limit: the user's, a cgroup's or the kernel's. */
+/** Makes a function that returns the room under the tightest limit: the user's, a cgroup's or the kernel's. */
 export function createTaskGauge(root: string): () => Room | undefined {
   const proc = `${root}/proc`;
   const ofUser = createUserGauge(proc);

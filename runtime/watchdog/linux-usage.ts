@@ -1,16 +1,16 @@
-import { figure, listFolder, readText, type Stat } from "../../src/system/proc.ts";
+import { listFolder, numberField, readText, type Stat } from "../../src/system/proc.ts";
 import type { Io, Usage } from "../../src/watchdog/sample.ts";
 import { readOpenFiles } from "./linux-files.ts";
 
 interface Thread {
-  ranMs: number;
+  cpuMs: number;
   waitedMs: number;
-  naps: number;
+  sleeps: number;
 }
 
 function ioOf(text: string | undefined, folder: string): Io | undefined {
-  const count = (name: string): number => figure(text, name) ?? 0;
-  if (figure(text, "rchar") === undefined) return undefined;
+  const count = (name: string): number => numberField(text, name) ?? 0;
+  if (numberField(text, "rchar") === undefined) return undefined;
   return {
     readBytes: count("rchar"),
     writtenBytes: count("wchar"),
@@ -21,57 +21,57 @@ function ioOf(text: string | undefined, folder: string): Io | undefined {
   };
 }
 
-/** Makes a function that measures one process. Threads come and go, so it adds up their steps and not their totals. */
+/** Makes a function that measures one process. It sums each thread's increments, since threads come and go. */
 export function createMeter(folder: string, countsIo: boolean): (stat: Stat, at: number) => Usage | undefined {
   let threads = new Map<string, Thread>();
-  /** The busiest thread of the last step, if it was then running or in the queue. */
+  /** The id of the busiest thread at the last reading, if it was runnable then. */
   let runnable: string | undefined;
   let last: Usage | undefined;
   let lastCounts: string | undefined;
 
-  function stepOfThreads(elapsedMs: number): { wantedMs: number; naps: number } {
+  function stepOfThreads(elapsedMs: number): { demandMs: number; sleeps: number } {
     const earlier = threads;
     threads = new Map();
-    let wantedMs = 0;
+    let demandMs = 0;
     let busiest: { id: string; ms: number; thread: Thread } | undefined;
     for (const id of listFolder(`${folder}/task`)) {
       const [ranNs, waitedNs] = readText(`${folder}/task/${id}/schedstat`)?.split(" ", 2).map(Number) ?? [];
       if (!ranNs || waitedNs === undefined) continue;
-      const before = earlier.get(id) ?? { ranMs: 0, waitedMs: 0, naps: 0 };
-      const thread = { ranMs: ranNs / 1e6, waitedMs: waitedNs / 1e6, naps: before.naps };
-      const ms = thread.ranMs + thread.waitedMs - before.ranMs - before.waitedMs;
+      const before = earlier.get(id) ?? { cpuMs: 0, waitedMs: 0, sleeps: 0 };
+      const thread = { cpuMs: ranNs / 1e6, waitedMs: waitedNs / 1e6, sleeps: before.sleeps };
+      const ms = thread.cpuMs + thread.waitedMs - before.cpuMs - before.waitedMs;
       threads.set(id, thread);
-      wantedMs += ms;
+      demandMs += ms;
       if (ms > (busiest?.ms ?? 0) || (id === runnable && !busiest)) busiest = { id, ms, thread };
     }
     const wasRunnable = busiest?.id === runnable;
     const status = busiest && readText(`${folder}/task/${busiest.id}/status`);
     runnable = /^State:\s+R/m.test(status ?? "") ? busiest?.id : undefined;
-    if (!busiest) return { wantedMs, naps: 0 };
-    const naps = (figure(status, "voluntary_ctxt_switches") ?? busiest.thread.naps) - busiest.thread.naps;
-    busiest.thread.naps += naps;
-    // A thread that never slept wanted all the time there was, also what a quota or a hypervisor took from it.
-    return { wantedMs: wasRunnable && runnable && naps === 0 ? wantedMs - busiest.ms + elapsedMs : wantedMs, naps };
+    if (!busiest) return { demandMs, sleeps: 0 };
+    const sleeps = (numberField(status, "voluntary_ctxt_switches") ?? busiest.thread.sleeps) - busiest.thread.sleeps;
+    busiest.thread.sleeps += sleeps;
+    // A thread that never slept demanded all the time. schedstat omits what a quota or a hypervisor withheld.
+    return { demandMs: wasRunnable && runnable && sleeps === 0 ? demandMs - busiest.ms + elapsedMs : demandMs, sleeps };
   }
 
   return (stat, at) => {
-    const { ranMs, systemMs, childMs, state } = stat;
-    // A process can fill a disk on less CPU time than shows between two samples.
+    const { cpuMs, systemMs, childCpuMs, state } = stat;
+    // Read even if the process seems idle: it can write a lot in less than one 10 ms tick of CPU time.
     const counts = countsIo ? readText(`${folder}/io`) : undefined;
-    const common = { at, ranMs, systemMs, childMs, threads: stat.threads, isRunnable: state === "R" };
-    if (last?.ranMs === ranMs && state !== "R" && counts === lastCounts) {
+    const common = { at, cpuMs, systemMs, childCpuMs, threads: stat.threads, isRunnable: state === "R" };
+    if (last?.cpuMs === cpuMs && state !== "R" && counts === lastCounts) {
       runnable = undefined;
       last = { ...last, ...common };
       return last;
     }
     const status = readText(`${folder}/status`);
-    const rssKb = figure(status, "RssAnon") ?? figure(status, "VmRSS");
+    const rssKb = numberField(status, "RssAnon") ?? numberField(status, "VmRSS");
     if (rssKb === undefined) return undefined;
     const step = stepOfThreads(at - (last?.at ?? at));
-    // A kernel without scheduler statistics tells only the time that a process got.
-    const wantedMs = (last?.wantedMs ?? 0) + (threads.size > 0 ? step.wantedMs : ranMs - (last?.ranMs ?? 0));
-    const naps = (last?.naps ?? 0) + step.naps;
-    last = { ...common, wantedMs, naps, rssBytes: rssKb * 1024, io: ioOf(counts, folder) };
+    // Waiting time is in schedstat (the kernel's sched-stats.rst). Without that file, only CPU time is known.
+    const demandMs = (last?.demandMs ?? 0) + (threads.size > 0 ? step.demandMs : cpuMs - (last?.cpuMs ?? 0));
+    const sleeps = (last?.sleeps ?? 0) + step.sleeps;
+    last = { ...common, demandMs, sleeps, rssBytes: rssKb * 1024, io: ioOf(counts, folder) };
     lastCounts = counts;
     return last;
   };

@@ -5,18 +5,17 @@ import { keyOf } from "../../src/system/identity.ts";
 import { parsePs, runPs } from "../../src/system/ps.ts";
 import { sum } from "../../src/util/sum.ts";
 import { meansSpare } from "../../src/watchdog/lineage.ts";
-import type { Listed } from "../../src/watchdog/sample.ts";
-import { SPARE_VARIABLE } from "../../src/watchdog/sample.ts";
+import { type HostProcess, SPARE_VARIABLE } from "../../src/watchdog/sample.ts";
 import type { Consumption, System } from "./system.ts";
 
-/** `-E` puts the environment after the arguments, with only a space between them. */
+/** `ps -E` prints the environment after the arguments, with only a space between them. */
 const FIRST_VARIABLE = / [A-Za-z_]\w*=/;
-type MacProcess = Listed & Consumption & { argv: string[] };
+type MacProcess = HostProcess & Consumption & { argv: string[] };
 
 const valuesOf = (command: string, name: string): string[] =>
   [...command.matchAll(new RegExp(` ${name}=(\\S*)`, "g"))].map((match) => match[1] ?? "");
 
-/** A piece of a string keeps all of it alive, and this one holds every process's environment. */
+/** In V8 a substring keeps its whole source alive, and this source holds every process's environment. */
 const copy = (text: string): string => Buffer.from(text).toString();
 
 const rowsOf = (output: string): MacProcess[] =>
@@ -29,7 +28,7 @@ const rowsOf = (output: string): MacProcess[] =>
       name: path.basename(argv[0] ?? "").slice(0, 32),
       argv,
       mark: markIn((name) => valuesOf(command, name).map(copy).at(-1)),
-      asksSpare: valuesOf(command, SPARE_VARIABLE).some(meansSpare),
+      hasSpareVariable: valuesOf(command, SPARE_VARIABLE).some(meansSpare),
     };
   });
 
@@ -40,11 +39,11 @@ export function createMacos(ps: (args: string[]) => string = runPs): System {
   let impostors = new Set<string>();
 
   return {
-    list(_, afresh) {
-      if (afresh) impostors = new Set(rowsOf(ps(["-ax"])).flatMap((row) => (row.mark ? keyOf(row) : [])));
+    list(_, skipCache) {
+      if (skipCache) impostors = new Set(rowsOf(ps(["-ax"])).flatMap((row) => (row.mark ? keyOf(row) : [])));
       rows = new Map(rowsOf(ps(["-E", "-ax"])).map((row) => [row.pid, row]));
       at = performance.now();
-      for (const row of rows.values()) if (impostors.has(keyOf(row))) row.asksSpare = true;
+      for (const row of rows.values()) if (impostors.has(keyOf(row))) row.hasSpareVariable = true;
       return rows;
     },
     isRunning: ({ pid, start }) => rows.get(pid)?.start === start,
@@ -52,14 +51,14 @@ export function createMacos(ps: (args: string[]) => string = runPs): System {
     usageOf(pid) {
       const row = rows.get(pid);
       if (!row) return undefined;
-      const { ranMs, rssBytes } = row;
+      const { cpuMs, rssBytes } = row;
       return {
         at,
-        ranMs,
-        wantedMs: ranMs,
+        cpuMs,
+        demandMs: cpuMs,
         systemMs: 0,
-        childMs: 0,
-        naps: 0,
+        childCpuMs: 0,
+        sleeps: 0,
         threads: 1,
         rssBytes,
         countsMappedFiles: true,
@@ -70,12 +69,12 @@ export function createMacos(ps: (args: string[]) => string = runPs): System {
       const busy = sum(times, ({ user, nice, sys, irq }) => user + nice + sys + irq);
       return { busy, total: busy + sum(times, ({ idle }) => idle) };
     },
-    // `os.freemem()` leaves out the cache here, so a healthy Mac would always be at the redline.
+    // `os.freemem()` leaves out the cache on macOS, so a healthy Mac would always be at the redline.
     memory: () => undefined,
     tasks: () => undefined,
     threadsOf: (pid) => [pid],
-    // Those of Apple's own programs, which the shells are.
+    // `ps` hides the environment of Apple's own programs, which include the shells.
     hidesMarks: true,
-    census: () => rowsOf(ps(["-ax"])),
+    usageOfAll: () => rowsOf(ps(["-ax"])),
   };
 }

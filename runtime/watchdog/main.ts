@@ -24,7 +24,7 @@ async function main(): Promise<void> {
   if (values["left-behind"]) return console.log(printableJson(leftBehindIn(watchdog, watchdog.sampler.sample())));
   if (values.call) return runHandler(watchdog.context, values.call, values.linger === true);
   const stop = new AbortController();
-  // A kill that has begun is finished first.
+  // A stop signal lets a kill that is under way finish first.
   for (const name of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(name, () => stop.abort());
   const pid = Number(values.starter);
   await runRounds(watchdog, stop.signal, pid ? { pid, start: startOf(pid) ?? "gone" } : undefined);

@@ -1,4 +1,4 @@
-// The watchdog's life: one sample after another, until there is a reason to end.
+// The watchdog's main loop: one sample after another, until it is no longer needed.
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isOpen } from "../../src/store/runs.ts";
@@ -13,13 +13,13 @@ import { watchRedlines } from "./redlines.ts";
 import type { Sample } from "./sampler.ts";
 import type { Watchdog } from "./watchdog.ts";
 
-/** Left to itself, V8 lets several megabytes of garbage gather. A collection takes a few milliseconds. */
+/** Unprompted, V8 lets several megabytes of garbage gather. A collection takes a few milliseconds. */
 const COLLECT_EVERY_ROUNDS = 30;
 
 export interface Rounds {
   /** Takes one sample and acts on it. */
   round(): Sample | undefined;
-  /** Waits until the next is due, with an eye on the host's margins. */
+  /** Waits until the next sample is due, and checks the host's margins meanwhile. */
   rest(stop: AbortSignal): Promise<void>;
 }
 
@@ -27,7 +27,7 @@ export function createRounds(watchdog: Watchdog): Rounds {
   const actions = createActions(watchdog);
   const dangers = watchDangers(watchdog, actions);
   const findRunaways = trackRunaways();
-  // None is waited for, so a kill or a census goes on beside the next samples.
+  // None of these is awaited, so sampling goes on during a kill.
   const parts = Object.entries<(sample: Sample) => unknown>({
     "the crash rules": watchCrashes(watchdog),
     "the danger rules": dangers.note,
@@ -59,19 +59,19 @@ export function createRounds(watchdog: Watchdog): Rounds {
 const isOff = (watchdog: Watchdog): boolean => watchdog.context.mode(watchdog.rules().mode) === "off";
 
 /** After a crash the watchdog stays for as long as the agent has left processes behind. */
-function isWanted(watchdog: Watchdog, starter: ProcessIdentity, sample: Sample | undefined): boolean {
+function isStillNeeded(watchdog: Watchdog, starter: ProcessIdentity, sample: Sample | undefined): boolean {
   if (watchdog.sampler.isRunning(starter)) return true;
   const runs = watchdog.runs();
-  // An open run is of a gateway that is alive, or whose death the next round will report.
+  // An open record is that of a live gateway, or of one whose death the next sample will report.
   if (runs.some(isOpen)) return true;
   return runs.length > 0 && runs.at(-1)?.stage !== "stopped" && Boolean(sample?.measured.length);
 }
 
 /**
- * Makes a function that says whether the watch is still this process's. A full disk is when a warning is needed most,
- * so a watchdog that can't record itself goes on, until it can or another has.
+ * Makes a function that renews the heartbeat, and returns false once another watchdog has taken over. A watchdog that
+ * can't write its record keeps running, since a full disk is when it is needed most.
  */
-function holdWatch(watchdog: Watchdog, starter: ProcessIdentity | undefined): () => boolean {
+function startHeartbeat(watchdog: Watchdog, starter: ProcessIdentity | undefined): () => boolean {
   const claim = (): boolean | undefined =>
     watchdog.failOpen("the heartbeat", () => {
       claimWatch(watchdog.state, ownIdentity(), starter);
@@ -86,17 +86,17 @@ function holdWatch(watchdog: Watchdog, starter: ProcessIdentity | undefined): ()
   };
 }
 
-/** Without a `starter`, the gateway that started it, the watchdog doesn't end with the gateway. */
+/** `starter` is the gateway that started this watchdog. Without one, it runs until it is stopped. */
 export async function runRounds(watchdog: Watchdog, stop: AbortSignal, starter?: ProcessIdentity): Promise<void> {
-  // Uninstalling removes the bundle, which ends the watchdogs of all the state folders that used it.
+  // Uninstalling removes the bundle, which ends the watchdog of every state folder that used it.
   if (!fs.existsSync(watchdog.bundle)) return;
   if (starter && !watchdog.sampler.isRunning(starter) && watchdog.runs().every(({ stage }) => stage === "stopped"))
     return;
-  const holdsWatch = holdWatch(watchdog, starter);
+  const heartbeat = startHeartbeat(watchdog, starter);
   const { round, rest } = createRounds(watchdog);
-  while (!stop.aborted && fs.existsSync(watchdog.bundle) && holdsWatch()) {
+  while (!stop.aborted && fs.existsSync(watchdog.bundle) && heartbeat()) {
     const sample = isOff(watchdog) ? undefined : round();
-    if (starter && (isOff(watchdog) || !isWanted(watchdog, starter, sample))) break;
+    if (starter && (isOff(watchdog) || !isStillNeeded(watchdog, starter, sample))) break;
     await rest(stop);
   }
   releaseWatch(watchdog.state, process.pid);

@@ -15,11 +15,11 @@ import { createLineage } from "../../src/watchdog/lineage.ts";
 import { withoutInheritedSockets } from "../../src/watchdog/progress.ts";
 import type {
   AgentProcess,
+  CommandSample,
   Gauge,
   HostLoad,
-  Listed,
-  Measured,
-  MeasuredCommand,
+  HostProcess,
+  ProcessSample,
   Volume,
 } from "../../src/watchdog/sample.ts";
 import { MB, percentOf } from "../../src/watchdog/sample.ts";
@@ -27,25 +27,25 @@ import type { Memory } from "./linux-memory.ts";
 import type { System } from "./system.ts";
 
 /** Long enough for a busy process to gather some of the kernel's 10 ms ticks. */
-const CENSUS_MS = 300;
+const MEASURE_MS = 300;
 const HEAVIEST = 5;
 /** `ps` gives a start in whole seconds, and the gateway notes it a moment after. */
 const START_SLACK_MS = 3000;
 
 export interface Sample extends Snapshot {
   host: HostLoad;
-  /** The members of all the commands. */
-  measured: Measured[];
+  /** The processes of all the commands. */
+  measured: ProcessSample[];
 }
 
 export interface Sampler {
   sample(): Sample;
-  /** Cheap: it looks at no process. */
+  /** Reads only the host's gauges, which is cheap. */
   gauges(): Gauge[];
-  /** Every process of the host, as at the last look. */
-  listed(): Listed[];
-  /** The agent's processes alone. With `afresh`, their environments and command lines are read again. */
-  processes(afresh?: boolean): AgentProcess[];
+  /** Every process of the host, as of the last listing. */
+  listed(): HostProcess[];
+  /** Lists the agent's processes. With `skipCache`, their environments and command lines are read again. */
+  processes(skipCache?: boolean): AgentProcess[];
   isRunning(process: ProcessIdentity): boolean;
   heaviest(by: "cpuPercent" | "rssMb"): Promise<Consumer[]>;
 }
@@ -53,13 +53,13 @@ export interface Sampler {
 export interface Scope {
   state: string;
   workspaces(): string[];
-  /** Those of a command's agent, or without a command those for all. */
+  /** The settings of the command's agent, or without a command the shared ones. */
   rules(commandId?: string): Rules;
-  /** The gateways' runs, oldest first. */
+  /** The records of the gateways' starts, oldest first. */
   runs(): Run[];
 }
 
-/** As `df` counts: what is reserved for root is neither used nor free. */
+/** One gauge for each volume. As in `df`, the blocks reserved for root are neither used nor free. */
 function disksOf(folders: string[]): Gauge[] {
   const byDevice = new Map<number, Gauge>();
   for (const folder of new Set(folders)) {
@@ -90,8 +90,8 @@ export function createSampler(system: System, scope: Scope): Sampler {
   let cpu: ReturnType<System["cpuTimes"]> | undefined;
   const matchers = new WeakMap<Rules["heavyWork"], ReturnType<typeof heavyWorkMatcher>>();
 
-  let all: ReadonlyMap<number, Listed> = new Map();
-  /** The lineage knows these from its first look on. */
+  let all: ReadonlyMap<number, HostProcess> = new Map();
+  /** What an earlier watchdog knew to be the agent's. The lineage needs it only for its first listing. */
   let remembered = orNothing(() => rememberedLeftBehind(scope.state)) ?? [];
 
   function recorded(): Map<number, string> {
@@ -115,7 +115,7 @@ export function createSampler(system: System, scope: Scope): Sampler {
     ];
   }
 
-  /** An agent may have a list of its own. */
+  /** An agent may have a heavy-work list of its own. */
   function matcherFor(commandId?: string): ReturnType<typeof heavyWorkMatcher> {
     const list = scope.rules(commandId).heavyWork;
     const matcher = matchers.get(list) ?? heavyWorkMatcher([...list.programs, ...list.morePrograms]);
@@ -123,9 +123,9 @@ export function createSampler(system: System, scope: Scope): Sampler {
     return matcher;
   }
 
-  function processes(afresh = false): AgentProcess[] {
+  function processes(skipCache = false): AgentProcess[] {
     const gateways = scope.runs().filter(isOpen);
-    all = system.list(watched, afresh);
+    all = system.list(watched, skipCache);
     const found = lineage(all, {
       recorded: recorded(),
       argvOf: system.argvOf,
@@ -159,7 +159,7 @@ export function createSampler(system: System, scope: Scope): Sampler {
         const usage = system.usageOf(process.pid);
         return usage ? { process, usage } : [];
       });
-      const commands = new Map<string, MeasuredCommand>();
+      const commands = new Map<string, CommandSample>();
       for (const member of measured) {
         const id = member.process.commandId;
         if (!commands.has(id)) commands.set(id, { id, members: [], record: readCommand(scope.state, id) });
@@ -176,11 +176,11 @@ export function createSampler(system: System, scope: Scope): Sampler {
     },
     async heaviest(by) {
       const began = performance.now();
-      const before = new Map(system.census().map(({ pid, ranMs }) => [pid, ranMs]));
-      await sleep(CENSUS_MS);
+      const before = new Map(system.usageOfAll().map(({ pid, cpuMs }) => [pid, cpuMs]));
+      await sleep(MEASURE_MS);
       const elapsedMs = performance.now() - began;
-      const consumers = system.census().map(({ pid, name, ranMs, rssBytes }) => {
-        const cpuPercent = Math.round(percentOf(ranMs - (before.get(pid) ?? 0), elapsedMs));
+      const consumers = system.usageOfAll().map(({ pid, name, cpuMs, rssBytes }) => {
+        const cpuPercent = Math.round(percentOf(cpuMs - (before.get(pid) ?? 0), elapsedMs));
         return { pid, name, cpuPercent, rssMb: Math.round(rssBytes / MB) };
       });
       return consumers.sort((a, b) => b[by] - a[by] || b.rssMb - a.rssMb).slice(0, HEAVIEST);

@@ -5,22 +5,21 @@ import { liveWatchdog } from "../../src/store/watchdog-record.ts";
 import { printable } from "../../src/util/printable.ts";
 import { platformLimits } from "../../src/watchdog/launch.ts";
 import { leftBehindText } from "../../src/watchdog/left-behind.ts";
-import type { Measured } from "../../src/watchdog/sample.ts";
-import { MB, percentOf, type Usage } from "../../src/watchdog/sample.ts";
+import { MB, type ProcessSample, percentOf, type Usage } from "../../src/watchdog/sample.ts";
 import { leftBehindIn } from "./left-behind.ts";
 import type { Watchdog } from "./watchdog.ts";
 
-/** A share of the CPU takes two samples. */
+/** CPU usage is the difference between two samples, this far apart. */
 const BETWEEN_MS = 1000;
 
-function row({ process, usage }: Measured, before: Usage | undefined): string[] {
+function row({ process, usage }: ProcessSample, before: Usage | undefined): string[] {
   const bytes = ({ io }: Usage): number => (io ? io.readBytes + io.writtenBytes : Number.NaN);
   const moved = before ? bytes(usage) - bytes(before) : Number.NaN;
   const heavy = process.heavy && `heavy work (${process.heavy})`;
   const spared = process.spared && (process.spared === "asked" ? "spared" : "spared: runs a gateway or a watchdog");
   return [
     String(process.pid),
-    before ? `${Math.round(percentOf(usage.wantedMs - before.wantedMs, usage.at - before.at))}%` : "?",
+    before ? `${Math.round(percentOf(usage.demandMs - before.demandMs, usage.at - before.at))}%` : "?",
     `${Math.round(usage.rssBytes / MB)} MB`,
     Number.isNaN(moved) ? "?" : `${moved} B`,
     printable(`${process.name}${spared || heavy ? `, ${spared || heavy}` : ""}`),

@@ -1,21 +1,19 @@
 import { LRUCache } from "lru-cache";
 import { workspacesOf } from "../../src/openclaw/workspaces.ts";
-import type { CallerRecord } from "../../src/store/callers.ts";
-import { readCaller } from "../../src/store/callers.ts";
+import { type CallerRecord, readCaller } from "../../src/store/callers.ts";
 import { isOpen, type Run, readRuns, runsStamp } from "../../src/store/runs.ts";
-import type { Mode } from "../../src/util/mode.ts";
-import { gentlest } from "../../src/util/mode.ts";
+import { gentlest, type Mode } from "../../src/util/mode.ts";
 import { type Context, createContext } from "../context/context.ts";
 import { createFaults, type Faults, warn } from "../context/faults.ts";
 import { createSampler, type Sampler, type Scope } from "./sampler.ts";
 import type { System } from "./system.ts";
 
-/** The gauges are read many times a second, and a workspace seldom moves. */
+/** The workspaces' paths are cached for this long, since the disk gauges are read many times a second. */
 const WORKSPACE_RECHECK_MS = 300_000;
-/** Each sample asks for those of the running commands, which keeps them. */
+/** Every sample looks up the running commands, which keeps them in this cache. */
 const REMEMBERED_CALLERS = 2000;
 
-/** All that the parts of a round work with. */
+/** What every part of the watchdog works with. */
 export interface Watchdog extends Scope, Faults {
   /** The file that this process runs. */
   bundle: string;
@@ -26,18 +24,18 @@ export interface Watchdog extends Scope, Faults {
   hasGateway: boolean;
   /** What the gateway has recorded of a command. */
   callerOf(commandId: string): CallerRecord;
-  /** These take a command for its agent's settings, and go by those for all without one. */
+  /** These two use the settings of the command's agent, or without a command the shared ones. */
   contextOf(commandId?: string): Context;
   mode(commandId?: string): Mode;
 }
 
-/** Mistakes in the settings are for the gateway to record, and to tell unless `hasOwnReader`. */
-export function createWatchdog(state: string, bundle: string, system: System, hasOwnReader = false): Watchdog {
+/** The gateway reports mistakes in the settings. With `isForeground`, the watchdog warns of them too. */
+export function createWatchdog(state: string, bundle: string, system: System, isForeground = false): Watchdog {
   const faults = createFaults((part, cause) => {
     warn(`${part} failed, and the watchdog goes on without it: ${cause}`);
     context.audit({ event: "fault", part, cause });
   });
-  const context = createContext(state, faults, (problems) => hasOwnReader && problems.forEach(warn));
+  const context = createContext(state, faults, (problems) => isForeground && problems.forEach(warn));
   let workspaces: { folders: string[]; at: number } | undefined;
   let known = { stamp: "", runs: [] as Run[] };
   const callers = new LRUCache<string, CallerRecord>({
@@ -65,7 +63,7 @@ export function createWatchdog(state: string, bundle: string, system: System, ha
     },
   };
   const sampler = createSampler(system, scope);
-  // In the foreground it lacks the gateway's environment, which may ask for less.
+  // A watchdog in the foreground lacks the gateway's environment, which may ask for a gentler mode.
   const gatewayModes = (): Mode[] => scope.runs().flatMap((run) => (isOpen(run) ? run.mode : []));
   const mode = (commandId?: string): Mode =>
     gentlest(contextOf(commandId).mode(scope.rules(commandId).mode), ...gatewayModes());
@@ -75,7 +73,7 @@ export function createWatchdog(state: string, bundle: string, system: System, ha
     context,
     system,
     sampler,
-    hasGateway: !hasOwnReader,
+    hasGateway: !isForeground,
     mode,
     callerOf,
     contextOf,

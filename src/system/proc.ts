@@ -1,13 +1,13 @@
-// Linux's /proc. `folder` is a process's own, such as /proc/1.
+// Reads Linux's /proc. `folder` is a process's own folder, such as /proc/1.
 import fs from "node:fs";
 import path from "node:path";
 import { orNothing } from "../util/errors.ts";
 
-/** /proc counts CPU time in hundredths of a second, whatever the kernel's own tick. */
+/** /proc counts CPU time in USER_HZ, which is 100 a second whatever the kernel's own tick (proc_stat(5)). */
 export const MS_PER_TICK = 10;
-/** In a mask of signals. */
+/** The bits of SIGHUP (1) and SIGQUIT (3) in a signal mask. */
 const HUP_OR_QUIT = 0b101;
-/** The kernel's own limit. */
+/** The kernel cuts a process's name to this length (proc_pid_comm(5)). */
 const MAX_NAME_CHARS = 15;
 
 export const readText = (file: string): string | undefined => orNothing(() => fs.readFileSync(file, "utf8"));
@@ -15,7 +15,7 @@ export const readText = (file: string): string | undefined => orNothing(() => fs
 export const listFolder = (folder: string): string[] => orNothing(() => fs.readdirSync(folder)) ?? [];
 
 /** The number on the line that starts with `name`, as in `MemTotal:  812 kB` or `inactive_file 4096`. */
-export function figure(text: string | undefined, name: string): number | undefined {
+export function numberField(text: string | undefined, name: string): number | undefined {
   const digits = text && new RegExp(`^${name}:?\\s+(\\d+)`, "m").exec(text)?.[1];
   return digits ? Number(digits) : undefined;
 }
@@ -29,22 +29,22 @@ export interface Stat {
   /** It ignores HUP or QUIT, as `nohup` and a shell's `&` make it. */
   ignoresHangUp: boolean;
   /** CPU time of the children that it has waited for. */
-  childMs: number;
-  ranMs: number;
+  childCpuMs: number;
+  cpuMs: number;
   systemMs: number;
   startTicks: number;
   /** Changes when the process runs another program, and so has another environment. */
   image: string;
 }
 
-/** Nothing for a process that has ended, even if its parent hasn't collected it. */
+/** Returns nothing for a process that has exited, even if it is still a zombie. */
 export function readStat(folder: string): Stat | undefined {
   const text = readText(`${folder}/stat`);
   if (!text) return undefined;
   // The name may hold spaces and brackets. proc_pid_stat(5) numbers the fields from 1, and the state is the third.
   const nameEnd = text.lastIndexOf(")");
   const title = text.slice(text.indexOf("(") + 1, nameEnd);
-  // Node 24 names its main thread so, which tells a reader nothing.
+  // Node 24 names its main thread "MainThread", which tells a reader nothing.
   const program = title.endsWith("MainThread") && orNothing(() => fs.readlinkSync(`${folder}/exe`));
   const name = program ? path.basename(program).slice(0, MAX_NAME_CHARS) : title;
   const fields = text.slice(nameEnd + 2).split(" ");
@@ -58,8 +58,8 @@ export function readStat(folder: string): Stat | undefined {
     session: field(6),
     threads: field(20),
     ignoresHangUp: (field(33) & HUP_OR_QUIT) !== 0,
-    childMs: (field(16) + field(17)) * MS_PER_TICK,
-    ranMs: (field(14) + field(15)) * MS_PER_TICK,
+    childCpuMs: (field(16) + field(17)) * MS_PER_TICK,
+    cpuMs: (field(14) + field(15)) * MS_PER_TICK,
     systemMs: field(15) * MS_PER_TICK,
     startTicks: field(22),
     image: [name, field(50), field(51)].join(),

@@ -12,7 +12,7 @@ export interface PsRow {
   ppid: number;
   start: string;
   command: string;
-  ranMs: number;
+  cpuMs: number;
   rssBytes: number;
 }
 
@@ -32,6 +32,6 @@ export const parsePs = (output: string): PsRow[] =>
     ppid: Number(ppid),
     start,
     command,
-    ranMs: 1000 * (Number(days) * 86_400 + time.split(":").reduce((sum, part) => sum * 60 + Number(part), 0)),
+    cpuMs: 1000 * (Number(days) * 86_400 + time.split(":").reduce((sum, part) => sum * 60 + Number(part), 0)),
     rssBytes: Number(rssKb) * 1024,
   }));

@@ -1,65 +1,66 @@
-// poison-pill for a command as a whole: it wants a core, and nothing that it does reaches past it.
+// The poison-pill rule for a whole command: together its processes use a core, and none does I/O outside the command.
 
 import type { Rules } from "../settings/watchdog.ts";
 import { sum } from "../util/sum.ts";
-import { isHalfIdle } from "./poison-pill.ts";
+import { sleepsOften } from "./poison-pill.ts";
 import type { Interval } from "./progress.ts";
-import type { Evidence, Span } from "./rules.ts";
-import { evidenceIn, lastSpan } from "./rules.ts";
-import type { Measured, Usage } from "./sample.ts";
-import { percentOf } from "./sample.ts";
+import { type Evidence, evidenceIn, lastWindow, type TimeWindow } from "./rules.ts";
+import { type ProcessSample, percentOf, type Usage } from "./sample.ts";
 
-/** A process is one of those that burn the core if it, with its ended children, has this share of the command's time. */
-const BURNER_SHARE = 0.1;
+/** A process is blamed if it, with its exited children, used more than this share of the command's CPU time. */
+const MAIN_CONSUMER_SHARE = 0.1;
 
-const burnedMs = ({ ranMs, childMs }: Usage): number => ranMs + childMs;
+const totalCpuMs = ({ cpuMs, childCpuMs }: Usage): number => cpuMs + childCpuMs;
 
-/** The next of a command's running totals. `earlier` is the command at the last sample. */
+/** Adds one sample to a command's running totals. `earlier` and `now` are its processes at the last two samples. */
 export function totalsOf(
   last: Usage,
   intervals: Interval[],
-  earlier: Measured[],
-  now: Measured[],
+  earlier: ProcessSample[],
+  now: ProcessSample[],
   rule: Rules["poisonPill"],
 ): Usage {
   const at = now[0]?.usage.at ?? last.at;
-  // A child's time moves to its parent when it ends, so only the sum over all of them counts each once.
-  const ranMs = Math.max(0, sum(now, ({ usage }) => burnedMs(usage)) - sum(earlier, ({ usage }) => burnedMs(usage)));
-  const waitedMs = sum(intervals, ({ before, after }) =>
-    isHalfIdle(before, after, rule) ? 0 : Math.max(0, after.wantedMs - before.wantedMs - (after.ranMs - before.ranMs)),
+  // A child's CPU time moves to its parent when it exits (cutime in proc_pid_stat(5)), so only the sum counts it once.
+  const cpuMs = Math.max(
+    0,
+    sum(now, ({ usage }) => totalCpuMs(usage)) - sum(earlier, ({ usage }) => totalCpuMs(usage)),
   );
-  // Nothing records how long a child that has ended waited for a CPU. If one is always found running, they wanted all of it.
-  const isRelay =
-    intervals.some(({ before, after }) => after.childMs > before.childMs) &&
+  const waitedMs = sum(intervals, ({ before, after }) =>
+    sleepsOften(before, after, rule) ? 0 : Math.max(0, after.demandMs - before.demandMs - (after.cpuMs - before.cpuMs)),
+  );
+  // An exited child's wait for a CPU is recorded nowhere. If some process is always runnable, assume a full core.
+  const keepsForking =
+    intervals.some(({ before, after }) => after.childCpuMs > before.childCpuMs) &&
     [...earlier, ...now].some(({ usage }) => usage.isRunnable);
-  const wantedMs = Math.max(ranMs + waitedMs, isRelay ? at - last.at : 0);
+  const demandMs = Math.max(cpuMs + waitedMs, keepsForking ? at - last.at : 0);
   return {
     ...last,
     at,
-    ranMs: last.ranMs + ranMs,
-    wantedMs: last.wantedMs + wantedMs,
+    cpuMs: last.cpuMs + cpuMs,
+    demandMs: last.demandMs + demandMs,
     rssBytes: sum(now, ({ usage }) => usage.rssBytes),
   };
 }
 
 export const noTotals = (at: number): Usage => ({
   at,
-  ranMs: 0,
-  wantedMs: 0,
+  cpuMs: 0,
+  demandMs: 0,
   systemMs: 0,
-  childMs: 0,
-  naps: 0,
+  childCpuMs: 0,
+  sleeps: 0,
   threads: 0,
   rssBytes: 0,
 });
 
 /** `history` holds the command's totals since its last progress. */
 export function busyCommand(history: Usage[], rule: Rules["poisonPill"]): Evidence | undefined {
-  const span = lastSpan(history, rule.seconds);
-  const evidence = span && evidenceIn(span);
-  return evidence && evidence.wantedPercent > rule.cpuPercent ? { ...evidence, isOfCommand: true } : undefined;
+  const window = lastWindow(history, rule.seconds);
+  const evidence = window && evidenceIn(window);
+  return evidence && evidence.demandPercent > rule.cpuPercent ? { ...evidence, isCommandWide: true } : undefined;
 }
 
-/** `span` is the process's own, over the same time. */
-export const isBurner = ({ first, last, ms }: Span, command: Evidence): boolean =>
-  percentOf(burnedMs(last) - burnedMs(first), ms) > BURNER_SHARE * command.cpuPercent;
+/** Whether a process used a real part of its command's CPU time. `window` covers the same time as `command`. */
+export const isMainConsumer = ({ first, last, ms }: TimeWindow, command: Evidence): boolean =>
+  percentOf(totalCpuMs(last) - totalCpuMs(first), ms) > MAIN_CONSUMER_SHARE * command.cpuPercent;

@@ -6,9 +6,8 @@ import { sum } from "../util/sum.ts";
 import { noTotals } from "./busy-command.ts";
 import { gaugeKey } from "./margins.ts";
 import { hasLoop, isShell } from "./programs.ts";
-import type { Finding } from "./rules.ts";
-import { evidenceIn } from "./rules.ts";
-import type { AgentProcess, Gauge, Measured, MeasuredCommand, Usage, WrittenFile } from "./sample.ts";
+import { evidenceIn, type Finding } from "./rules.ts";
+import type { AgentProcess, CommandSample, Gauge, ProcessSample, Usage, WrittenFile } from "./sample.ts";
 import { ancestry } from "./victims.ts";
 
 /** A command is the cause only if it took at least this share of what went. */
@@ -24,23 +23,19 @@ export const BASELINE_MS = 1000;
 export interface Snapshot {
   at: number;
   gauges: Gauge[];
-  commands: MeasuredCommand[];
+  commands: CommandSample[];
 }
 
 /** What a command holds of something, what it took of that since the baseline, and what each member took. */
 interface Use {
   held: number;
   taken: number;
-  takenBy(member: Measured): number;
+  takenBy(member: ProcessSample): number;
 }
 
 /** Memory, and processes. A collector's sawtooth is no growth, so only what lies above its earlier peaks counts. */
-function levelUse(
-  levelOf: (usage: Usage) => number,
-  now: MeasuredCommand,
-  earlier: (MeasuredCommand | undefined)[],
-): Use {
-  const totalOf = (command?: MeasuredCommand): number => sum(command?.members ?? [], ({ usage }) => levelOf(usage));
+function levelUse(levelOf: (usage: Usage) => number, now: CommandSample, earlier: (CommandSample | undefined)[]): Use {
+  const totalOf = (command?: CommandSample): number => sum(command?.members ?? [], ({ usage }) => levelOf(usage));
   const before = usageIn(earlier.at(-1));
   const held = totalOf(now);
   const taken = held > Math.max(...earlier.map(totalOf)) ? held - totalOf(earlier.at(-1)) : 0;
@@ -48,21 +43,21 @@ function levelUse(
 }
 
 /** Makes a function that gives a process's earlier usage, as a list of one or none. */
-function usageIn(command: MeasuredCommand | undefined): (process: AgentProcess) => Usage[] {
+function usageIn(command: CommandSample | undefined): (process: AgentProcess) => Usage[] {
   const known = new Map(command?.members.map(({ process, usage }) => [keyOf(process), [usage]]));
   return (process) => known.get(keyOf(process)) ?? [];
 }
 
-function diskUse({ device }: Gauge, lost: number, now: MeasuredCommand, earlier: MeasuredCommand | undefined): Use {
+function diskUse({ device }: Gauge, lost: number, now: CommandSample, earlier: CommandSample | undefined): Use {
   const before = usageIn(earlier);
   const filesOf = (usage: Usage): WrittenFile[] => usage.io?.writing.filter((file) => file.device === device) ?? [];
-  const bytesIn = (command?: MeasuredCommand): number => {
+  const bytesIn = (command?: CommandSample): number => {
     const files = command?.members.flatMap(({ usage }) => filesOf(usage)) ?? [];
     return sum([...new Map(files.map(({ inode, bytes }) => [inode, bytes])).values()]);
   };
   const hasPrinted = (now.record?.printedAt ?? 0) > (earlier?.record?.printedAt ?? 0);
 
-  function takenBy({ process, usage }: Measured): number {
+  function takenBy({ process, usage }: ProcessSample): number {
     const { io } = usage;
     const isOpen = filesOf(usage).length > 0;
     // One that writes many files, each in a moment, is taken to write where it works.
@@ -94,7 +89,7 @@ const greatest = <T>(items: T[], sizeOf: (item: T) => number): T | undefined =>
   );
 
 /** The outermost shell above a writer whose command line has a loop, which would only start it again. */
-const respawnerOf = (writer: AgentProcess, { members }: MeasuredCommand): AgentProcess | undefined =>
+const respawnerOf = (writer: AgentProcess, { members }: CommandSample): AgentProcess | undefined =>
   ancestry(
     writer,
     members.map(({ process }) => process),
@@ -125,10 +120,10 @@ export function causeOf(
     return undefined;
 
   const { command, before, taken, takenBy } = top;
-  const { process, usage } = greatest(command.members, takenBy) as Measured;
+  const { process, usage } = greatest(command.members, takenBy) as ProcessSample;
   const first = before(process)[0] ?? { ...noTotals(baseline.at) };
   const evidence = evidenceIn({ readings: [first, usage], first, last: usage, ms });
-  const threads = (members: Measured[]): number => sum(members, (each) => each.usage.threads);
+  const threads = (members: ProcessSample[]): number => sum(members, (each) => each.usage.threads);
   const isBuild =
     rule === "process-limit" &&
     2 * threads(command.members.filter((each) => each.process.heavy)) >= threads(command.members);

@@ -2,20 +2,26 @@ import type { Rules } from "../settings/watchdog.ts";
 import type { Run } from "../store/runs.ts";
 
 export interface CrashLoop {
-  /** The runs that crashed and those that followed them, oldest first. */
+  /** The gateway starts that ended in a crash and those that followed them, oldest first. */
   runs: Run[];
   restarts: number;
 }
 
 const hasCrashed = (run: Run | undefined): boolean => run?.stage === "killed" || run?.stage === "failed";
 
-/** `runs` are oldest first, and times are the calendar's. Only a start that follows a crash counts. */
-export function crashLoop(runs: Run[], now: number, toldAt: number, rule: Rules["crashLoop"]): CrashLoop | undefined {
+/** Finds a crash loop in the gateway's starts, oldest first. Times are by the wall clock. */
+export function crashLoop(
+  runs: Run[],
+  now: number,
+  reportedAt: number,
+  rule: Rules["crashLoop"],
+): CrashLoop | undefined {
   // A clock that was set back leaves times in the future, which must neither count nor silence the rule.
   const isWithin = (time: number, seconds: number): boolean => time <= now && now - time < seconds * 1000;
   const restarts = runs.filter((run, i) => hasCrashed(runs[i - 1]) && isWithin(run.startedAt, rule.seconds));
   const [first, last] = [restarts[0], restarts.at(-1)];
   if (!first || !last || restarts.length < rule.restarts) return undefined;
-  if (isWithin(toldAt, rule.cooldownSeconds) || (last.startedAt <= toldAt && toldAt <= now)) return undefined;
+  if (isWithin(reportedAt, rule.cooldownSeconds) || (last.startedAt <= reportedAt && reportedAt <= now))
+    return undefined;
   return { runs: runs.slice(runs.indexOf(first) - 1), restarts: restarts.length };
 }

@@ -1,4 +1,4 @@
-// What a process that breaks a rule gets. Every reason to leave it is here.
+// Decides what happens to a process that breaks a rule. Every reason to leave one running is in this file.
 
 import type { Reprieve } from "../events/host.ts";
 import type { Rules } from "../settings/watchdog.ts";
@@ -11,32 +11,32 @@ export interface Situation {
   host: HostLoad;
   rules: Rules;
   mode: Mode;
-  /** In the settings file. It is looked for only before something is done. */
+  /** The settings file has a mistake. This is checked only before the watchdog acts. */
   hasMistake?: boolean;
 }
 
 export type Decision = "kill" | "contain" | "would-kill" | "would-contain" | Reprieve;
 
-function deserved(finding: Finding, { host, rules }: Situation): "kill" | "contain" | Reprieve {
+function actionByRule(finding: Finding, { host, rules }: Situation): "kill" | "contain" | Reprieve {
   const { process, evidence, rule, seconds, cpuSeconds, waste, danger } = finding;
   const { action } = settingsOf(rule, rules);
   if (process.spared) return process.spared;
-  if (evidence.isPartial && action !== "contain") return "no-evidence";
+  if (evidence.isIncomplete && action !== "contain") return "no-evidence";
   if (action === "report") return "setting";
   if (danger) return danger.isBuild ? "heavy-work" : "kill";
-  if (evidence.isPartial) return "contain";
+  if (evidence.isIncomplete) return "contain";
 
   const hasTimeLeft = Boolean(process.heavy) && seconds < rules.heavyWork.seconds;
-  // `kill` goes by each process's own I/O. What only its command shows is less sure.
-  if (action === "kill" && (waste || !evidence.isOfCommand)) {
+  // `action: "kill"` needs the process's own I/O counters as evidence. A command-wide finding is less certain.
+  if (action === "kill" && (waste || !evidence.isCommandWide)) {
     return hasTimeLeft && (host.memory ?? 0) < rules.redline.memoryPercent ? "heavy-work" : "kill";
   }
-  const isSpent = rule === "poison-pill" && (waste || cpuSeconds >= rules.poisonPill.killAfterSeconds);
-  return isSpent && !hasTimeLeft ? "kill" : "contain";
+  const isOutOfTime = rule === "poison-pill" && (waste || cpuSeconds >= rules.poisonPill.killAfterSeconds);
+  return isOutOfTime && !hasTimeLeft ? "kill" : "contain";
 }
 
 export function decide(finding: Finding, situation: Situation): Decision {
-  const action = deserved(finding, situation);
+  const action = actionByRule(finding, situation);
   if (action !== "kill" && action !== "contain") return action;
   if (situation.mode !== "on") return `would-${action}`;
   return situation.hasMistake ? "mistake" : action;

@@ -1,4 +1,4 @@
-// Finds a process in a list of programs, by any name that it goes by.
+// Matches a process against the heavy-work list, by its name, its program or the script that it runs.
 import path from "node:path";
 import { wildcard } from "../util/wildcard.ts";
 
@@ -9,7 +9,7 @@ const TAKES_VALUE = /^(-r|--require|--import|--loader|-W|-X|-cp|-classpath|--cla
 const TARGET = /^(?:(?:\w+-){2,})?$/;
 /** As in `gcc-12`, `ld.gold` and `tsc.js`. */
 const VERSION_OR_EXTENSION = /^(?:[-_]?v?\d[\d.]*)?(?:\.[a-z]\w*)*$/i;
-/** No file's name is longer, and the bound keeps the matching quick. */
+/** NAME_MAX in Linux's limits.h. The bound keeps the matching quick. */
 const MAX_NAME_CHARS = 255;
 
 /** The script, module, class or archive that an interpreter was told to run. */
@@ -24,7 +24,7 @@ function scriptOf(args: string[]): string | undefined {
 }
 
 function namesOf(name: string, [program = "", ...args]: string[]): string[] {
-  // A process that has set its title has it all in one argument.
+  // A process that has set its title, as npm does, has its whole command line in the first argument.
   const own = [name, path.basename(program)].flatMap((text) => [text, text.split(/[ :]/)[0] ?? ""]);
   const script = INTERPRETER.test(path.basename(program)) ? scriptOf(args) : undefined;
   if (!script) return own;
@@ -32,7 +32,7 @@ function namesOf(name: string, [program = "", ...args]: string[]): string[] {
   return [...own, path.basename(script), ...packages, ...(script.includes("/") ? [] : script.split("."))];
 }
 
-/** A name, also without its target and without its version or extension. */
+/** The name itself, and the name without its target prefix and without its version or extension. */
 function stemsOf(name: string): string[] {
   const places = Array.from({ length: name.length + 1 }, (_, at) => at);
   const ends = places.filter((at) => VERSION_OR_EXTENSION.test(name.slice(at)));
@@ -40,7 +40,7 @@ function stemsOf(name: string): string[] {
   return starts.flatMap((start) => ends.map((end) => name.slice(start, end)));
 }
 
-/** Makes a function that gives the entry of `programs` which a process matches. `*` stands for any characters. */
+/** Makes a function that returns the entry of `programs` that a process matches. `*` stands for any characters. */
 export function heavyWorkMatcher(programs: string[]): (name: string, argv: string[]) => string | undefined {
   const patterns = programs.map((entry) => wildcard(path.basename(entry.trim())));
   return (name, argv) => {

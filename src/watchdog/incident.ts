@@ -1,4 +1,4 @@
-// The Markdown of an incident. The agent reads these, so each is short, and text from outside stays inside a fence.
+// Renders an incident as Markdown. The agent reads it, so it is short, and untrusted text stays in a code fence.
 
 import type { IncidentRule } from "../events/host.ts";
 import { redactedStart } from "../redact/redact.ts";
@@ -19,7 +19,7 @@ export interface Excerpt {
   source: string;
   lines: string[];
   /** Why there are no lines. */
-  lack?: string;
+  whyMissing?: string;
 }
 
 export interface Incident {
@@ -33,25 +33,25 @@ export interface Incident {
   done: string;
 }
 
-type Account = Pick<Incident, "rule" | "summary" | "evidence" | "tree" | "done">;
+type IncidentBody = Pick<Incident, "rule" | "summary" | "evidence" | "tree" | "done">;
 
 function usageTable(readings: Usage[]): string[][] {
   const every = Math.ceil((readings.length - 1) / MAX_ROWS);
   const shown = readings.filter((_, i) => i % every === 0 || i === readings.length - 1);
   const rows = shown.map((now, i) => {
     const before = shown[i - 1];
-    const share = (key: "wantedMs" | "ranMs"): string =>
+    const share = (key: "demandMs" | "cpuMs"): string =>
       before ? `${Math.round(percentOf(now[key] - before[key], now.at - before.at))}%` : "";
     const moved = (key: "readBytes" | "writtenBytes"): string =>
       now.io && before?.io ? `${now.io[key] - before.io[key]} B` : "";
     const [seconds, rss] = [(now.at - (shown[0]?.at ?? 0)) / 1000, Math.round(now.rssBytes / MB)];
-    const figures = [share("wantedMs"), share("ranMs"), `${rss} MB`, moved("readBytes"), moved("writtenBytes")];
+    const figures = [share("demandMs"), share("cpuMs"), `${rss} MB`, moved("readBytes"), moved("writtenBytes")];
     return [`${seconds.toFixed(1)} s`, ...figures];
   });
   return [["Time", "CPU wanted", "CPU got", "Memory", "Read", "Written"], ...rows];
 }
 
-/** Each process comes after its parent. */
+/** One indented line for each process, below its parent. */
 function treeLines(processes: AgentProcess[], killed: AgentProcess[] = []): string[] {
   const all = [...new Map(processes.map((process) => [process.pid, process])).values()];
   const shown = all.slice(0, MAX_PROCESSES);
@@ -66,7 +66,7 @@ function treeLines(processes: AgentProcess[], killed: AgentProcess[] = []): stri
   return all.length > shown.length ? [...lines, `and ${all.length - shown.length} more`] : lines;
 }
 
-export function runawayAccount(finding: Finding, command: AgentProcess[], kill: Kill<AgentProcess>): Account {
+export function runawayIncident(finding: Finding, command: AgentProcess[], kill: Kill<AgentProcess>): IncidentBody {
   const { signalled, forced, survivors } = kill;
   return {
     rule: finding.rule,
@@ -84,7 +84,11 @@ export function runawayAccount(finding: Finding, command: AgentProcess[], kill: 
 const endOf = ({ stage, cause }: Run): string =>
   stage === "killed" ? "killed outright" : stage === "failed" ? `failed: ${cause}` : stage;
 
-export function crashLoopAccount({ runs, restarts }: CrashLoop, seconds: number, orphans: AgentProcess[]): Account {
+export function crashLoopIncident(
+  { runs, restarts }: CrashLoop,
+  seconds: number,
+  orphans: AgentProcess[],
+): IncidentBody {
   const rows = runs.slice(-MAX_ROWS).map((run) => [new Date(run.startedAt).toISOString(), `${run.pid}`, endOf(run)]);
   return {
     rule: "crash-loop",
@@ -121,9 +125,9 @@ export function renderIncident(incident: Incident, excerpts: Excerpt[], env: Nod
     `CPU ${percent(host.cpu)}, memory ${percent(host.memory)}${disks.join("")}.`,
     "## What was done",
     done,
-    ...excerpts.flatMap(({ source, lines, lack }) => [
+    ...excerpts.flatMap(({ source, lines, whyMissing }) => [
       `## ${source}`,
-      lack ? `No excerpt: ${lack}.` : fenced(lines, env),
+      whyMissing ? `No excerpt: ${whyMissing}.` : fenced(lines, env),
     ]),
   ];
   return `${blocks.join("\n\n")}\n`;

@@ -1,7 +1,7 @@
-// What the gateway and the command both need to know to run the watchdog's bundle.
+// How to start the watchdog's bundle. The gateway and the `llm-stream-guard watchdog` command both do that.
 export const WATCHDOG_BUNDLE = "watchdog.cjs";
 
-/** The watchdog is idle nearly always, so it does without V8's compilers and a large young heap. */
+/** The watchdog is nearly always idle, so it saves memory by running without V8's JIT and with a small young heap. */
 export const WATCHDOG_NODE_FLAGS = ["--no-opt", "--no-sparkplug", "--max-semi-space-size=1", "--expose-gc"];
 
 export const canWatch = (platform: string): boolean => platform === "linux" || platform === "darwin";

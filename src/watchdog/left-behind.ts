@@ -1,11 +1,10 @@
-// What finished commands have left running, such as a headless browser. Being idle breaks no rule, so it is only listed.
+// Lists what finished commands have left running, such as a headless browser. An idle process breaks no rule.
 import { sum } from "../util/sum.ts";
-import type { AgentProcess, Measured, MeasuredCommand } from "./sample.ts";
-import { MB } from "./sample.ts";
+import { type AgentProcess, type CommandSample, MB, type ProcessSample } from "./sample.ts";
 import { treesOf } from "./victims.ts";
 import { nameOf } from "./wording.ts";
 
-/** One tree of processes, named by its topmost. */
+/** One process tree, named after its root. */
 export interface LeftBehind {
   pid: number;
   program: string;
@@ -14,8 +13,8 @@ export interface LeftBehind {
   rssMb: number;
 }
 
-/** The topmost processes of the commands that have ended. A gateway's own child belongs to one that hasn't. */
-export const orphansIn = (commands: MeasuredCommand[], gateways: number[]): AgentProcess[] =>
+/** The root processes of commands that have ended. A command whose root is a gateway's child is still running. */
+export const orphansIn = (commands: CommandSample[], gateways: number[]): AgentProcess[] =>
   commands.flatMap(({ members, record }) => {
     const pids = new Set(members.map(({ process }) => process.pid));
     if ((record && pids.has(record.pid)) || members.some(({ process }) => process.isHarnessChild)) return [];
@@ -25,7 +24,7 @@ export const orphansIn = (commands: MeasuredCommand[], gateways: number[]): Agen
       : tops.map(({ process }) => process);
   });
 
-export function leftBehind(orphans: AgentProcess[], measured: Measured[], now: number): LeftBehind[] {
+export function leftBehind(orphans: AgentProcess[], measured: ProcessSample[], now: number): LeftBehind[] {
   const all = measured.map(({ process }) => ({ ...process, spared: undefined }));
   const rss = new Map(measured.map(({ process, usage }) => [process.pid, usage.rssBytes]));
   return orphans.map(({ pid, name, startedAt }) => {

@@ -1,62 +1,62 @@
 import { looksLikeGateway } from "../openclaw/entry.ts";
 import { harnessOf } from "../openclaw/harnesses.ts";
 import type { Mark } from "../store/mark.ts";
-import { type AgentProcess, type Listed, SPARE_VARIABLE } from "./sample.ts";
+import { type AgentProcess, type HostProcess, SPARE_VARIABLE } from "./sample.ts";
 
 export const meansSpare = (value: string | undefined): boolean => !/^(|0|false|no|off)$/i.test(value?.trim() ?? "");
 
-/** A shell that sets the variable for its own loop shows it only in its command line. */
+/** /proc/PID/environ shows only the initial environment (proc(5)), so a shell's own `export` shows only in argv. */
 const SPARE_IN_COMMAND = new RegExp(`\\b${SPARE_VARIABLE}=["'\\\\]*(1|true|yes|on)\\b`, "i");
 
-export interface Surroundings {
-  argvOf(process: Listed): string[];
+export interface LineageInputs {
+  argvOf(process: HostProcess): string[];
   heavyEntryOf(name: string, argv: string[]): string | undefined;
-  /** The gateways of this state folder, and the watchdog. */
+  /** The PIDs of this state folder's gateways, and of the watchdog itself. */
   protectedPids: ReadonlySet<number>;
-  /** The agent's commands that have started one of those gateways. */
+  /** The ids of the agent's commands that started one of those gateways. */
   protectedCommands: ReadonlySet<string>;
-  /** By PID, the commands of processes that are known to be the agent's, though they show no mark. */
+  /** Command ids by PID, for processes that are known to be the agent's although they show no mark. */
   recorded?: ReadonlyMap<number, string>;
 }
 
 interface Member {
-  listed: Listed;
+  listed: HostProcess;
   process: AgentProcess;
-  matcher: Surroundings["heavyEntryOf"];
-  /** By its environment or an ancestor's. */
-  asksSpare: boolean;
-  asksInCommand: boolean;
+  matcher: LineageInputs["heavyEntryOf"];
+  /** The spare variable is set in its environment or an ancestor's. */
+  hasSpareVariable: boolean;
+  hasSpareInArgv: boolean;
   isGateway: boolean;
   isGatewaysOwn: boolean;
 }
 
-type Lineage = (all: ReadonlyMap<number, Listed>, around: Surroundings) => AgentProcess[];
+type Lineage = (all: ReadonlyMap<number, HostProcess>, inputs: LineageInputs) => AgentProcess[];
 
-/** Each command of a harness is named after its first process. */
+/** All commands of Codex or the Claude CLI share one mark, so each gets an id from the PID of its first process. */
 const sharedId = ({ commandId }: Mark, pid: number, inherited: string | undefined): string =>
   inherited?.startsWith(`${commandId}-`) ? inherited : `${commandId}-${pid}`;
 
-function describe(listed: Listed, known: Member | undefined, around: Surroundings) {
-  if (known?.listed === listed && known.matcher === around.heavyEntryOf) {
-    const { process, asksInCommand, isGateway } = known;
-    return { argv: process.argv, heavy: process.heavy, asksInCommand, isGateway };
+function describe(listed: HostProcess, known: Member | undefined, inputs: LineageInputs) {
+  if (known?.listed === listed && known.matcher === inputs.heavyEntryOf) {
+    const { process, hasSpareInArgv, isGateway } = known;
+    return { argv: process.argv, heavy: process.heavy, hasSpareInArgv, isGateway };
   }
-  const argv = around.argvOf(listed);
-  const heavy = around.heavyEntryOf(listed.name, argv);
-  const asksInCommand = argv.some((arg) => SPARE_IN_COMMAND.test(arg));
-  return { argv, heavy, asksInCommand, isGateway: looksLikeGateway(listed.name, argv) };
+  const argv = inputs.argvOf(listed);
+  const heavy = inputs.heavyEntryOf(listed.name, argv);
+  const hasSpareInArgv = argv.some((arg) => SPARE_IN_COMMAND.test(arg));
+  return { argv, heavy, hasSpareInArgv, isGateway: looksLikeGateway(listed.name, argv) };
 }
 
-/** Remembers what it has seen, so a process stays the agent's when it is orphaned or clears its environment. */
+/** Makes a function that picks out the agent's processes. One stays the agent's if it is orphaned or loses its mark. */
 export function createLineage(stateId: string): Lineage {
   let members = new Map<number, Member>();
 
-  return (all, around) => {
+  return (all, inputs) => {
     const earlier = members;
     members = new Map();
     const visited = new Set<number>();
 
-    function place(listed: Listed | undefined): Member | undefined {
+    function place(listed: HostProcess | undefined): Member | undefined {
       if (!listed) return undefined;
       const { pid, ppid, start, startedAt, name, session, ignoresHangUp, mark } = listed;
       if (visited.has(pid)) return members.get(pid);
@@ -64,43 +64,44 @@ export function createLineage(stateId: string): Lineage {
       if (mark && mark.stateId !== stateId) return undefined;
       const parent = place(all.get(ppid));
       const known = earlier.get(pid)?.listed.start === start ? earlier.get(pid) : undefined;
-      const inherited = known?.process.commandId ?? around.recorded?.get(pid) ?? parent?.process.commandId;
+      const inherited = known?.process.commandId ?? inputs.recorded?.get(pid) ?? parent?.process.commandId;
       const commandId = mark?.isShared ? sharedId(mark, pid, inherited) : (mark?.commandId ?? inherited);
       if (!commandId) return undefined;
-      // A new mark begins a new command, which owes nothing to the gateway above it. Until its `exec`, that
-      // command was a fork of the gateway.
+      // A new mark starts a new command, which inherits nothing from the gateway that it was forked from.
       const [above, before] = [parent, known].map((kin) => (kin?.process.commandId === commandId ? kin : undefined));
-      const { argv, heavy, asksInCommand, isGateway } = describe(listed, before, around);
-      // A process that has lost its mark, to `env -i` or by setting its title, has lost the other variable with it.
-      const hidesWish = !mark && (above?.asksInCommand || before?.asksInCommand);
+      const { argv, heavy, hasSpareInArgv, isGateway } = describe(listed, before, inputs);
+      // `env -i`, or setting a process title, erases the spare variable along with the mark. Go by the command line.
+      const lostSpareVariable = !mark && (above?.hasSpareInArgv || before?.hasSpareInArgv);
       const own = { pid, ppid, start, startedAt, name, session, ignoresHangUp };
       const launcher = mark?.isShared && !above ? all.get(ppid) : undefined;
-      const isHarnessChild = launcher && harnessOf(around.argvOf(launcher)) !== undefined;
+      const isHarnessChild = launcher && harnessOf(inputs.argvOf(launcher)) !== undefined;
       const member: Member = {
         listed,
         process: { ...own, isHarnessChild, argv, commandId, heavy: heavy ?? above?.process.heavy },
-        matcher: around.heavyEntryOf,
-        asksSpare: Boolean(listed.asksSpare || above?.asksSpare || before?.asksSpare || hidesWish),
-        asksInCommand,
-        isGateway: isGateway || around.protectedPids.has(pid),
+        matcher: inputs.heavyEntryOf,
+        hasSpareVariable: Boolean(
+          listed.hasSpareVariable || above?.hasSpareVariable || before?.hasSpareVariable || lostSpareVariable,
+        ),
+        hasSpareInArgv,
+        isGateway: isGateway || inputs.protectedPids.has(pid),
         isGatewaysOwn: Boolean(above?.isGateway || above?.isGatewaysOwn || before?.isGatewaysOwn),
       };
       members.set(pid, member);
       return member;
     }
 
-    // Nearly all are strangers, so the search starts from the marked and the known, and spreads to their children.
-    for (const pid of [...earlier.keys(), ...(around.recorded?.keys() ?? [])]) place(all.get(pid));
+    // Few processes are the agent's, so start from the marked and known ones, and spread to their children.
+    for (const pid of [...earlier.keys(), ...(inputs.recorded?.keys() ?? [])]) place(all.get(pid));
     for (let found = -1; found < members.size; ) {
       found = members.size;
       all.forEach((listed) => void ((listed.mark || members.has(listed.ppid)) && place(listed)));
     }
-    // All of such a command is left alone, since the end of a launcher or a shell may take the gateway with it.
-    const hosts = new Set(around.protectedCommands);
+    // Spare all of a command that runs a gateway, since killing its launcher or shell may kill the gateway too.
+    const hosts = new Set(inputs.protectedCommands);
     for (const { isGateway, process } of members.values()) if (isGateway) hosts.add(process.commandId);
-    return [...members.values()].map(({ process, isGatewaysOwn, asksSpare, asksInCommand }) => {
+    return [...members.values()].map(({ process, isGatewaysOwn, hasSpareVariable, hasSpareInArgv }) => {
       if (isGatewaysOwn || hosts.has(process.commandId)) process.spared = "gateway";
-      else if (asksSpare || asksInCommand) process.spared = "asked";
+      else if (hasSpareVariable || hasSpareInArgv) process.spared = "asked";
       return process;
     });
   };

@@ -1,8 +1,7 @@
 // How near the host is to running out of something, and so how soon to look again.
 import type { DangerRule, RunawayRule } from "../events/host.ts";
 import type { Rules } from "../settings/watchdog.ts";
-import type { Gauge } from "./sample.ts";
-import { MB } from "./sample.ts";
+import { type Gauge, MB } from "./sample.ts";
 
 /** From one look to the next and through the stop that may follow. A longer view would kill loads that level off in time. */
 const AHEAD_MS = 250;

@@ -1,28 +1,26 @@
 import type { Rules } from "../settings/watchdog.ts";
 import { didIo } from "./progress.ts";
-import type { Evidence } from "./rules.ts";
-import { evidenceIn, lastSpan } from "./rules.ts";
-import type { AgentProcess, Usage } from "./sample.ts";
-import { percentOf } from "./sample.ts";
+import { type Evidence, evidenceIn, lastWindow } from "./rules.ts";
+import { type AgentProcess, percentOf, type Usage } from "./sample.ts";
 
-/** On a crowded host even a half-idle process spends most of its time in the queue. Only its naps give it away. */
-export function isHalfIdle(before: Usage, after: Usage, rule: Rules["poisonPill"]): boolean {
+/** On a busy host even a half-idle process is nearly always runnable. Unlike a spinner, it often goes to sleep. */
+export function sleepsOften(before: Usage, after: Usage, rule: Rules["poisonPill"]): boolean {
   const ms = after.at - before.at;
-  const isStarved = percentOf(after.ranMs - before.ranMs, ms) <= rule.cpuPercent;
-  return isStarved && after.naps - before.naps > (rule.napsPerSecond * ms) / 1000;
+  const isStarved = percentOf(after.cpuMs - before.cpuMs, ms) <= rule.cpuPercent;
+  return isStarved && after.sleeps - before.sleeps > (rule.napsPerSecond * ms) / 1000;
 }
 
-/** A process that has wanted a whole core, and moved no data, for the rule's time. Its command last put something out at `outputAt`. */
+/** Finds a process that demanded a full core and did no I/O. `outputAt` is when its command last produced output. */
 export function poisonPill(
   process: AgentProcess,
   history: Usage[],
   outputAt: number,
   rule: Rules["poisonPill"],
 ): Evidence | undefined {
-  const span = lastSpan(history, rule.seconds);
-  if (!span) return undefined;
-  const { first, last } = span;
-  const evidence = evidenceIn(span);
-  if (evidence.wantedPercent <= rule.cpuPercent || isHalfIdle(first, last, rule)) return undefined;
-  return didIo(process, span, outputAt > first.at) ? undefined : { ...evidence, isPartial: !first.io || !last.io };
+  const window = lastWindow(history, rule.seconds);
+  if (!window) return undefined;
+  const { first, last } = window;
+  const evidence = evidenceIn(window);
+  if (evidence.demandPercent <= rule.cpuPercent || sleepsOften(first, last, rule)) return undefined;
+  return didIo(process, window, outputAt > first.at) ? undefined : { ...evidence, isIncomplete: !first.io || !last.io };
 }

@@ -1,19 +1,18 @@
-// Whether a process, or a command as a whole, is getting anywhere.
+// Decides whether a process, or a command as a whole, is making progress.
 
 import { sum } from "../util/sum.ts";
-import { isShell, pumpsInVain } from "./programs.ts";
-import type { Span } from "./rules.ts";
-import type { AgentProcess, Io, Measured, MeasuredCommand, Usage } from "./sample.ts";
-import { percentOf } from "./sample.ts";
+import { copiesToNull, isShell } from "./programs.ts";
+import type { TimeWindow } from "./rules.ts";
+import { type AgentProcess, type CommandSample, type Io, type ProcessSample, percentOf, type Usage } from "./sample.ts";
 
-/** An event loop wakes itself by writing this much to an eventfd and reading it back: 3 KB a second in a Node spinner. */
+/** An event loop wakes itself by writing and reading 8 bytes (eventfd(2)). A spinning Node does 3 KB/s of that. */
 const WAKE_UP_BYTES = 8;
-/** A computation spends well under this share of its time in the kernel, and a busy socket well over it. */
+/** Pure computation spends well under this share of its CPU time in the kernel, and socket traffic well over it. */
 const SOCKET_TRAFFIC_PERCENT = 2;
-/** What a pipe may have held when two processes were looked at, one after the other. */
+/** The most that a pipe holds (pipe-max-size in pipe(7)), and so may be in flight between two processes' readings. */
 const IN_FLIGHT_BYTES = 1024 * 1024;
-/** No script has this much to say. */
-const CEASELESS_WRITES_A_SECOND = 1000;
+/** A script that writes more often than this is in a tight loop. */
+const TIGHT_LOOP_WRITES_PER_SECOND = 1000;
 
 /** One process at two samples. */
 export interface Interval {
@@ -23,59 +22,59 @@ export interface Interval {
 }
 
 /** When a command last printed, or changed a file that it has open. */
-export const lastOutputOf = ({ members, record }: MeasuredCommand): number =>
+export const lastOutputOf = ({ members, record }: CommandSample): number =>
   members
     .flatMap(({ usage }) => usage.io?.writing ?? [])
     .reduce((last, file) => Math.max(last, file.modifiedAt), record?.printedAt ?? 0);
 
-/** Goes by the shape of the traffic and not its size, because one dot of progress is a sign of life. */
+/** Whether it read or wrote anything but event-loop wake-ups. Size doesn't matter: one dot is progress. */
 function movedBytes(before: Io, after: Io, hasOutput: boolean): boolean {
   const written = after.writtenBytes - before.writtenBytes;
   const read = after.readBytes - before.readBytes;
   if (written === 0 && read === 0) return false;
   const areWakeUps =
-    after.holdsWaker && written === (after.writes - before.writes) * WAKE_UP_BYTES && read % WAKE_UP_BYTES === 0;
-  // One wake-up may be on its way at either end. Where the command has put something out, it was a line of that length.
+    after.hasEventFd && written === (after.writes - before.writes) * WAKE_UP_BYTES && read % WAKE_UP_BYTES === 0;
+  // Allow for one wake-up in flight, unless the command produced output: then those 8 bytes were a real line.
   return !areWakeUps || Math.abs(written - read) > (hasOutput ? 0 : WAKE_UP_BYTES);
 }
 
 const isInKernel = (before: Usage, after: Usage): boolean =>
-  percentOf(after.systemMs - before.systemMs, after.ranMs - before.ranMs) >= SOCKET_TRAFFIC_PERCENT;
+  percentOf(after.systemMs - before.systemMs, after.cpuMs - before.cpuMs) >= SOCKET_TRAFFIC_PERCENT;
 
-/** Listing a folder, and reading a mapped file, add nothing to a process's count of bytes. */
+/** Listing a folder and reading a mapped file don't count in rchar (proc_pid_io(5)), so look for them separately. */
 const usedStorage = (before: Io, after: Io): boolean =>
   after.diskBytes !== before.diskBytes || after.reading !== before.reading;
 
-/** Whether one process has done any I/O. The kernel counts neither `send` and `recv` nor a GPU's work. */
-export function didIo(process: AgentProcess, { readings, first, last }: Span, hasOutput: boolean): boolean {
+/** Whether one process did any I/O. /proc/PID/io counts neither `send` and `recv` nor work on a GPU. */
+export function didIo(process: AgentProcess, { readings, first, last }: TimeWindow, hasOutput: boolean): boolean {
   const [before, after] = [first.io, last.io];
   if (!before || !after) return false;
   if (readings.some(({ io }) => io && (usedStorage(io, after) || String(io.sockets) !== String(after.sockets))))
     return true;
-  if (after.holdsGpu || (after.sockets.length > 0 && isInKernel(first, last))) return true;
-  return !pumpsInVain(process, after) && movedBytes(before, after, hasOutput);
+  if (after.hasGpu || (after.sockets.length > 0 && isInKernel(first, last))) return true;
+  return !copiesToNull(process, after) && movedBytes(before, after, hasOutput);
 }
 
-export const writesCeaselessly = (before: Usage, after: Usage): boolean =>
-  (after.io?.writes ?? 0) - (before.io?.writes ?? 0) > (CEASELESS_WRITES_A_SECOND * (after.at - before.at)) / 1000;
+export const writesInTightLoop = (before: Usage, after: Usage): boolean =>
+  (after.io?.writes ?? 0) - (before.io?.writes ?? 0) > (TIGHT_LOOP_WRITES_PER_SECOND * (after.at - before.at)) / 1000;
 
 const writtenIn = ({ before, after }: Interval): number =>
   (after.io?.writtenBytes ?? 0) - (before.io?.writtenBytes ?? 0);
 
 /**
- * Whether a command's processes have done I/O that reaches past the command. The kernel doesn't say where bytes went,
- * so they are put down to /dev/null or to another member where the open files allow that. What they print, and write
- * to files that stay open, is known by `lastOutputOf`.
+ * Whether a command did I/O with anything outside itself. /proc/PID/io doesn't say where bytes went, so they are
+ * attributed to /dev/null or to another of its processes where the open files allow that. The caller tracks what the
+ * command prints, and what it writes to files that stay open.
  */
-export function reachedOutside(intervals: Interval[], members: Measured[]): boolean {
+export function didExternalIo(intervals: Interval[], members: ProcessSample[]): boolean {
   const readers = new Map<number, number[]>();
   for (const { process, usage } of members) {
     for (const inode of usage.io?.readsFrom ?? [])
       readers.set(inode, [...(readers.get(inode) ?? []).slice(-1), process.pid]);
   }
-  // The two ends of a pair of sockets get inodes in a row.
+  // Linux numbers socket inodes in sequence (get_next_ino in fs/inode.c), so a socketpair's ends are neighbours.
   const isPaired = (socket: number): boolean => readers.has(socket - 1) || readers.has(socket + 1);
-  const sentInside = sum(intervals, (each) => (each.after.io?.discards ? 0 : writtenIn(each)));
+  const sentInside = sum(intervals, (each) => (each.after.io?.stdoutIsNull ? 0 : writtenIn(each)));
 
   return intervals.some((interval) => {
     const { process, before, after } = interval;
@@ -85,29 +84,28 @@ export function reachedOutside(intervals: Interval[], members: Measured[]): bool
     const [outer, earlierOuter] = [io, before.io].map(({ sockets }) =>
       String(sockets.filter((socket) => !isPaired(socket))),
     );
-    if (usedStorage(before.io, io) || io.holdsGpu || outer !== earlierOuter) return true;
+    if (usedStorage(before.io, io) || io.hasGpu || outer !== earlierOuter) return true;
     if (outer && (hasMoved || isInKernel(before, after))) return true;
-    // Its counts take in those of the children that it has waited for, and merely starting a program reads files.
-    if (!hasMoved || after.childMs > before.childMs) return false;
+    // A process's counters include those of the children that it has reaped, and merely starting a program reads files.
+    if (!hasMoved || after.childCpuMs > before.childCpuMs) return false;
 
     const feedsMember = (inode: number): boolean =>
       io.readsFrom.includes(inode) ? isPaired(inode) : (readers.get(inode) ?? []).some((pid) => pid !== process.pid);
     const written = writtenIn(interval);
     const goesNowhere =
-      io.discards || io.writesTo.some(feedsMember) || (isShell(process) && writesCeaselessly(before, after));
-    const fromOthers = sentInside - (io.discards ? 0 : written);
-    const wakeUps = io.holdsWaker ? WAKE_UP_BYTES * (io.writes - before.io.writes + 1) : 0;
+      io.stdoutIsNull || io.writesTo.some(feedsMember) || (isShell(process) && writesInTightLoop(before, after));
+    const fromOthers = sentInside - (io.stdoutIsNull ? 0 : written);
+    const wakeUps = io.hasEventFd ? WAKE_UP_BYTES * (io.writes - before.io.writes + 1) : 0;
     const mayHaveRead = wakeUps + fromOthers + Math.min(fromOthers, IN_FLIGHT_BYTES + fromOthers / 10);
-    return (written > 0 && !goesNowhere) || (io.readBytes - before.io.readBytes > mayHaveRead && !io.holdsEndless);
+    return (written > 0 && !goesNowhere) || (io.readBytes - before.io.readBytes > mayHaveRead && !io.hasEndlessDevice);
   });
 }
 
 /**
- * A gateway that runs as a service hands each command's shell a socket, by which it learns when the last descendant has
- * gone. All of them inherit it, and it says nothing of their work. Nor do any shell's sockets, which come and go as it
- * sets its standard streams aside for a redirection.
+ * Drops the sockets that say nothing about progress. OpenClaw 2026.9.6 as a service gives each command one that all its
+ * descendants inherit (service-child-group-anchor.js). A shell's come and go as it saves its streams for a redirection.
  */
-export function withoutInheritedSockets(members: Measured[]): Measured[] {
+export function withoutInheritedSockets(members: ProcessSample[]): ProcessSample[] {
   const pids = new Set(members.map(({ process }) => process.pid));
   const tops = members.filter(({ process }) => !pids.has(process.ppid) && isShell(process));
   const inherited = new Set(tops.flatMap(({ usage }) => usage.io?.sockets ?? []));

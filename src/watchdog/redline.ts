@@ -3,19 +3,19 @@ import type { Rules } from "../settings/watchdog.ts";
 import type { HostLoad } from "./sample.ts";
 
 interface Episode {
-  /** When the present stretch over the line began. */
+  /** When usage last rose over the line. Unset while it is below. */
   since?: number;
   lastOver: number;
-  isTold: boolean;
+  isReported: boolean;
 }
 
-/** Makes a function that gives the redlines whose episodes begin with each sample. */
+/** Makes a function that takes each sample and returns the redlines that were newly crossed. */
 export function trackRedlines(): (host: HostLoad, at: number, rule: Rules["redline"]) => Redline[] {
   const episodes = new Map<string, Episode>();
 
   return ({ cpu = 0, memory = 0, volumes }, at, rule) => {
     function begins(key: string, isOver: boolean, afterSeconds = 0): boolean {
-      const episode = episodes.get(key) ?? { lastOver: at, isTold: false };
+      const episode = episodes.get(key) ?? { lastOver: at, isReported: false };
       if (!isOver) {
         episode.since = undefined;
         if (at - episode.lastOver >= rule.clearSeconds * 1000) episodes.delete(key);
@@ -24,8 +24,8 @@ export function trackRedlines(): (host: HostLoad, at: number, rule: Rules["redli
       episodes.set(key, episode);
       episode.lastOver = at;
       episode.since ??= at;
-      if (episode.isTold || at - episode.since < afterSeconds * 1000) return false;
-      episode.isTold = true;
+      if (episode.isReported || at - episode.since < afterSeconds * 1000) return false;
+      episode.isReported = true;
       return true;
     }
 

@@ -1,29 +1,28 @@
 import type { RunawayRule } from "../events/host.ts";
-import type { AgentProcess, Gauge, Usage } from "./sample.ts";
-import { MB, percentOf } from "./sample.ts";
+import { type AgentProcess, type Gauge, MB, percentOf, type Usage } from "./sample.ts";
 
-/** What a rule saw of a process. */
+/** The measurements on which a rule flagged a process. */
 export interface Evidence {
   readings: Usage[];
   seconds: number;
-  /** The share of one core that it got, and that it wanted. */
+  /** The share of one core that it got, and the share for which it was running or waiting to run. */
   cpuPercent: number;
-  wantedPercent: number;
+  demandPercent: number;
   growthMb: number;
-  /** Set when the system hides something that a kill would need. */
-  isPartial?: boolean;
-  /** The figures are those of its whole command, which moves data but gets nowhere. */
-  isOfCommand?: boolean;
+  /** The system hides a counter that a kill would need, as macOS does with I/O. */
+  isIncomplete?: boolean;
+  /** The figures are the whole command's, whose processes do I/O only with each other or /dev/null. */
+  isCommandWide?: boolean;
 }
 
 /** Why a spinner can't be healthy work. */
-export type Waste = "shell" | "pump" | "abandoned";
+export type Waste = "shell" | "copy-to-null" | "abandoned";
 
 export interface Finding {
   rule: RunawayRule;
   process: AgentProcess;
   evidence: Evidence;
-  /** How long it has broken the rule without a break, and the CPU time that it got meanwhile. */
+  /** How long it has broken the rule without a pause, and the CPU time that it got meanwhile. */
   seconds: number;
   cpuSeconds: number;
   waste?: Waste;
@@ -39,15 +38,15 @@ export interface Danger {
   isBuild?: boolean;
 }
 
-export interface Span {
+export interface TimeWindow {
   readings: Usage[];
   first: Usage;
   last: Usage;
   ms: number;
 }
 
-/** The shortest run of the latest readings that covers `seconds`, if there are enough. */
-export function lastSpan(history: Usage[], seconds: number): Span | undefined {
+/** The fewest latest readings that cover `seconds`, or nothing if the history is shorter. */
+export function lastWindow(history: Usage[], seconds: number): TimeWindow | undefined {
   const last = history.at(-1);
   if (!last) return undefined;
   const from = history.findLastIndex(({ at }) => last.at - at >= seconds * 1000);
@@ -55,10 +54,10 @@ export function lastSpan(history: Usage[], seconds: number): Span | undefined {
   return first && { readings: history.slice(from), first, last, ms: last.at - first.at };
 }
 
-export const evidenceIn = ({ readings, first, last, ms }: Span): Evidence => ({
+export const evidenceIn = ({ readings, first, last, ms }: TimeWindow): Evidence => ({
   readings,
   seconds: ms / 1000,
-  cpuPercent: percentOf(last.ranMs - first.ranMs, ms),
-  wantedPercent: percentOf(last.wantedMs - first.wantedMs, ms),
+  cpuPercent: percentOf(last.cpuMs - first.cpuMs, ms),
+  demandPercent: percentOf(last.demandMs - first.demandMs, ms),
   growthMb: (last.rssBytes - first.rssBytes) / MB,
 });

@@ -3,21 +3,20 @@
 import type { RunawayRule } from "../events/host.ts";
 import type { Rules } from "../settings/watchdog.ts";
 import { keyOf } from "../system/identity.ts";
-import { busyCommand, isBurner, noTotals, totalsOf } from "./busy-command.ts";
+import { busyCommand, isMainConsumer, noTotals, totalsOf } from "./busy-command.ts";
 import { memoryLeak } from "./memory-leak.ts";
 import { poisonPill } from "./poison-pill.ts";
-import { lastOutputOf, reachedOutside } from "./progress.ts";
-import type { Evidence, Finding } from "./rules.ts";
-import { lastSpan } from "./rules.ts";
-import type { Measured, MeasuredCommand, Usage } from "./sample.ts";
+import { didExternalIo, lastOutputOf } from "./progress.ts";
+import { type Evidence, type Finding, lastWindow } from "./rules.ts";
+import type { CommandSample, ProcessSample, Usage } from "./sample.ts";
 import { wasteOf } from "./waste.ts";
 
-/** A sample this late means that the machine was paused, and what came before is no evidence of what goes on now. */
+/** A sample this late means that the machine was suspended, so the earlier readings are discarded. */
 const GAP_MS = 5000;
-/** A computation on many cores would otherwise use up `killAfterSeconds` within moments. */
+/** Without this cap, a computation on many cores would use up `killAfterSeconds` within minutes. */
 const MOST_CORES_COUNTED = 2;
 
-/** An unbroken stretch in which a rule is broken. */
+/** A period throughout which a process has broken a rule. */
 interface Streak {
   at: number;
   seconds: number;
@@ -31,8 +30,8 @@ interface Track {
 
 interface CommandTrack {
   tracks: Map<string, Track>;
-  /** The unspared members at the last sample, and their totals since the last progress. */
-  members: Measured[];
+  /** The processes that were not spared at the last sample, and their CPU totals since the last progress. */
+  members: ProcessSample[];
   totals: Usage[];
   /** The command's latest output, by the calendar, and the sample that first showed it. */
   output: { time: number; at: number };
@@ -51,8 +50,8 @@ function extend(streak: Streak | undefined, at: number, evidence: Evidence): Str
   return { at, seconds: (streak?.seconds ?? 0) + seconds, cpuSeconds: (streak?.cpuSeconds ?? 0) + cpuSeconds };
 }
 
-/** Takes the next sample of a command, and judges it as a whole. */
-function followCommand(known: CommandTrack, command: MeasuredCommand, rules: Rules): Evidence | undefined {
+/** Records the next sample of a command, and applies the poison-pill rule to it as a whole. */
+function followCommand(known: CommandTrack, command: CommandSample, rules: Rules): Evidence | undefined {
   const at = command.members[0]?.usage.at ?? 0;
   const members = command.members.filter(({ process }) => !process.spared);
   const earlier = new Map(known.members.map(({ process, usage }) => [keyOf(process), usage]));
@@ -64,32 +63,39 @@ function followCommand(known: CommandTrack, command: MeasuredCommand, rules: Rul
   if (time > known.output.time) known.output = { time, at };
   const last = known.totals.at(-1);
   const totals = last && totalsOf(last, intervals, known.members, members, rules.poisonPill);
-  // Without the gateway's record, what goes into a pipe may be printed unseen.
+  // Only the gateway's record shows printing. Without one, assume that output to a pipe is progress.
   const isUnseen = !command.record && members.some(({ usage }) => usage.io?.printsToPipe);
-  const isIdle = !last || !totals || totals.wantedMs === last.wantedMs;
-  if (isIdle || isUnseen || known.output.at === at || reachedOutside(intervals, members))
+  const isIdle = !last || !totals || totals.demandMs === last.demandMs;
+  if (isIdle || isUnseen || known.output.at === at || didExternalIo(intervals, members))
     known.totals = [totals ?? noTotals(at)];
   else record(known.totals, totals, rules);
   known.members = members;
   return busyCommand(known.totals, rules.poisonPill);
 }
 
-function findIn(known: CommandTrack, command: MeasuredCommand, rules: Rules): Finding[] {
+function findIn(known: CommandTrack, command: CommandSample, rules: Rules): Finding[] {
   const ofCommand = followCommand(known, command, rules);
   const followed = command.members.map((member) => {
     const track = known.tracks.get(keyOf(member.process)) ?? { history: [], streaks: {} };
     record(track.history, member.usage, rules);
-    const span = lastSpan(track.history, rules.poisonPill.seconds);
-    return { ...member, track, span, burns: ofCommand && span && !member.process.spared && isBurner(span, ofCommand) };
+    const window = lastWindow(track.history, rules.poisonPill.seconds);
+    return {
+      ...member,
+      track,
+      window,
+      isConsumer: ofCommand && window && !member.process.spared && isMainConsumer(window, ofCommand),
+    };
   });
   known.tracks = new Map(followed.map(({ process, track }) => [keyOf(process), track]));
 
   return followed.flatMap((member) => {
-    const { process, usage, track, span, burns } = member;
+    const { process, usage, track, window, isConsumer } = member;
     const own = poisonPill(process, track.history, known.output.at, rules.poisonPill);
-    const spin = own ?? (burns ? ofCommand : undefined);
+    const spin = own ?? (isConsumer ? ofCommand : undefined);
     const waste =
-      spin && span && wasteOf(member, span, own ? [member] : followed.filter((each) => each.burns), spin, command);
+      spin &&
+      window &&
+      wasteOf(member, window, own ? [member] : followed.filter((each) => each.isConsumer), spin, command);
     const leak = memoryLeak(track.history, rules.memoryLeak);
     return (
       [
@@ -106,8 +112,8 @@ function findIn(known: CommandTrack, command: MeasuredCommand, rules: Rules): Fi
   });
 }
 
-/** A finding comes again with each sample, for as long as the rule is broken. */
-export function trackRunaways(): (commands: MeasuredCommand[], rulesOf: (commandId: string) => Rules) => Finding[] {
+/** Makes a function that takes each sample. It returns a finding every time, for as long as a rule is broken. */
+export function trackRunaways(): (commands: CommandSample[], rulesOf: (commandId: string) => Rules) => Finding[] {
   let known = new Map<string, CommandTrack>();
   const fresh = (): CommandTrack => ({ tracks: new Map(), members: [], totals: [], output: { time: 0, at: -1 } });
   return (commands, rulesOf) => {

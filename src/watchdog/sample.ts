@@ -1,4 +1,4 @@
-// What the samplers give the rules. Times are in milliseconds on a clock that never jumps.
+// The data that samplers give to the rules. Times are milliseconds on a monotonic clock, unless noted.
 
 import type { DangerRule } from "../events/host.ts";
 import type { KnownCommand } from "../store/commands.ts";
@@ -8,30 +8,30 @@ export const MB = 1024 * 1024;
 export const SPARE_VARIABLE = "LLM_STREAM_GUARD_SPARE";
 
 /** Any process of the host. Of its environment, only the guard's own variables are kept. */
-export interface Listed {
+export interface HostProcess {
   pid: number;
   ppid: number;
-  /** As in a `ProcessIdentity`. */
+  /** A token for its start time, which tells it from a later process with the same PID. */
   start: string;
   /** In milliseconds since 1970. */
   startedAt: number;
   name: string;
   session?: number;
-  /** As `nohup` and a shell's `&` leave a process. */
+  /** It ignores SIGHUP or SIGQUIT, as `nohup` and a shell's `&` arrange. */
   ignoresHangUp?: boolean;
   mark?: Mark;
-  asksSpare: boolean;
+  hasSpareVariable: boolean;
 }
 
 /** A process that the agent launched. */
-export interface AgentProcess extends Omit<Listed, "mark" | "asksSpare"> {
+export interface AgentProcess extends Omit<HostProcess, "mark" | "hasSpareVariable"> {
   argv: string[];
   commandId: string;
-  /** Why it is never killed: it asked, or its command runs a gateway or a watchdog. */
+  /** Why it is left alone: the spare variable is set, or its command runs a gateway or a watchdog. */
   spared?: "asked" | "gateway";
   /** The entry of the heavy-work list that it, or an ancestor, matches. */
   heavy?: string;
-  /** It is the first process of a command that Codex or the Claude CLI is still the parent of. */
+  /** It is the first process of a command, and Codex or the Claude CLI is still its parent. */
   isHarnessChild?: boolean;
 }
 
@@ -39,63 +39,61 @@ export interface AgentProcess extends Omit<Listed, "mark" | "asksSpare"> {
 export interface WrittenFile {
   device: number;
   inode: number;
-  /** On the disk. */
+  /** The space allocated to it. */
   bytes: number;
   /** In milliseconds since 1970. */
   modifiedAt: number;
 }
 
-/** What a process has open. Pipes and sockets go by their inodes. */
+/** What a process has open. Pipes and sockets are given as inode numbers. */
 export interface OpenFiles {
-  /** Apart from the standard streams. */
+  /** Its sockets, without the standard streams. */
   sockets: number[];
-  /** Pipes and sockets, the standard streams too. */
+  /** The pipes and sockets that it can read and write, with the standard streams. */
   readsFrom: number[];
   writesTo: number[];
-  /** Changes as it moves through the files and folders that it reads. */
+  /** The files and folders that it reads, with its position in each. Only a change matters. */
   reading: string;
   writing: WrittenFile[];
-  /** That of its working folder. */
   device?: number;
-  holdsGpu: boolean;
-  /** An eventfd, by which an event loop wakes itself. */
-  holdsWaker: boolean;
-  /** A device such as /dev/zero. */
-  holdsEndless: boolean;
-  /** Its standard output is /dev/null. */
-  discards: boolean;
-  /** That, or its standard error, is a pipe, a socket or a terminal. */
+  hasGpu: boolean;
+  /** An event loop wakes itself through an eventfd. */
+  hasEventFd: boolean;
+  /** It has a device such as /dev/zero open. */
+  hasEndlessDevice: boolean;
+  stdoutIsNull: boolean;
+  /** Its stdout or stderr is a pipe, a socket or a terminal. */
   printsToPipe: boolean;
 }
 
-/** Running totals of what a process, and the children that it has waited for, have read and written. */
+/** Running totals of I/O by a process and the children that it has reaped (proc_pid_io(5)). */
 export interface Io extends OpenFiles {
   readBytes: number;
   writtenBytes: number;
   writes: number;
-  /** To and from storage, mapped files included, and the part of it that was written. */
+  /** Bytes read from or written to block devices, mapped files included, and the written part alone. */
   diskBytes: number;
   diskWrittenBytes: number;
 }
 
-/** One look at a process. Its times and naps are running totals, so only their differences mean anything. */
+/** One reading of a process. Times and counts are running totals, so only their differences mean anything. */
 export interface Usage {
   at: number;
   /** Time on a CPU, over all threads, and the part of it that was in the kernel. */
-  ranMs: number;
+  cpuMs: number;
   systemMs: number;
-  /** The same of the children that it has waited for. */
-  childMs: number;
-  /** Time on a CPU or waiting for one. */
-  wantedMs: number;
-  /** Times that its busiest thread gave up the CPU of its own accord. */
-  naps: number;
+  /** CPU time of the children that it has reaped. */
+  childCpuMs: number;
+  /** Time on a CPU plus time waiting for one. */
+  demandMs: number;
+  /** How often its busiest thread went to sleep. */
+  sleeps: number;
   /** It is on a CPU, or waiting for one. */
   isRunnable?: boolean;
   threads: number;
   /** Resident memory. On Linux this leaves out mapped files, which the kernel can drop at will. */
   rssBytes: number;
-  /** Where it doesn't, reading through a large mapped file looks like a leak. */
+  /** `rssBytes` includes mapped files, so reading through a large one looks like a leak. */
   countsMappedFiles?: boolean;
   /** Missing where the system doesn't tell. */
   io?: Io;
@@ -113,16 +111,16 @@ export interface HostLoad {
   volumes: Volume[];
 }
 
-export interface Measured {
+export interface ProcessSample {
   process: AgentProcess;
   usage: Usage;
 }
 
 /** The processes of one command, at one sample. */
-export interface MeasuredCommand {
+export interface CommandSample {
   id: string;
-  members: Measured[];
-  /** Missing when it has ended by itself, or could not be recorded. */
+  members: ProcessSample[];
+  /** The gateway's record. Missing once the command has exited normally, or if it could not be written. */
   record?: KnownCommand;
 }
 

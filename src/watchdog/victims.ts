@@ -1,12 +1,12 @@
 // Which processes a kill takes: the culprit, its descendants, and what they start while they are dying.
 
 import { keyOf } from "../system/identity.ts";
-import type { AgentProcess, Listed } from "./sample.ts";
+import type { AgentProcess, HostProcess } from "./sample.ts";
 
 const isSameProgram = (a: AgentProcess, b: AgentProcess): boolean => a.argv.join("\0") === b.argv.join("\0");
 
 /** The process and its ancestors among `processes`, innermost first. */
-export function ancestry<T extends Pick<Listed, "pid" | "ppid">>(process: T, processes: T[]): T[] {
+export function ancestry<T extends Pick<HostProcess, "pid" | "ppid">>(process: T, processes: T[]): T[] {
   const byPid = new Map(processes.map((one) => [one.pid, one]));
   const line = new Set([process]);
   for (const { ppid } of line) {
@@ -16,7 +16,7 @@ export function ancestry<T extends Pick<Listed, "pid" | "ppid">>(process: T, pro
   return [...line];
 }
 
-/** The processes that are roots or descend from one, but for the spared. */
+/** The processes that are roots or descend from one, without those that are spared. */
 export function treesOf(isRoot: (process: AgentProcess) => boolean, processes: AgentProcess[]): AgentProcess[] {
   const children = new Map<number, AgentProcess[]>(processes.map(({ pid }) => [pid, []]));
   for (const process of processes) children.get(process.ppid)?.push(process);
@@ -25,7 +25,7 @@ export function treesOf(isRoot: (process: AgentProcess) => boolean, processes: A
   return [...found].filter(({ spared }) => !spared);
 }
 
-/** Makes a function that picks the victims who are still alive out of each new look at the agent's processes. */
+/** Makes a function that takes each new list of the agent's processes and returns the victims that are still alive. */
 export function trackVictims(culprit: AgentProcess, atFirst: AgentProcess[]): (now: AgentProcess[]) => AgentProcess[] {
   const victims = new Set([keyOf(culprit)]);
   const ancestors = new Set(ancestry(culprit, atFirst).map(keyOf));
@@ -33,9 +33,9 @@ export function trackVictims(culprit: AgentProcess, atFirst: AgentProcess[]): (n
   const isVictim = (process: AgentProcess): boolean => victims.has(keyOf(process));
   const bystanders = new Map<string, AgentProcess>();
 
-  /** An orphan no longer shows who started it, and the rest of the command may be starting things too. */
+  /** An orphan's parent is unknown, so guess whether a victim or another part of the command started it. */
   function cameFromVictim(orphan: AgentProcess, isCulpritAlive: boolean): boolean {
-    // The culprit's ancestors are taken to be waiting for it.
+    // The culprit's ancestors are assumed to be waiting for it, and so to start nothing.
     if ([...bystanders.keys()].every((key) => isCulpritAlive && ancestors.has(key))) return true;
     return isSameProgram(culprit, orphan) && ![...bystanders.values()].some((other) => isSameProgram(other, orphan));
   }
@@ -47,12 +47,12 @@ export function trackVictims(culprit: AgentProcess, atFirst: AgentProcess[]): (n
     const isNewOrphan = (process: AgentProcess): boolean => !seen.has(keyOf(process)) && !pids.has(process.ppid);
     const isRoot = (process: AgentProcess): boolean =>
       isVictim(process) || (isNewOrphan(process) && cameFromVictim(process, isCulpritAlive));
-    const doomed = new Set(treesOf(isRoot, command));
+    const toKill = new Set(treesOf(isRoot, command));
     for (const process of command) {
       seen.add(keyOf(process));
-      if (doomed.has(process)) victims.add(keyOf(process));
+      if (toKill.has(process)) victims.add(keyOf(process));
       else bystanders.set(keyOf(process), process);
     }
-    return [...doomed];
+    return [...toKill];
   };
 }

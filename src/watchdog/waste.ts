@@ -1,29 +1,29 @@
-// The spinners that can't be healthy work, and so are not worth containing.
+// Recognises spinners that can't be healthy work. They are killed at once, where others are contained.
 
-import { isPump, isShell } from "./programs.ts";
-import { writesCeaselessly } from "./progress.ts";
-import type { Evidence, Span, Waste } from "./rules.ts";
-import type { AgentProcess, Measured, MeasuredCommand } from "./sample.ts";
+import { isByteCopier, isShell } from "./programs.ts";
+import { writesInTightLoop } from "./progress.ts";
+import type { Evidence, TimeWindow, Waste } from "./rules.ts";
+import type { AgentProcess, CommandSample, ProcessSample } from "./sample.ts";
 
-/** One that a shell's `&`, `nohup` or `setsid` started was meant to outlive its command. Node undoes the first two. */
-const isAbandoned = (process: AgentProcess, { record }: MeasuredCommand): boolean =>
+/** Whether a killed command left the process behind by accident, and not by `&`, `nohup` or `setsid`. */
+const isAbandoned = (process: AgentProcess, { record }: CommandSample): boolean =>
   Boolean(record?.wasKilled) &&
   !record?.hasBackgroundJob &&
   !process.ignoresHangUp &&
   (process.session !== process.pid || process.pid === record?.pid);
 
-/** `span` is the process's own. `burners` are those that the evidence is about: it alone, or several of its command. */
+/** `consumers` are the processes that used the CPU time in `evidence`: this one alone, or several of its command. */
 export function wasteOf(
-  { process, usage }: Measured,
-  span: Span,
-  burners: Measured[],
+  { process, usage }: ProcessSample,
+  window: TimeWindow,
+  consumers: ProcessSample[],
   evidence: Evidence,
-  command: MeasuredCommand,
+  command: CommandSample,
 ): Waste | undefined {
-  const { first, last } = span;
-  const isByItself = last.ranMs - first.ranMs > last.childMs - first.childMs;
-  if (isShell(process) && isByItself && (!evidence.isOfCommand || writesCeaselessly(first, last))) return "shell";
-  const arePumps = usage.io && burners.every((each) => isPump(each.process));
-  if (arePumps && burners.some((each) => each.usage.io?.discards)) return "pump";
+  const { first, last } = window;
+  const isByItself = last.cpuMs - first.cpuMs > last.childCpuMs - first.childCpuMs;
+  if (isShell(process) && isByItself && (!evidence.isCommandWide || writesInTightLoop(first, last))) return "shell";
+  const areCopiers = usage.io && consumers.every((each) => isByteCopier(each.process));
+  if (areCopiers && consumers.some((each) => each.usage.io?.stdoutIsNull)) return "copy-to-null";
   return isAbandoned(process, command) ? "abandoned" : undefined;
 }

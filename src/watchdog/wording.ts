@@ -1,4 +1,4 @@
-// What the model and the operator are told. A command line may hold secrets, so these name only the program.
+// The messages for the model and the operator. They name only the program, since a command line may hold secrets.
 
 import type { Consumer, Redline, Reprieve, RunawayRule } from "../events/host.ts";
 import type { Rules } from "../settings/watchdog.ts";
@@ -26,14 +26,14 @@ function dangerText({ gauge: { rule, free }, taken }: Danger, seconds: number): 
 
 export function evidenceOf({ rule, evidence, seconds, danger }: Finding): string {
   if (danger) return dangerText(danger, seconds);
-  const { cpuPercent, wantedPercent, growthMb, isPartial, isOfCommand } = evidence;
-  const cpu = `${Math.round(cpuPercent)}% CPU${cpuPercent < STARVED_SHARE * wantedPercent ? " (all that it could get)" : ""}`;
+  const { cpuPercent, demandPercent, growthMb, isIncomplete, isCommandWide } = evidence;
+  const cpu = `${Math.round(cpuPercent)}% CPU${cpuPercent < STARVED_SHARE * demandPercent ? " (all that it could get)" : ""}`;
   if (rule === "memory-leak")
     return `memory grew steadily by ${Math.round(growthMb)} MB in ${Math.round(evidence.seconds)} s, at ${cpu}`;
   const time = `for ${Math.round(seconds)} s`;
-  return isOfCommand
+  return isCommandWide
     ? `its command used ${cpu} with no progress ${time}`
-    : `${cpu}${isPartial ? "" : " with no I/O"} ${time}`;
+    : `${cpu}${isIncomplete ? "" : " with no I/O"} ${time}`;
 }
 
 const CAUSES: Record<RunawayRule, string> = {
@@ -53,7 +53,7 @@ function listOfFindings(findings: Finding[]): string {
   return `${named.join("; ")}${findings.length > MAX_NAMED ? `; and ${findings.length - MAX_NAMED} more` : ""}`;
 }
 
-/** For the command's result. The findings are of one command. */
+/** The note that is added to the output of the command whose findings these are. */
 export function killNote(findings: Finding[]): string {
   const causes = [...new Set(findings.slice(0, MAX_NAMED).map(({ rule }) => CAUSES[rule]))].join(" and ");
   const went = findings.some(({ danger }) => danger?.takesCommand) ? "The whole command" : "Its child processes";
@@ -63,7 +63,7 @@ export function killNote(findings: Finding[]): string {
 }
 
 export function containedNote(findings: Finding[], { poisonPill }: Rules): string {
-  const mayDie = findings.some(({ rule, evidence }) => rule === "poison-pill" && !evidence.isPartial);
+  const mayDie = findings.some(({ rule, evidence }) => rule === "poison-pill" && !evidence.isIncomplete);
   const limit = mayDie ? `, to be killed only after ${poisonPill.killAfterSeconds} s of CPU with no progress` : "";
   const pids = [...new Set(findings.slice(0, MAX_NAMED).map(({ process }) => process.pid))].join(" ");
   return (

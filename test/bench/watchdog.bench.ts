@@ -12,7 +12,7 @@ import { formatMark, MARK_VARIABLE, newMark, stateIdOf } from "../../src/store/m
 import { beginRun } from "../../src/store/runs.ts";
 import { beat, claimWatch } from "../../src/store/watchdog-record.ts";
 import { ownIdentity } from "../../src/system/identity.ts";
-import { figure, readText } from "../../src/system/proc.ts";
+import { numberField, readText } from "../../src/system/proc.ts";
 import { WATCHDOG_NODE_FLAGS } from "../../src/watchdog/launch.ts";
 import { MB } from "../../src/watchdog/sample.ts";
 import { compare, cpuMs, printRatio } from "./measure.ts";
@@ -36,7 +36,7 @@ const start = (file, args, env = {}) => {
   children.push(spawn(file, args, { stdio: "ignore", env: { PATH: process.env.PATH, ...env } }));
   return children.at(-1);
 };
-const rssOf = ({ pid }) => figure(readText(`/proc/${pid}/status`), "VmRSS") / 1024;
+const rssOf = ({ pid }) => numberField(readText(`/proc/${pid}/status`), "VmRSS") / 1024;
 
 try {
   for (let i = 0; i < OTHERS; i++) start("sleep", ["600"]);

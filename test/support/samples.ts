@@ -12,11 +12,11 @@ export function readings(seconds, change = () => ({})) {
     const at = 2000 * i;
     const usage = {
       at,
-      wantedMs: at * cpu,
-      ranMs: at * got,
+      demandMs: at * cpu,
+      cpuMs: at * got,
       systemMs: 0,
-      childMs: 0,
-      naps: 0,
+      childCpuMs: 0,
+      sleeps: 0,
       threads: 1,
       rssBytes: mb * MB,
     };

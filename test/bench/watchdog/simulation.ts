@@ -14,7 +14,7 @@ let sample = 0;
 
 function add(pid, mark) {
   // No real process has such a start, so none can be signalled.
-  all.set(pid, { pid, ppid: 1, start: `simulated ${sample}`, name: `job${pid}`, mark, asksSpare: false });
+  all.set(pid, { pid, ppid: 1, start: `simulated ${sample}`, name: `job${pid}`, mark, hasSpareVariable: false });
 }
 for (let pid = 2; pid < 502; pid++) add(pid);
 
@@ -31,15 +31,15 @@ const system = {
   argvOf: ({ name }) => ["node", `${name}.js`],
   usageOf(pid) {
     const age = sample - born.get(pid);
-    const wantedMs = age * (pid % 500 === 0 ? 2000 : 800);
+    const demandMs = age * (pid % 500 === 0 ? 2000 : 800);
     const io = { ...NO_IO };
     return {
       at: sample * 2000,
-      ranMs: wantedMs,
-      wantedMs,
+      cpuMs: demandMs,
+      demandMs,
       systemMs: 0,
-      childMs: 0,
-      naps: 0,
+      childCpuMs: 0,
+      sleeps: 0,
       threads: 1,
       rssBytes: pid % 505 ? 0 : age * 1e7,
       io,
@@ -49,7 +49,7 @@ const system = {
   memory: () => ({ percent: 50, free: 8e9, total: 16e9 }),
   tasks: () => ({ free: 9000, total: 10_000 }),
   threadsOf: () => [],
-  census: () => [],
+  usageOfAll: () => [],
 };
 
 (async () => {

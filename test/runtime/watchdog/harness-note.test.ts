@@ -3,7 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { tellHarnessCommand } from "../../../runtime/watchdog/harness-note.ts";
+import { writeHarnessNote } from "../../../runtime/watchdog/harness-note.ts";
 import { temporaryFolder } from "../../support/folders.ts";
 
 test.each([
@@ -14,6 +14,6 @@ test.each([
   const child = spawn("sh", ["-c", 'exec 2>>"$0"; echo ready; read line', file]);
   onTestFinished(() => child.kill());
   await once(child.stdout, "data");
-  tellHarnessCommand([{ pid: child.pid, commandId: "h-1", isHarnessChild: true }], "h-1", "Killed.");
+  writeHarnessNote([{ pid: child.pid, commandId: "h-1", isHarnessChild: true }], "h-1", "Killed.");
   expect(fs.readFileSync(file, "utf8")).toBe(text);
 });

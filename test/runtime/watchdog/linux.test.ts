@@ -16,9 +16,9 @@ function processFiles(pid, { name = "sh", ppid = 1, start = 500, ticks = 0, envi
   };
 }
 
-const threadFiles = (id, ranMs, waitedMs, naps) => ({
-  [`proc/7/task/${id}/schedstat`]: `${ranMs * 1e6} ${waitedMs * 1e6} 9\n`,
-  [`proc/7/task/${id}/status`]: `State:\tR (running)\nvoluntary_ctxt_switches:\t${naps}\nnonvoluntary_ctxt_switches:\t999\n`,
+const threadFiles = (id, cpuMs, waitedMs, sleeps) => ({
+  [`proc/7/task/${id}/schedstat`]: `${cpuMs * 1e6} ${waitedMs * 1e6} 9\n`,
+  [`proc/7/task/${id}/status`]: `State:\tR (running)\nvoluntary_ctxt_switches:\t${sleeps}\nnonvoluntary_ctxt_switches:\t999\n`,
 });
 
 /** The usage of PID 7 before and after its files change. */
@@ -38,7 +38,7 @@ test("a name can't forge a parent, nor another variable a mark", () => {
   });
   expect([...createLinux(root).list(new Set(), false).values()]).toMatchObject([
     { pid: 7, ppid: 1, mark: undefined },
-    { pid: 8, mark: { commandId: "c1" }, asksSpare: false },
+    { pid: 8, mark: { commandId: "c1" }, hasSpareVariable: false },
   ]);
 });
 
@@ -58,17 +58,17 @@ test("wanted time adds up the running and waiting of all threads, and memory lea
     { ...processFiles(7), ...threadFiles(7, 100, 100, 5), ...threadFiles(8, 10, 0, 0) },
     { ...processFiles(7, { ticks: 30 }), ...threadFiles(7, 300, 1500, 25), ...threadFiles(8, 110, 100, 70) },
   );
-  expect([last.wantedMs - first.wantedMs, last.naps - first.naps, last.rssBytes]).toEqual([1800, 20, 2 ** 21]);
+  expect([last.demandMs - first.demandMs, last.sleeps - first.sleeps, last.rssBytes]).toEqual([1800, 20, 2 ** 21]);
 });
 
 test("a throttled thread that never slept wanted all the time", () => {
   const [first, last] = step({ ...processFiles(7), ...threadFiles(7, 100, 0, 5) }, threadFiles(7, 100, 0, 5));
-  expect(last.wantedMs - first.wantedMs).toBeCloseTo(last.at - first.at, 6);
+  expect(last.demandMs - first.demandMs).toBeCloseTo(last.at - first.at, 6);
 });
 
 test("a sandbox with no scheduler statistics and no count of I/O gives the time got, and no I/O", () => {
   const [first, last] = step({ ...processFiles(7), "proc/self/io": "rchar: 0\n" }, processFiles(7, { ticks: 30 }));
-  expect([last.wantedMs - first.wantedMs, last.io]).toEqual([300, undefined]);
+  expect([last.demandMs - first.demandMs, last.io]).toEqual([300, undefined]);
 });
 
 test.each([

@@ -34,7 +34,7 @@ test("one `ps` call gives the agent's processes and their use, with no I/O and n
   expect(measured.slice(0, 3)).toMatchObject([
     {
       process: { pid: 950, name: "zsh", argv: ["/bin/zsh", "-c", "make"] },
-      usage: { wantedMs: 62_500, rssBytes: 200 * 2 ** 20, countsMappedFiles: true },
+      usage: { demandMs: 62_500, rssBytes: 200 * 2 ** 20, countsMappedFiles: true },
     },
     { process: { pid: 951, commandId: "c1", heavy: "clang*" } },
     { process: { pid: 953, spared: "asked" } },

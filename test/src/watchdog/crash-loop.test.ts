@@ -4,8 +4,8 @@ import { RULES } from "../../support/samples.ts";
 
 const runs = (stages, everySeconds) =>
   stages.split(" ").map((stage, i) => ({ pid: i, stage, startedAt: (1000 + i * everySeconds) * 1000 }));
-const restarts = (all, now, toldAt = 0) =>
-  crashLoop(all, (1000 + now) * 1000, toldAt && (1000 + toldAt) * 1000, RULES.crashLoop)?.restarts;
+const restarts = (all, now, reportedAt = 0) =>
+  crashLoop(all, (1000 + now) * 1000, reportedAt && (1000 + reportedAt) * 1000, RULES.crashLoop)?.restarts;
 
 test("three starts after crashes within 120 s are a loop, and fewer, slower or cleaner ones are not", () => {
   expect(restarts(runs("killed failed killed running", 50), 151)).toBe(3);

@@ -2,16 +2,16 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { redact } from "../../../src/redact/redact.ts";
 import { MAX_NOTE_BYTES } from "../../../src/store/notes.ts";
-import { renderIncident, runawayAccount } from "../../../src/watchdog/incident.ts";
+import { renderIncident, runawayIncident } from "../../../src/watchdog/incident.ts";
 import { containedNote, killNote } from "../../../src/watchdog/wording.ts";
 import { agent, RULES, readings } from "../../support/samples.ts";
 
-const evidence = { readings: readings(60), seconds: 60, cpuPercent: 100, wantedPercent: 100, growthMb: 12_345 };
+const evidence = { readings: readings(60), seconds: 60, cpuPercent: 100, demandPercent: 100, growthMb: 12_345 };
 
 function render(processes, excerpts = []) {
   const finding = { rule: "poison-pill", process: processes[0], evidence, seconds: 60 };
-  const account = runawayAccount(finding, processes, { signalled: processes, forced: 0, survivors: [] });
-  return renderIncident({ ...account, time: new Date(0), host: { volumes: [] } }, excerpts, {});
+  const body = runawayIncident(finding, processes, { signalled: processes, forced: 0, survivors: [] });
+  return renderIncident({ ...body, time: new Date(0), host: { volumes: [] } }, excerpts, {});
 }
 
 test.each([
@@ -59,7 +59,7 @@ test("no command line or log line can leave its fence", () => {
 
 test("an incident stays short, and says why an excerpt is missing", () => {
   const crowd = Array.from({ length: 2000 }, (_, i) => agent(i + 2, i && 2, { argv: ["word ".repeat(20_000)] }));
-  const markdown = render(crowd, [{ source: "dmesg", lines: [], lack: "this user may not read it" }]);
+  const markdown = render(crowd, [{ source: "dmesg", lines: [], whyMissing: "this user may not read it" }]);
   expect(markdown.length).toBeLessThan(8000);
   expect(markdown).toMatch(
     /\n2 \(killed\) word.*\n {2}3 \(killed\).*and 1980 more.*No excerpt: this user may not read it/s,

@@ -8,7 +8,7 @@ const listed = (pid, ppid, more = {}) => ({
   start: "s",
   name: "sh",
   argv: ["sh"],
-  asksSpare: false,
+  hasSpareVariable: false,
   ...more,
 });
 const heavyEntryOf = (name) => (name === "gcc" ? name : undefined);
@@ -16,14 +16,14 @@ const heavyEntryOf = (name) => (name === "gcc" ? name : undefined);
 /** Makes a function that gives "pid command reprieve" for each of the agent's processes. */
 function watcher({ pids = [], commands = [] } = {}) {
   const lineage = createLineage("ours");
-  const around = {
+  const inputs = {
     argvOf: ({ argv }) => argv,
     heavyEntryOf,
     protectedPids: new Set(pids),
     protectedCommands: new Set(commands),
   };
   return (...all) =>
-    lineage(new Map(all.map((one) => [one.pid, one])), around)
+    lineage(new Map(all.map((one) => [one.pid, one])), inputs)
       .map(({ pid, commandId, spared, heavy }) => [pid, commandId, spared ?? heavy ?? ""].join(" ").trim())
       .sort();
 }
@@ -50,7 +50,7 @@ test("an unmarked orphan stays the agent's, and the next owner of its PID is a s
 test("a request to be spared, and heavy work, pass down and not up", () => {
   const all = [
     listed(2, 1, mark("a")),
-    listed(3, 2, { asksSpare: true }),
+    listed(3, 2, { hasSpareVariable: true }),
     listed(4, 3),
     listed(5, 2, { name: "gcc" }),
     listed(6, 5),

@@ -40,11 +40,11 @@ test.each([
   ["one that gets a ninth of a core", () => ({ got: 0.11 })],
   [
     "one whose event loop wakes itself",
-    (s) => ({ io: { readBytes: 2400 * s, writtenBytes: 2400 * s, writes: 300 * s, holdsWaker: true } }),
+    (s) => ({ io: { readBytes: 2400 * s, writtenBytes: 2400 * s, writes: 300 * s, hasEventFd: true } }),
   ],
   ["one that holds an idle socket", () => ({ io: { sockets: [1] } })],
   ["one that spins in the kernel", (s) => ({ systemMs: 900 * s })],
-  ["one whose collector naps while it has a whole core", (s) => ({ naps: 50 * s })],
+  ["one whose collector naps while it has a whole core", (s) => ({ sleeps: 50 * s })],
 ])("%s is killed at the first sample past 15 s", (_, change) => {
   expect(fate(readings(60, change))).toEqual(["16 poison-pill kill"]);
 });
@@ -61,10 +61,10 @@ test.each([
   ["that reads", (s) => ({ io: { readBytes: 4096 * s } })],
   ["that copies", (s) => ({ io: { readBytes: 4096 * s, writtenBytes: 4096 * s, writes: s } })],
   ["that pages a mapped file in", (s) => ({ io: { diskBytes: 4096 * s } })],
-  ["that is half idle on a crowded host", (s) => ({ cpu: 0.98, got: 0.05, naps: 8 * s })],
+  ["that is half idle on a crowded host", (s) => ({ cpu: 0.98, got: 0.05, sleeps: 8 * s })],
   ["that serves one connection after another", (s) => ({ io: { sockets: [s] } })],
   ["that keeps a socket busy", (s) => ({ systemMs: 50 * s, io: { sockets: [1] } })],
-  ["that waits for a GPU", () => ({ io: { holdsGpu: true } })],
+  ["that waits for a GPU", () => ({ io: { hasGpu: true } })],
 ])("a busy process %s is no spinner", (_, change) => {
   expect(fate(readings(120, change))).toEqual([]);
 });
@@ -121,7 +121,7 @@ test("the time that a machine was paused is no evidence, and doesn't use up heav
 
 test("a Node job's line of 8 bytes is no wake-up, once its command is seen to have printed", () => {
   const lines = (s) => Math.floor(s / 10);
-  const history = readings(120, (s) => ({ io: { writtenBytes: 8 * lines(s), writes: lines(s), holdsWaker: true } }));
+  const history = readings(120, (s) => ({ io: { writtenBytes: 8 * lines(s), writes: lines(s), hasEventFd: true } }));
   expect(fate(history, { record: (s) => ({ pid: 7, printedAt: lines(s) }) })).toEqual([]);
 });
 
@@ -163,11 +163,11 @@ describe("by default", () => {
   test.each([
     ["a shell that spins", { argv: ["/bin/bash", "-c", "x"] }, () => ({})],
     ["a shell that echoes into /dev/null", { argv: ["sh"] }, (s) => ({ io: ceaseless(s) })],
-    ["yes into /dev/null", { argv: ["yes"] }, (s) => ({ io: { ...ceaseless(s), discards: true } })],
+    ["yes into /dev/null", { argv: ["yes"] }, (s) => ({ io: { ...ceaseless(s), stdoutIsNull: true } })],
     [
       "/dev/zero into /dev/null",
       { argv: ["dd"] },
-      (s) => ({ io: { ...ceaseless(s), readBytes: 1e6 * s, discards: true, holdsEndless: true } }),
+      (s) => ({ io: { ...ceaseless(s), readBytes: 1e6 * s, stdoutIsNull: true, hasEndlessDevice: true } }),
     ],
     ["the spinner of a command that was killed", {}, () => ({}), killedCommand()],
   ])("%s is waste, and is killed at the threshold", (_, process, change, record) => {
@@ -186,7 +186,7 @@ describe("by default", () => {
 
   test("a file that is copied into /dev/null is no waste", () => {
     const history = readings(60, (s) => ({
-      io: { ...ceaseless(s), readBytes: 1e6 * s, discards: true, reading: `/big ${s}` },
+      io: { ...ceaseless(s), readBytes: 1e6 * s, stdoutIsNull: true, reading: `/big ${s}` },
     }));
     expect(byDefault(history, { process: { argv: ["cat"] } })).toEqual([]);
   });
@@ -204,11 +204,11 @@ describe("a command as a whole", () => {
   const relay = (got, io = () => ({})) =>
     readings(1500, (s) => ({
       cpu: 0.02,
-      childMs: 1000 * got * s,
+      childCpuMs: 1000 * got * s,
       isRunnable: true,
       io: { readBytes: 9e4 * s, ...writing(s), ...io(s) },
     }));
-  const discarding = readings(700, (s) => ({ io: { ...writing(s), discards: true } }));
+  const discarding = readings(700, (s) => ({ io: { ...writing(s), stdoutIsNull: true } }));
   const chatting = (socket, cpu) =>
     readings(700, (s) => ({
       cpu,

@@ -1,4 +1,4 @@
-// Tells what became of a finding: to the audit log and the operator, and to the model.
+// Reports what happened to a finding: to the audit log, the operator and the model.
 import type { RunawayEvent } from "../../src/events/host.ts";
 import { redactedCommand } from "../../src/redact/redact.ts";
 import { leaveNote, NOTE_LINE } from "../../src/store/notes.ts";
@@ -10,7 +10,7 @@ import type { Watchdog } from "./watchdog.ts";
 
 type Outcome = Partial<RunawayEvent> & Pick<RunawayEvent, "outcome">;
 
-export function tell(watchdog: Watchdog, finding: Finding, what: string, outcome: Outcome): void {
+export function reportFinding(watchdog: Watchdog, finding: Finding, what: string, outcome: Outcome): void {
   const { rule, process, evidence, seconds, danger } = finding;
   watchdog.contextOf(process.commandId).audit({
     event: "runaway",
@@ -18,22 +18,22 @@ export function tell(watchdog: Watchdog, finding: Finding, what: string, outcome
     ...outcome,
     program: process.name,
     processId: process.pid,
-    // The gateway has no record of what a harness runs.
+    // The gateway has no record of the commands that Codex or the Claude CLI runs.
     command:
       watchdog.callerOf(process.commandId).command ?? redactedCommand(process.argv.join(" "), globalThis.process.env),
     seconds: Math.round(seconds),
     cpuPercent: Math.round(evidence.cpuPercent),
-    cpuWantedPercent: Math.round(evidence.wantedPercent),
+    cpuWantedPercent: Math.round(evidence.demandPercent),
     rssMb: Math.round((evidence.readings.at(-1)?.rssBytes ?? 0) / MB),
     growthMb: Math.round(evidence.growthMb),
     free: danger && Math.round(danger.gauge.free / (rule === "process-limit" ? 1 : MB)),
   });
-  // That it was spared is no news, unless the host is in danger.
+  // Sparing was asked for, so it needs no warning unless the host is in danger.
   if (outcome.reprieve !== "asked" || danger) warn(`${rule}: ${nameOf(process)}: ${evidenceOf(finding)}. ${what}`);
 }
 
-/** A full disk must not keep a kill from happening, nor the model from hearing of it. */
-export function tellModel(watchdog: Watchdog, id: string, text: string): void {
+/** Leaves a note for the model. On a full disk, the note goes to the gateway through stderr. */
+export function leaveModelNote(watchdog: Watchdog, id: string, text: string): void {
   try {
     leaveNote(watchdog.state, id, text);
   } catch (error) {
