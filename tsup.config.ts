@@ -5,7 +5,8 @@ import { defineConfig } from "tsup";
 rmSync("dist", { recursive: true, force: true });
 
 // Everything is bundled, so that the package works wherever it is unpacked or copied. So it carries the licences.
-const BUNDLED = "acorn commander execa ignore json5 leven lru-cache magic-string tinyglobby valibot".split(" ");
+const BUNDLED =
+  "@exodus/bytes acorn commander execa ignore json5 leven lru-cache magic-string tinyglobby valibot".split(" ");
 const folders = new Set(BUNDLED.map((name) => `node_modules/${name}`));
 const licences: string[] = [];
 for (const folder of folders) {

@@ -14,6 +14,8 @@ export interface Change {
   make(): unknown;
 }
 
+export class DiskFull extends Refusal {}
+
 export interface Plan {
   changes: Change[];
   /** Takes the lock and plans afresh, since another run may have been at work. */
@@ -46,7 +48,7 @@ export async function carryOut(plan: Plan, isDryRun = false): Promise<number> {
   } catch (error) {
     if (!codeOf(error)) throw error;
     const isFull = ["ENOSPC", "EDQUOT", "EFBIG"].includes(codeOf(error) ?? "");
-    throw new Refusal(
+    throw new (isFull ? DiskFull : Refusal)(
       `${isFull ? "There is no room on the disk" : "A file could not be changed"}: ${messageOf(error)}`,
       `Every file is as it was, or whole. ${isFull ? "Free some space" : "Mend that"}, then run the same command again.`,
     );

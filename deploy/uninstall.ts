@@ -1,27 +1,22 @@
 import fs from "node:fs";
 import path from "node:path";
 import { Command } from "commander";
-import { PLUGIN_ID } from "../src/openclaw/paths.ts";
+import { auditFiles } from "../src/events/audit.ts";
+import { PLUGIN_ID, pluginFolder } from "../src/openclaw/paths.ts";
 import { findPlugin } from "../src/openclaw/plugin-place.ts";
 import { findWorkspaces } from "../src/openclaw/workspaces.ts";
-import { settingsFile } from "../src/settings/file.ts";
 import { PRIVATE_FOLDER, storePath } from "../src/store/folder.ts";
 import { incidentFiles } from "../src/store/incidents.ts";
+import { privateOutput } from "../src/store/output.ts";
+import { settingsFile } from "../src/store/settings.ts";
+import { staysWithin } from "../src/system/files.ts";
 import { count, printable } from "../src/util/printable.ts";
-import { type Change, carryOut, type Plan, removal } from "./change.ts";
-import { findInstalls, NoInstall } from "./install/find.ts";
-import { planInstall } from "./install/inject.ts";
+import { type Change, carryOut, DiskFull, type Plan, removal } from "./change.ts";
+import { findInstalls, type Install, NoInstall } from "./install/find.ts";
+import { planInstall, runtimeFolder } from "./install/inject.ts";
 import { isUnderSudo } from "./install/permission.ts";
 import { clearLock } from "./lock.ts";
-import {
-  appDirOption,
-  example,
-  type GatewayOptions,
-  openclawCommand,
-  profileOption,
-  restartCommand,
-  stateOf,
-} from "./options.ts";
+import { appDirOption, example, type GatewayOptions, openclawCommand, profileOption, stateOf } from "./options.ts";
 import { planPluginRemoval } from "./plugin/plugin.ts";
 import { Refusal } from "./refusal.ts";
 import { planSkillRemoval } from "./skill.ts";
@@ -40,15 +35,34 @@ function records(state: string): Change[] {
   return [...(files.length > 0 ? [incidents] : []), ...removal(storePath(state), "the records")];
 }
 
-/** The plugin may have guarded alone, with OpenClaw out of this command's sight. */
-function planForInstall({ appDir, profile }: UninstallOptions, state: string, canDoWithout: boolean): Plan[] {
+/** The plugin may have guarded alone, in which case there may be no install to find. */
+function installsToRestore({ appDir, profile }: UninstallOptions, state: string, canDoWithout: boolean): Install[] {
   try {
     // The service may have moved to another install since the deploy.
-    return findInstalls(appDir, process.env, { state, profile }).map((install) => planInstall(install, "uninstall"));
+    return findInstalls(appDir, process.env, { state, profile });
   } catch (error) {
     if (!(error instanceof NoInstall && canDoWithout && appDir === undefined)) throw error;
     say("No OpenClaw install found, so none is restored. If one has the block, name it with --app-dir.");
     return [];
+  }
+}
+
+/** What the state folder holds that this uninstall removes anyway, and does not need in order to finish. */
+function expendableIn(state: string, { purge }: UninstallOptions): string[] {
+  const pluginCode = path.join(pluginFolder(state), "dist");
+  // The plugin's folder may be a link to the owner's checkout.
+  const isCopy = staysWithin(path.dirname(pluginFolder(state)), pluginCode);
+  return [...(isCopy ? [pluginCode] : []), ...(purge ? [privateOutput(state).folder, ...auditFiles(state)] : [])];
+}
+
+/** Restoring a file takes a little space. On a full disk, `expendable` is removed first to free it. */
+async function carryOutMakingRoom(plan: Plan, expendable: string[]): Promise<number> {
+  try {
+    return await carryOut(plan);
+  } catch (error) {
+    if (!(error instanceof DiskFull)) throw error;
+    const changes = expendable.flatMap((file) => removal(file, "these files first, since the disk is full"));
+    return (await carryOut({ changes, carryOut: async (run) => run(changes) })) + (await carryOut(plan));
   }
 }
 
@@ -60,12 +74,20 @@ async function uninstall(options: UninstallOptions): Promise<void> {
   const plugin = findPlugin(state);
   const isPluginLeft = !isSudo && plugin.kind !== "extensions";
   const canDoWithout = inState.changes.length > 0 || isPluginLeft || (!isSudo && Boolean(options.purge));
-  for (const plan of [...planForInstall(options, state, canDoWithout), inState]) changes += await carryOut(plan);
+  const installs = installsToRestore(options, state, canDoWithout);
+  const plans = [...installs.map((install) => planInstall(install, "uninstall")), inState];
+  // A block whose runtime is missing lets OpenClaw start unguarded, so the runtime may go before the block.
+  const expendable = [
+    ...installs.map(({ app }) => runtimeFolder(app)),
+    ...(isSudo ? [] : expendableIn(state, options)),
+  ];
+  for (const plan of plans) changes += await carryOutMakingRoom(plan, expendable);
 
   if (isSudo) {
     say("Under sudo only the install is touched. For the rest, run the same as the gateway's user, without sudo.");
   } else {
-    await clearLock(storePath(state), PRIVATE_FOLDER);
+    // With --purge the lock goes with its folder, and taking it would need space.
+    if (!options.purge) await clearLock(storePath(state), PRIVATE_FOLDER);
     changes += await carryOut(planWatchdogStop(state));
     const left = records(state);
     if (options.purge) changes += await carryOut({ changes: left, carryOut: async (run) => run(left) });
@@ -80,8 +102,8 @@ async function uninstall(options: UninstallOptions): Promise<void> {
     );
   }
   if (changes === 0) say("LLM Stream Guard is not deployed. Nothing was changed.");
-  else
-    say(paint("green", "LLM Stream Guard is removed."), `A running gateway keeps it until: ${restartCommand(options)}`);
+  else if (isSudo) say(paint("green", "LLM Stream Guard is removed from the install."));
+  else say(paint("green", "LLM Stream Guard is removed."), "In a running gateway it is now switched off.");
 }
 
 export const uninstallCommand = new Command("uninstall")

@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { execa } from "execa";
 import { modeFromEnv } from "../src/settings/environment.ts";
-import { loadSettings } from "../src/settings/file.ts";
+import { loadSettings } from "../src/store/settings.ts";
 import { isStale, liveWatchdog, releaseWatch } from "../src/store/watchdog-record.ts";
 import { isAlive, type ProcessIdentity } from "../src/system/identity.ts";
 import { killTree } from "../src/system/kill.ts";

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { Command } from "commander";
-import { settingsFile } from "../../src/settings/file.ts";
+import { settingsFile } from "../../src/store/settings.ts";
 import { printable } from "../../src/util/printable.ts";
 import { example } from "../options.ts";
 import { paint, say } from "../terminal.ts";

@@ -3,7 +3,7 @@ import { Command } from "commander";
 import { auditFiles } from "../../src/events/audit.ts";
 import { readAudit } from "../../src/events/read-audit.ts";
 import type { AuditEntry } from "../../src/events/types.ts";
-import { loadSettings, settingsFile } from "../../src/settings/file.ts";
+import { loadSettings, settingsFile } from "../../src/store/settings.ts";
 import { orNothing } from "../../src/util/errors.ts";
 import { count, printable, printableJson } from "../../src/util/printable.ts";
 import { wildcard } from "../../src/util/wildcard.ts";

@@ -2,8 +2,8 @@ import fs from "node:fs";
 import type { Json } from "../../src/json/json.ts";
 import { readGatewayConfig } from "../../src/openclaw/config.ts";
 import { agentIds } from "../../src/openclaw/workspaces.ts";
-import { settingsFile } from "../../src/settings/file.ts";
 import { entryOfAgent, type Settings } from "../../src/settings/schema.ts";
+import { settingsFile } from "../../src/store/settings.ts";
 import type { Check, Remark } from "./section.ts";
 import { ok, problem, warning } from "./section.ts";
 

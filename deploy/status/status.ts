@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { loadSettings } from "../../src/settings/file.ts";
 import { liveGatewayRecords } from "../../src/store/gateways.ts";
+import { loadSettings } from "../../src/store/settings.ts";
 import { count, printable, printableJson } from "../../src/util/printable.ts";
 import { VERSION } from "../../src/util/version.ts";
 import { type FoundInstall, findInstalls, NoInstall } from "../install/find.ts";

@@ -5,8 +5,9 @@ import type { Json } from "../../src/json/json.ts";
 import type { Caller } from "../../src/openclaw/caller.ts";
 import { liveGatewayConfig } from "../../src/openclaw/config.ts";
 import { modeFromEnv } from "../../src/settings/environment.ts";
-import { liveSettings } from "../../src/settings/file.ts";
 import { type Settings, settingsFor } from "../../src/settings/schema.ts";
+import { liveSettings } from "../../src/store/settings.ts";
+import { isUninstalled } from "../../src/store/uninstalled.ts";
 import type { Mode } from "../../src/util/mode.ts";
 import { gentlest } from "../../src/util/mode.ts";
 import type { Faults } from "./faults.ts";
@@ -29,22 +30,23 @@ export interface Context {
   audit(event: AuditEvent): void;
 }
 
-type Owner = Faults & { solePlugin?: "enabled" | "disabled" };
+type Owner = Faults & { solePlugin?: "enabled" | "disabled"; runsGateway?: boolean };
 
 /** `onMistakes` stands in for the warning and the audit entry that a mistake in the settings file gets. */
 export function createContext(state: string, owner: Owner, onMistakes?: (problems: string[]) => void): Context {
   const { failOpen, fault } = owner;
   const sinks = sinksFor(state, () => settings(), fault);
   function audit(event: AuditEvent, caller?: Caller): void {
+    if (isUninstalled()) return;
     const entry = entryFor(event, caller);
     for (const { name, take } of sinks) failOpen(name, () => take(entry));
   }
   function tellMistakes([first, ...rest]: string[]): void {
     const more = rest.length > 0 ? ` (and ${rest.length} more: run llm-stream-guard status)` : "";
-    warn(`going on without a part of the settings: ${first}${more}`);
+    warn(`the settings have a mistake: ${first}${more}`);
     audit({ event: "fault", part: "settings", cause: "the settings file has a mistake" });
   }
-  const settings = liveSettings(state, onMistakes ?? tellMistakes);
+  const settings = liveSettings(state, onMistakes ?? tellMistakes, owner.runsGateway);
   const config = liveGatewayConfig(state, process.env);
   function contextFor(caller: Caller): Context {
     const own = (): Settings => settingsFor(settings(), caller.agent);

@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import { userPath } from "../../src/openclaw/paths.ts";
 import { agentIds, confinementOf, workspaceOf } from "../../src/openclaw/workspaces.ts";
 import { privateOutput } from "../../src/store/output.ts";
-import type { Ledger, OutputStore } from "../../src/store/output-quota.ts";
+import type { OutputStore } from "../../src/store/output-quota.ts";
 import { newLedger } from "../../src/store/output-quota.ts";
 import type { Context } from "./context.ts";
 
@@ -12,13 +12,17 @@ type StoreContext = Pick<Context, "state" | "settings" | "config" | "caller">;
 /** Where an agent that can't read STATE gets its logs, below the folder that it can read. */
 const READABLE_FOLDER = path.join(".openclaw", "artifacts");
 
-/** A sandbox may have a folder for each session. A ledger that is dropped is made again from its folder. */
-const ledgers = new LRUCache<string, Ledger>({ max: 100 });
+/** By folder. A sandbox may have one for each session; a ledger that is dropped is rebuilt from its folder. */
+const stores = new LRUCache<string, OutputStore>({ max: 100 });
 
 function withLedger(store: OutputStore): OutputStore {
-  if (!ledgers.has(store.folder)) ledgers.set(store.folder, store.ledger);
-  return { ...store, ledger: ledgers.get(store.folder) as Ledger };
+  const shared = { ...store, ledger: stores.get(store.folder)?.ledger ?? store.ledger };
+  stores.set(store.folder, shared);
+  return shared;
 }
+
+/** Every store that this process has asked for, one for each folder. */
+export const knownStores = (): OutputStore[] => [...stores.values()];
 
 /** Where the text of cut streams goes, also when the logs are moved. */
 export const privateStore = ({ state, settings }: Pick<Context, "state" | "settings">): OutputStore =>

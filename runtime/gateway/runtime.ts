@@ -17,6 +17,8 @@ export interface Runtime extends Origin, CommandLine, Faults {
   successor?: Runtime;
   /** Set where the plugin alone has loaded the guard, which is then off while the plugin is disabled. */
   solePlugin?: "enabled" | "disabled";
+  /** The runtime folder of each loader that has asked for the guard in this process. */
+  folders: Partial<Record<Origin["loader"], string>>;
   patches: Record<string, PatchReport>;
   /** Called after a change to `patches`. */
   onReport?: () => void;

@@ -43,11 +43,12 @@ function apply(preload: Preload, { name, layer, apply }: Patch): void {
 /** Guards this process. A second call does nothing, unless it brings a newer runtime, which then takes over. */
 export function install(origin: Origin): void {
   const earlier = registry[IN_CHARGE];
-  if (earlier && !isNewer(VERSION, earlier.version)) return;
-  const preload = createPreload(origin);
+  const preload = earlier && !isNewer(VERSION, earlier.version) ? earlier : createPreload(origin);
+  preload.folders = { ...earlier?.folders, [origin.loader]: origin.folder };
+  if (preload === earlier) return;
   registry[IN_CHARGE] = preload;
   if (earlier) earlier.successor = preload;
   if (modeFromEnv(process.env) !== "off") for (const patch of PATCHES) apply(preload, patch);
-  // A gateway loads everything now: it outlives the next deploy, update or uninstall.
+  // A gateway loads all its code now, since a deploy may replace the files while it runs.
   if (preload.runsGateway) preload.failOpen("start-up", () => preload.layers()?.startGateway());
 }

@@ -21,6 +21,7 @@ export function createPreload(origin: Origin): Preload {
     ...origin,
     ...readCommandLine(process.argv.slice(2)),
     version: VERSION,
+    folders: {},
     patches: {},
     layers() {
       if (preload.successor) return undefined;

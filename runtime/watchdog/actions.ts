@@ -1,7 +1,7 @@
 // Carries out what is decided for each finding.
 
-import { loadSettings } from "../../src/settings/file.ts";
 import { containedNoteId } from "../../src/store/notes.ts";
+import { loadSettings } from "../../src/store/settings.ts";
 import { keyOf } from "../../src/system/identity.ts";
 import { type Decision, decide, type Situation } from "../../src/watchdog/decide.ts";
 import type { Finding } from "../../src/watchdog/rules.ts";

@@ -1,6 +1,8 @@
 // The watchdog's process: `watchdog.cjs STATE [--starter PID | --once | --left-behind | --call NAME [--linger]]`.
 // Only a gateway, the command and the watchdog itself start it.
+import fs from "node:fs";
 import { parseArgs } from "node:util";
+import { setUninstallTest } from "../../src/store/uninstalled.ts";
 import { startOf } from "../../src/system/identity.ts";
 import { messageOf } from "../../src/util/errors.ts";
 import { printableJson } from "../../src/util/printable.ts";
@@ -18,6 +20,7 @@ async function main(): Promise<void> {
   const options = { once: flag, "left-behind": flag, starter: text, call: text, linger: flag };
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   if (!positionals[0]) throw new Error("run it with `llm-stream-guard watchdog`");
+  setUninstallTest(() => !fs.existsSync(__filename));
   const system = process.platform === "darwin" ? createMacos() : createLinux();
   const watchdog = createWatchdog(positionals[0], __filename, system, !values.starter);
   if (values.once) return console.log((await survey(watchdog)).join("\n"));

@@ -4,9 +4,17 @@ import path from "node:path";
 import type { OutputLimits } from "../settings/output-limits.ts";
 import { staysWithin } from "../system/files.ts";
 import { orNothing, unlessMissing } from "../util/errors.ts";
+import { sum } from "../util/sum.ts";
 
 const MAX_FILES = 2000;
 const DAY_MS = 86_400_000;
+/**
+ * Logs leave this much of their disk free, whichever is less. It is twice the margin at which the watchdog, by
+ * default, takes a disk to be full.
+ */
+const RESERVE = { share: 0.1, bytes: 400 * 2 ** 20 };
+/** Of the space above the reserve, logs take at most this share, so that they shrink as other files grow. */
+const SHARE_OF_SPACE = 0.25;
 /** What other processes write is noticed this soon. */
 const LIST_EVERY_MS = 1000;
 /** Another's log that changed this lately may still be growing. */
@@ -83,18 +91,54 @@ function list({ folder, isByTool, ledger }: OutputStore): void {
   ledger.listedAt = performance.now();
 }
 
-/** Removes what has expired, and then the oldest files, until the quota has room for `coming` at its full size. */
-export function sweepOutput(store: OutputStore, coming?: { file: string; bytes: number }): void {
+/** A folder that doesn't exist yet will be on its parent's disk. */
+const diskOf = (folder: string): fs.StatsFs | undefined =>
+  orNothing(() => fs.statfsSync(folder)) ??
+  (folder === path.dirname(folder) ? undefined : diskOf(path.dirname(folder)));
+
+/** How many bytes of logs the disk can spare, those that are there included. */
+function diskAllowance({ folder, ledger }: OutputStore): number {
+  const disk = diskOf(folder);
+  // Some FUSE file systems report no size.
+  if (!disk?.blocks) return Number.POSITIVE_INFINITY;
+  const reserve = Math.min(disk.blocks * disk.bsize * RESERVE.share, RESERVE.bytes);
+  let space = disk.bavail * disk.bsize - reserve;
+  for (const [file, { size, state }] of ledger.files) space += state === "open" ? (entryOf(file)?.size ?? 0) : size;
+  return Math.max(0, Math.floor(space * SHARE_OF_SPACE));
+}
+
+/** Whether the logs in the ledger take more than the disk can now spare. It doesn't list the folder. */
+export function crowdsDisk(store: OutputStore): boolean {
+  const total = sum([...store.ledger.files.values()].map(({ size }) => size));
+  return total > 0 && total > diskAllowance(store);
+}
+
+/**
+ * Makes room for an open log to grow to `wanted` bytes, or to fewer on a short disk. Returns the size that it may
+ * reach. If that is less than `needed`, no other log is removed for its sake.
+ */
+export function reserveRoom(store: OutputStore, file: string, needed: number, wanted: number): number {
+  sweepOutput(store);
+  const others = [...store.ledger.files].filter(([other, { state }]) => state === "open" && other !== file);
+  const size = Math.min(wanted, diskAllowance(store) - sum(others.map(([, entry]) => entry.size)));
+  if (size < needed) return size;
+  enter(store.ledger, file, { size, changed: Date.now(), state: "open" });
+  sweepOutput(store);
+  return size;
+}
+
+/** Removes the expired logs, and then the oldest, until the rest fit both the quota and the disk. */
+export function sweepOutput(store: OutputStore): void {
   const { ledger, within } = store;
   if (within && !staysWithin(within, store.folder)) return;
   if (performance.now() - ledger.listedAt > LIST_EVERY_MS) list(store);
-  if (coming) enter(ledger, coming.file, { size: coming.bytes, changed: Date.now(), state: "open" });
   const oldest = Date.now() - store.keepDays * DAY_MS;
+  const quota = Math.min(store.maxTotalBytes, diskAllowance(store));
   let total = 0;
   for (const { size } of ledger.files.values()) total += size;
   for (const [file, { size, changed, state }] of ledger.files) {
     if (state === "open") continue;
-    if (total <= store.maxTotalBytes && ledger.files.size <= MAX_FILES && changed >= oldest) break;
+    if (total <= quota && ledger.files.size <= MAX_FILES && changed >= oldest) break;
     const entry = entryOf(file);
     ledger.files.delete(file);
     total -= size;

@@ -8,7 +8,8 @@ import type { Kept } from "../truncate/notice.ts";
 import { codeOf, orNothing } from "../util/errors.ts";
 import { PRIVATE_FILE, PRIVATE_FOLDER, storePath } from "./folder.ts";
 import type { OutputStore } from "./output-quota.ts";
-import { enter, newLedger, sweepOutput } from "./output-quota.ts";
+import { enter, newLedger, reserveRoom } from "./output-quota.ts";
+import { isUninstalled } from "./uninstalled.ts";
 
 /** The store in STATE. One that is moved is this with another `folder`. */
 export const privateOutput = (state: string, limits: OutputLimits = OUTPUT_LIMITS): OutputStore => ({
@@ -113,13 +114,25 @@ export function openLog(store: OutputStore, prefix: string, whole?: { file: stri
     discard();
   }
 
+  /** Why the log can't grow to `size`, if it can't. */
+  function obstacle(): string | undefined {
+    if (isUninstalled()) return "the guard was uninstalled";
+    if (size <= roomUntil && descriptor !== undefined) return undefined;
+    const wanted = Math.min(ceilingOf(store), whole?.bytes ?? size + Math.min(size, SWEEP_EVERY_BYTES));
+    roomUntil = orNothing(() => reserveRoom(store, file, size, wanted)) ?? wanted;
+    return size > roomUntil ? "the disk is short of space" : undefined;
+  }
+
   function append(chunk: Uint8Array): void {
+    const shortfall = obstacle();
+    if (shortfall) {
+      // What is on the disk stays, since a notice may already name it.
+      kept = descriptor === undefined ? { shortfall } : { file, shortfall };
+      size -= chunk.length;
+      return;
+    }
     try {
       isRemovable = true;
-      if (size > roomUntil || descriptor === undefined) {
-        roomUntil = Math.min(ceilingOf(store), whole?.bytes ?? size + Math.min(size, SWEEP_EVERY_BYTES));
-        orNothing(() => sweepOutput(store, { file, bytes: roomUntil }));
-      }
       descriptor ??= create(file, store.within);
       fs.writeFileSync(descriptor, chunk);
       if (!whole) checksum = process.getBuiltinModule("node:zlib").crc32(chunk, checksum);
@@ -146,7 +159,7 @@ export function openLog(store: OutputStore, prefix: string, whole?: { file: stri
   }
 
   function seal(): Kept {
-    if (!keep().file || descriptor === undefined) return kept;
+    if (!keep().file || descriptor === undefined || isUninstalled()) return kept;
     const name = whole?.file ?? fileIn(store, prefix, `${hex(checksum)}${hex(size)}.log`);
     // A rename replaces an equal log in one step, also one that another gateway is naming at this moment.
     orNothing(() => {

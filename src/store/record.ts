@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { type Json, tryParse } from "../json/json.ts";
 import { replaceFile } from "../system/atomic.ts";
 import { codeOf } from "../util/errors.ts";
+import { isUninstalled } from "./uninstalled.ts";
 
 /** What no second try would mend. A file that root has left among a user's is the likely case. */
 const UNUSABLE = ["ENOENT", "ENOTDIR", "EISDIR", "ELOOP", "EACCES"];
@@ -17,5 +18,6 @@ export function readRecord(file: string): Json {
   }
 }
 
-export const writeRecord = (file: string, record: object): void =>
-  replaceFile(file, JSON.stringify({ version: 1, ...record }));
+export function writeRecord(file: string, record: object): void {
+  if (!isUninstalled()) replaceFile(file, JSON.stringify({ version: 1, ...record }));
+}

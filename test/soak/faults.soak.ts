@@ -2,8 +2,8 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { settingsFile } from "../../src/settings/file.ts";
 import { storePath } from "../../src/store/folder.ts";
+import { settingsFile } from "../../src/store/settings.ts";
 import { liveWatchdog } from "../../src/store/watchdog-record.ts";
 import { check, eventually, skip } from "./checks.ts";
 import { diceFor, inFlight, range } from "./load.ts";
@@ -103,12 +103,12 @@ const FAULTS = {
   },
   "the settings are random bytes": {
     before: ({ state }, dice) => DAMAGE["random bytes"](settingsFile(state), dice),
-    cuts: true,
+    cuts: false,
     says: /llm-stream-guard\.json, line/,
   },
   "the settings are a folder": {
     before: ({ state }) => DAMAGE.folders(settingsFile(state)),
-    cuts: true,
+    cuts: false,
     says: /must be a file/,
   },
   "the settings misspell a wish to be left alone": {
@@ -116,7 +116,7 @@ const FAULTS = {
       const watchdog = { ...SETTINGS.watchdog, mode: "obsreve" };
       fs.writeFileSync(settingsFile(state), JSON.stringify({ watchdog, caps: { exec: { bytes: -1 } } }));
     },
-    cuts: true,
+    cuts: false,
     kills: false,
     says: /must be/,
   },
@@ -141,7 +141,7 @@ const FAULTS = {
     kills: true,
   },
   "the runtime is deleted before the start": { before: removeRuntime, cuts: false, says: /not loaded/ },
-  "the runtime is deleted while it runs": { during: removeRuntime, cuts: true },
+  "the runtime is deleted while it runs": { during: removeRuntime, cuts: false, says: /switched off/ },
   ...Object.fromEntries(
     ["preload", "layers", "watchdog"].map((name) => [
       `${name}.cjs is torn`,

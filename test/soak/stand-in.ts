@@ -7,7 +7,7 @@ import { buildStage } from "../../deploy/demo/stage.ts";
 import { runtimeFolder } from "../../deploy/install/inject.ts";
 import { auditFiles } from "../../src/events/audit.ts";
 import { tryParse } from "../../src/json/json.ts";
-import { settingsFile } from "../../src/settings/file.ts";
+import { settingsFile } from "../../src/store/settings.ts";
 import { writeFiles } from "../support/folders.ts";
 import { eventually } from "./checks.ts";
 

@@ -15,6 +15,7 @@ import { isExempt } from "../../../src/settings/caps.ts";
 import type { CallerRecord } from "../../../src/store/callers.ts";
 import { pruneCallers, writeCaller } from "../../../src/store/callers.ts";
 import { formatMark, MARK_VARIABLE, newMark, stateIdOf } from "../../../src/store/mark.ts";
+import { isUninstalled } from "../../../src/store/uninstalled.ts";
 import { UNBUFFERED } from "../../../src/watchdog/programs.ts";
 import type { Context } from "../../context/context.ts";
 import type { Runtime } from "../runtime.ts";
@@ -146,6 +147,7 @@ export function createCommands(runtime: Runtime, shared: Context): Commands {
       exited: (code, signal) => runtime.failOpen(RECORD, () => watch?.exited(code, signal)),
       hold(chunk) {
         runtime.failOpen(RECORD, () => watch?.printed());
+        if (output && isUninstalled()) endOutput();
         const bytes = (): Buffer => (typeof chunk === "string" ? Buffer.from(chunk) : chunk);
         const isHeld = runtime.failOpen("the output cap", () => output?.hold(bytes()) ?? false);
         if (isHeld === undefined) endOutput();

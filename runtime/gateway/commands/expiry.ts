@@ -1,20 +1,28 @@
 import { agentIds } from "../../../src/openclaw/workspaces.ts";
 import { pruneCommands } from "../../../src/store/commands.ts";
-import { sweepOutput } from "../../../src/store/output-quota.ts";
+import { crowdsDisk, sweepOutput } from "../../../src/store/output-quota.ts";
+import { isUninstalled } from "../../../src/store/uninstalled.ts";
 import type { Context } from "../../context/context.ts";
-import { outputStore, privateStore } from "../../context/output-store.ts";
+import { knownStores, outputStore, privateStore } from "../../context/output-store.ts";
 import type { Runtime } from "../runtime.ts";
 
-const EXPIRE_EVERY_MS = 60 * 60_000;
+const CHECK_DISK_EVERY_MS = 1000;
+/** A full sweep lists every folder of logs, and so finds those that other processes wrote. */
+const SWEEP_EVERY_CHECKS = 60;
 
-/** Every new log removes the expired ones. This does it for a gateway that writes none, and for the records that crashes leave. */
+/** Removes logs as they expire or as other files fill their disk, also while the gateway writes no new ones. */
 export function expireOutput(runtime: Runtime, context: Context): void {
-  const sweep = (): void => {
-    if (runtime.successor) return;
-    pruneCommands(context.state);
-    const ofAgents = agentIds(context.config()).map((agent) => outputStore(context.for({ agent })));
-    const stores = [...ofAgents, outputStore(context), privateStore(context)];
-    for (const store of new Map(stores.map((each) => [each.folder, each])).values()) sweepOutput(store);
-  };
-  setInterval(() => runtime.failOpen("the expiry of logs", sweep), EXPIRE_EVERY_MS).unref();
+  let checks = 0;
+  function check(): void {
+    if (runtime.successor || isUninstalled()) return;
+    const isFullSweep = checks++ % SWEEP_EVERY_CHECKS === 0;
+    if (isFullSweep) {
+      pruneCommands(context.state);
+      // Asking for a store makes it one of the known ones.
+      for (const agent of [...agentIds(context.config()), undefined]) outputStore(context.for({ agent }));
+      privateStore(context);
+    }
+    for (const store of knownStores()) if (isFullSweep || crowdsDisk(store)) sweepOutput(store);
+  }
+  setInterval(() => runtime.failOpen("the expiry of logs", check), CHECK_DISK_EVERY_MS).unref();
 }

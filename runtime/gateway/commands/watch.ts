@@ -6,6 +6,7 @@ import { commandIn } from "../../../src/openclaw/exec.ts";
 import type { CommandRecord } from "../../../src/store/commands.ts";
 import { notePrinted, pruneCommands, removeCommand, writeCommand } from "../../../src/store/commands.ts";
 import { containedNoteId, hasNote, MAX_NOTE_BYTES, takeNote } from "../../../src/store/notes.ts";
+import { isUninstalled } from "../../../src/store/uninstalled.ts";
 import { firstBytes } from "../../../src/truncate/bytes.ts";
 import { hasBackgroundJob } from "../../../src/watchdog/programs.ts";
 import type { Context } from "../../context/context.ts";
@@ -85,7 +86,7 @@ export function watchCommand(runtime: Runtime, context: Context, options: WatchO
     },
     wasKilled: () => piped.has(commandId) || hasNote(state, commandId),
     printed() {
-      if (!record || performance.now() - printedAt < PRINTED_EVERY_MS) return;
+      if (!record || isUninstalled() || performance.now() - printedAt < PRINTED_EVERY_MS) return;
       printedAt = performance.now();
       notePrinted(state, commandId);
     },

@@ -14,6 +14,7 @@ import type { Ending } from "./ending.ts";
 import { reasonFor } from "./ending.ts";
 import { onStopSignal } from "./listeners.ts";
 import { beginOwnRun, dropRunOf, editingRun, ownRun } from "./own-run.ts";
+import { detectUninstall, followInstall } from "./uninstall.ts";
 import { keepWatchdog } from "./watchdog-keeper.ts";
 
 /** OpenClaw's service allows a stop 330 s. A gateway that is still here after this took the signal as a restart. */
@@ -31,6 +32,7 @@ export interface Life {
 
 export function createLife(runtime: Runtime, context: Context): Life {
   const { state } = context;
+  detectUninstall(runtime, state);
   let stopListening: (() => void) | undefined;
   let wasAskedToStop = false;
   let own: Run | undefined;
@@ -74,6 +76,7 @@ export function createLife(runtime: Runtime, context: Context): Life {
       const begun = beginOwnRun(runtime, state);
       own = begun;
       if (begun.stage === "off") return;
+      followInstall(runtime, context);
       // If the agent started this gateway, what the gateway starts for itself must not pass for the agent's.
       delete process.env[MARK_VARIABLE];
       enter("running");

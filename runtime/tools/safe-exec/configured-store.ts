@@ -1,10 +1,10 @@
 // A bundle of its own beside safe_exec: merely compiling the settings' parser would add a tenth to every start.
 import { readGatewayConfig } from "../../../src/openclaw/config.ts";
-import { loadSettings } from "../../../src/settings/file.ts";
 import { settingsFor } from "../../../src/settings/schema.ts";
 import { readCaller } from "../../../src/store/callers.ts";
 import { MARK_VARIABLE, parseMark } from "../../../src/store/mark.ts";
 import type { OutputStore } from "../../../src/store/output-quota.ts";
+import { loadSettings } from "../../../src/store/settings.ts";
 import { outputStore } from "../../context/output-store.ts";
 
 export function configuredStore(state: string): OutputStore {

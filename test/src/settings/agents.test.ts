@@ -39,6 +39,6 @@ test.each([
   ["alert: {}", "agents.0.alert can't be set for some agents only; move it to alert"],
 ])("%s is a mistake, and the rest of its entry stands", (text, cause) => {
   const parsed = parseSettings(`{ agents: [{ match: "a", mode: "observe",\n${text} }] }`);
-  expect(parsed.problems).toEqual([{ line: 2, cause }]);
+  expect(parsed.problems).toEqual([{ line: 2, cause, forcesObserve: false }]);
   expect(settingsFor(parsed.settings, "a").mode).toBe("observe");
 });

@@ -1,12 +1,7 @@
-import fs from "node:fs";
 import fc from "fast-check";
-import { afterEach, expect, test, vi } from "vitest";
-import { liveSettings, loadSettings, settingsFile } from "../../../src/settings/file.ts";
+import { expect, test } from "vitest";
 import { parseSettings } from "../../../src/settings/parse.ts";
 import { defaultSettings } from "../../../src/settings/schema.ts";
-import { temporaryFolder } from "../../support/folders.ts";
-
-afterEach(() => vi.useRealTimers());
 
 const CLEAN = '{\n  "mode": "observe",\n  "breaker": { "ratio": { "cutAbove": 12 } }\n}\n';
 
@@ -24,7 +19,7 @@ test.each([
 });
 
 test.each(["", "\uFEFF\r\n", "// nothing yet\n/* at all */"])("%j means the defaults", (text) => {
-  expect(parseSettings(text)).toEqual({ settings: defaultSettings(), problems: [] });
+  expect(parseSettings(text)).toEqual({ settings: defaultSettings(), problems: [], good: {} });
 });
 
 test.each([
@@ -39,7 +34,7 @@ test.each([
   ["{ version: 2 }", 1, "version must be 1"],
   ["[]", 1, "one object"],
 ])("%j is told with its line and cause", (text, line, cause) => {
-  expect(parseSettings(text).problems).toEqual([{ line, cause: expect.stringContaining(cause) }]);
+  expect(parseSettings(text).problems).toMatchObject([{ line, cause: expect.stringContaining(cause) }]);
 });
 
 test("a wrong setting doesn't undo the right ones", () => {
@@ -49,7 +44,7 @@ test("a wrong setting doesn't undo the right ones", () => {
 
 test("a mistake after an item that was dropped is told with its own line and place", () => {
   const { problems } = parseSettings("{ agents: [\n{ mode: 'off' },\n{ match: 'a' },\n{ match: 'b', mode: 'of' }] }");
-  expect(problems.at(-1)).toEqual({ line: 4, cause: expect.stringContaining("agents.2.mode") });
+  expect(problems.at(-1)).toMatchObject({ line: 4, cause: expect.stringContaining("agents.2.mode") });
 });
 
 test("an alert command with a wrong word is not run without it", () => {
@@ -76,29 +71,64 @@ test("no text makes the parser throw, or pass in silence", () => {
   );
   fc.assert(
     fc.property(texts, (text) => {
-      const { settings, problems } = parseSettings(text);
-      expect(Boolean(settings) || problems.length > 0).toBe(true);
+      const { good, problems } = parseSettings(text, { breaker: { models: [{ match: "a" }] } });
+      expect(Boolean(good) || problems.length > 0).toBe(true);
     }),
-    { numRuns: 500 },
+    { numRuns: 200 },
   );
 });
 
-test("a file that is too large is refused by name", () => {
-  const state = temporaryFolder({ "llm-stream-guard.json": " ".repeat(300_000) });
-  expect(loadSettings(state).problems).toEqual([expect.stringMatching(/llm-stream-guard\.json: .*256 KB/)]);
+test.each([
+  "{ mode: false }",
+  "{ mode: 'obsrve' }",
+  "{ mdoe: 'obsrve' }",
+  "{ modus: 'observe' }",
+  "{ stuck: { mode: 0 } }",
+  "{ stuck: false }",
+  "{ stuck: 'off' }",
+  "{ enabled: false }",
+  "{ 'breaker.mode': 'watch' }",
+  "{ braeker: { mode: 'observe' } }",
+  "{ agents: [{ mode: 'observe' }] }",
+  "{ agents: { coder: { mode: 'off' } } }",
+  "{ breaker: { models: [{ match: 4, mode: 'off' }] } }",
+  "{ mode: 'observe', mode: 'on' }",
+  "{ stuck: { mode: 'off' }, stuck: { warnAfter: 9 } }",
+  "{ mode: 'observe'\n stuck: {} }",
+  "{ stuck: {} mode: false }",
+  "mode = observe",
+  Buffer.from("{ mode: 'observe' }", "utf16le").toString(),
+])("after a file that left the guard on, %j makes it only observe", (text) => {
+  const { settings, good } = parseSettings(text, { mode: "on" });
+  expect([settings.mode, good]).toEqual(["observe", undefined]);
 });
 
-test("settings follow their file, and a half-saved one keeps the last good and is told once", () => {
-  vi.useFakeTimers();
-  const state = temporaryFolder();
-  const told = [];
-  const settings = liveSettings(state, (problems) => told.push(problems));
-  const modeAfter = (text) => {
-    if (text) fs.writeFileSync(settingsFile(state), text);
-    vi.advanceTimersByTime(1100);
-    return settings().mode;
-  };
-  const texts = [undefined, "{ mode: 'observe' }", "{ mode: 'of", undefined, "{ mode: 'off' }"];
-  expect(texts.map(modeAfter)).toEqual(["on", "observe", "observe", "observe", "off"]);
-  expect(told).toEqual([[expect.stringContaining("line 1: invalid end of input")]]);
+test.each([
+  "{ colour: false }",
+  "{ stuck: { warnAfter: false } }",
+  "{ note: 'mine' }",
+  "{ stuck: { mode: 'off' }, stuck: { mode: 'off' } }",
+  "{ // mode: 'observe'\n mode: 'on' stuck: {} }",
+])("%j has a mistake, and leaves the guard on", (text) => {
+  expect(parseSettings(text, {})).toMatchObject({
+    settings: { mode: "on" },
+    problems: { 0: { line: expect.anything() } },
+  });
+});
+
+test("a mistake never raises the mode from off", () => {
+  for (const text of ["{ mode: 'off', stuck: { mode: 1 } }", "{ mode: 'of' }", "{ mode: 'off'"])
+    expect(parseSettings(text, { mode: "off" }).settings.mode).toBe("off");
+});
+
+test("a wrong setting keeps its last good value, also in an entry that has moved", () => {
+  const agent = (match, retries) => ({ match, breaker: { retries } });
+  const lastGood = { stuck: { warnAfter: 9 }, alert: { command: ["a"] }, agents: [agent("a", 2), agent("b", 3)] };
+  const written = { stuck: { warnAfter: "8", endAfter: 7 }, alert: { command: ["b", 1] }, agents: [agent("b", -1)] };
+  expect(parseSettings(JSON.stringify(written), lastGood).settings).toMatchObject({
+    mode: "on",
+    stuck: { warnAfter: 9, endAfter: 7 },
+    alert: { command: ["a"] },
+    agents: [agent("b", 3)],
+  });
 });

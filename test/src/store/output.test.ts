@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { keepText, openLog, privateOutput } from "../../../src/store/output.ts";
-import { newLedger } from "../../../src/store/output-quota.ts";
+import { crowdsDisk, newLedger, sweepOutput } from "../../../src/store/output-quota.ts";
 import { temporaryFolder } from "../../support/folders.ts";
 
 const storeWith = (limits = {}) => ({ ...privateOutput(temporaryFolder()), ...limits });
@@ -166,4 +166,32 @@ test("logs that grow side by side don't count on the same room", () => {
   for (const log of logs) log.close();
   const sizes = logsIn(store).map((name) => fs.statSync(path.join(store.folder, name)).size);
   expect(sizes.reduce((sum, size) => sum + size)).toBe(1_000_000);
+});
+
+/** A store on a disk of 10 MB, which also holds `disk.others` bytes of other files. */
+function onSmallDisk() {
+  const [store, disk] = [storeWith({ folder: temporaryFolder() }), { others: 1e6 }];
+  const used = () => logsIn(store).reduce((sum, name) => sum + fs.statSync(path.join(store.folder, name)).size, 0);
+  const statfs = vi.spyOn(fs, "statfsSync");
+  statfs.mockImplementation(() => ({ bsize: 1, blocks: 1e7, bavail: 1e7 - disk.others - used() }));
+  onTestFinished(() => statfs.mockRestore());
+  return { store, disk, used };
+}
+
+test("on a small disk logs take a quarter of the spare space, and give way as other files grow", () => {
+  const { store, disk, used } = onSmallDisk();
+  const files = [..."abcdefgh"].map((letter) => keepText(store, "t", letter.repeat(500_000)).file);
+  expect([used(), crowdsDisk(store)]).toEqual([2e6, false]);
+  disk.others = 7e6;
+  expect(crowdsDisk(store)).toBe(true);
+  sweepOutput(store);
+  expect(files.filter(fs.existsSync)).toEqual(files.slice(-1));
+  expect(keepText(store, "t", "i".repeat(600_000))).toEqual({ shortfall: "the disk is short of space" });
+  expect(used()).toBe(500_000);
+});
+
+test("a log that outgrows a small disk keeps its start, and says so", () => {
+  const { store, used } = onSmallDisk();
+  const kept = logOf(store, ...Array(90).fill("a".repeat(100_000))).seal();
+  expect([kept.shortfall, fs.statSync(kept.file).size, used()]).toEqual(["the disk is short of space", 2e6, 2e6]);
 });
