@@ -6,7 +6,7 @@ rmSync("dist", { recursive: true, force: true });
 
 // Everything is bundled, so that the package works wherever it is unpacked or copied. So it carries the licences.
 const BUNDLED =
-  "@exodus/bytes acorn commander execa ignore json5 leven lru-cache magic-string tinyglobby valibot".split(" ");
+  "@exodus/bytes acorn commander dotenv execa ignore json5 leven lru-cache magic-string tinyglobby valibot".split(" ");
 const folders = new Set(BUNDLED.map((name) => `node_modules/${name}`));
 const licences: string[] = [];
 for (const folder of folders) {

@@ -2,6 +2,8 @@ import { spawn } from "node:child_process";
 import { Command } from "commander";
 import { alertEnvironment, alertOf, failureOf, NOT_STARTED } from "../src/events/alert.ts";
 import { entryFor } from "../src/events/audit.ts";
+import { liveGatewayVariables } from "../src/openclaw/variables.ts";
+import { redact } from "../src/redact/redact.ts";
 import { noteAlertResult } from "../src/store/alert-result.ts";
 import { loadSettings, settingsFile } from "../src/store/settings.ts";
 import { orNothing } from "../src/util/errors.ts";
@@ -17,7 +19,8 @@ const PATIENCE_SECONDS = 60;
 async function test(options: GatewayOptions): Promise<void> {
   const state = stateOf(options);
   const { settings, problems } = loadSettings(state);
-  for (const problem of problems) console.error(problem);
+  const variables = liveGatewayVariables(state)();
+  for (const problem of problems) console.error(redact(problem, variables));
   const { command, format, perHour } = settings.alert;
   const [program, ...args] = command;
   if (!program) {
@@ -26,7 +29,7 @@ async function test(options: GatewayOptions): Promise<void> {
   }
 
   const argument = alertOf(entryFor({ event: "test" }), format);
-  say(printable(`Running ${program} with this last argument:`), `  ${argument}`);
+  say(printable(`Running ${redact(program, variables)} with this last argument:`), `  ${argument}`);
   const child = spawn(program, [...args, argument], {
     env: alertEnvironment(),
     stdio: ["ignore", "inherit", "inherit"],

@@ -1,12 +1,14 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
+import { liveGatewayVariables } from "../src/openclaw/variables.ts";
+import { redact } from "../src/redact/redact.ts";
 import { codeOf, messageOf } from "../src/util/errors.ts";
 import { VERSION } from "../src/util/version.ts";
 import { alertCommand as alert, alertTestCommand as alertTest } from "./alert.ts";
 import { demoCommand as demo } from "./demo/demo.ts";
 import { deployCommand as deploy } from "./deploy.ts";
 import { eventsCommand as events } from "./events/events.ts";
-import { aimedAt, type GatewayOptions } from "./options.ts";
+import { aimedAt, type GatewayOptions, stateOf } from "./options.ts";
 import { Refusal } from "./refusal.ts";
 import { reportCommand as report } from "./report/report.ts";
 import { scanCommand as scan } from "./scan/command.ts";
@@ -41,7 +43,7 @@ try {
     process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
   } else {
     console.error(
-      `llm-stream-guard: ${messageOf(error)}${error instanceof Refusal ? `\n${aimedAt(options, error.next)}` : ""}`,
+      `llm-stream-guard: ${redact(messageOf(error), liveGatewayVariables(stateOf(options))())}${error instanceof Refusal ? `\n${aimedAt(options, error.next)}` : ""}`,
     );
     process.exitCode = 1;
   }

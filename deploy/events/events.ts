@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { auditFiles } from "../../src/events/audit.ts";
 import { readAudit } from "../../src/events/read-audit.ts";
 import type { AuditEntry } from "../../src/events/types.ts";
+import { liveGatewayVariables } from "../../src/openclaw/variables.ts";
 import { loadSettings, settingsFile } from "../../src/store/settings.ts";
 import { orNothing } from "../../src/util/errors.ts";
 import { count, printable, printableJson } from "../../src/util/printable.ts";
@@ -60,7 +61,7 @@ async function show(state: string, id: string, { json }: EventsOptions): Promise
   const { settings } = loadSettings(state);
   const full = entries.map((entry) => ({
     ...entry,
-    excerpt: excerptOf(entry),
+    excerpt: excerptOf(entry, liveGatewayVariables(state)()),
     setting: orNothing(() => passingSetting(entry, settings)),
   }));
   say(

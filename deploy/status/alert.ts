@@ -5,9 +5,9 @@ import { ok, warning } from "./section.ts";
 const TRY_IT = "To see what it prints: llm-stream-guard alert test";
 const ONLY_IN_GATEWAY = "It has passed a test since. The gateway has its own PATH and variables, so give full paths.";
 
-export const checkAlert: Check = ({ state, settings }) => {
+export const checkAlert: Check = ({ state, settings, redact }) => {
   const { command } = settings.alert;
-  const [program] = command;
+  const program = command[0] && redact(command[0]);
   const [lastAlert, lastTest] = (["guard", "test"] as const).map((source) => lastAlertResult(state, source, command));
   const isTestNewer = lastTest && lastTest.time > (lastAlert?.time ?? "");
 

@@ -29,12 +29,12 @@ function checkHandler(handler: string, state: string): Remark {
 }
 
 /** A service has an environment of its own, so both the gateway's handler and this shell's are checked. */
-export const checkErrorHandler: Check = ({ state }) => {
+export const checkErrorHandler: Check = ({ state, redact }) => {
   const named = [...liveRuns(state).map(({ handler }) => handler), handlerFrom(process.env)];
   const last = lastHandlerResult(state);
   // A gateway that has died is no longer there to name its handler.
   const handlers = [...new Set(named.filter((handler) => handler !== undefined))];
   if (handlers.length === 0 && last?.failure) handlers.push(last.handler);
   const remarks = handlers.map((handler) => checkHandler(handler, state));
-  return { name: "errorHandlers", title: HANDLER_VARIABLE, facts: handlers, remarks };
+  return { name: "errorHandlers", title: HANDLER_VARIABLE, facts: handlers.map(redact), remarks };
 };

@@ -14,6 +14,8 @@ export interface Deployment {
   plugin: PluginPlace & { files: string; obstacle?: string; isGuarding: boolean; isDisabled: boolean };
   settings: Settings;
   settingsProblems: string[];
+  /** Hides secrets in a fact that quotes the settings or the environment. Remarks are redacted by `status` itself. */
+  redact(text: string): string;
   /** The running gateways that have the guard in them. */
   gateways: GatewayRecord[];
   /** `openclaw`, with the profile. */

@@ -1,4 +1,6 @@
 import { Command } from "commander";
+import { liveGatewayVariables } from "../../src/openclaw/variables.ts";
+import { redact } from "../../src/redact/redact.ts";
 import { liveGatewayRecords } from "../../src/store/gateways.ts";
 import { loadSettings } from "../../src/store/settings.ts";
 import { count, printable, printableJson } from "../../src/util/printable.ts";
@@ -46,7 +48,7 @@ const LABELS = {
   problem: () => paint("red", "FAIL"),
 };
 
-function examine(options: GatewayOptions): Section[] {
+function examine(options: GatewayOptions, hide: (text: string) => string): Section[] {
   const state = stateOf(options);
   const { settings, problems: settingsProblems } = loadSettings(state);
   const gateways = liveGatewayRecords(state);
@@ -67,7 +69,8 @@ function examine(options: GatewayOptions): Section[] {
     installs,
     plugin,
     settings,
-    settingsProblems,
+    settingsProblems: settingsProblems.map(hide),
+    redact: hide,
     gateways,
     openclawCommand: openclawCommand(options),
     restartCommand: restartCommand(options),
@@ -95,12 +98,14 @@ function print(sections: Section[], problems: Remark[]): void {
 }
 
 function status(options: GatewayOptions & { json?: boolean }): void {
+  const variables = liveGatewayVariables(stateOf(options))();
+  const hide = (text: string): string => redact(text, variables);
   const aimed = (remark: Remark): Remark => ({
     ...remark,
-    text: aimedAt(options, remark.text),
+    text: aimedAt(options, hide(remark.text)),
     next: remark.next && aimedAt(options, remark.next),
   });
-  const sections = examine(options).map((section) => ({ ...section, remarks: section.remarks.map(aimed) }));
+  const sections = examine(options, hide).map((section) => ({ ...section, remarks: section.remarks.map(aimed) }));
   const [problems = [], warnings] = ["problem", "warning"].map((wanted) =>
     sections.flatMap(({ remarks }) => remarks.filter(({ level }) => level === wanted)),
   );

@@ -4,6 +4,7 @@ import type { AuditEvent } from "../../src/events/types.ts";
 import type { Json } from "../../src/json/json.ts";
 import type { Caller } from "../../src/openclaw/caller.ts";
 import { liveGatewayConfig } from "../../src/openclaw/config.ts";
+import { liveGatewayVariables } from "../../src/openclaw/variables.ts";
 import { modeFromEnv } from "../../src/settings/environment.ts";
 import { type Settings, settingsFor } from "../../src/settings/schema.ts";
 import { liveSettings } from "../../src/store/settings.ts";
@@ -24,6 +25,8 @@ export interface Context {
   settings(): Settings;
   /** The gateway's openclaw.json, likewise. */
   config(): Json;
+  /** The gateway's environment variables, those of its .env files included, for the redactor. */
+  variables(): NodeJS.ProcessEnv[];
   /** A layer's own mode, lowered by the file's and the environment's. */
   mode(own: Mode): Mode;
   /** Records an event, and alerts the owner if it calls for that. Never throws. */
@@ -38,7 +41,7 @@ export function createContext(state: string, owner: Owner, onMistakes?: (problem
   const sinks = sinksFor(state, () => settings(), fault);
   function audit(event: AuditEvent, caller?: Caller): void {
     if (isUninstalled()) return;
-    const entry = entryFor(event, caller);
+    const entry = entryFor(event, caller, variables);
     for (const { name, take } of sinks) failOpen(name, () => take(entry));
   }
   function tellMistakes([first, ...rest]: string[]): void {
@@ -48,6 +51,7 @@ export function createContext(state: string, owner: Owner, onMistakes?: (problem
   }
   const settings = liveSettings(state, onMistakes ?? tellMistakes, owner.runsGateway);
   const config = liveGatewayConfig(state, process.env);
+  const variables = liveGatewayVariables(state, config);
   function contextFor(caller: Caller): Context {
     const own = (): Settings => settingsFor(settings(), caller.agent);
     return {
@@ -56,6 +60,7 @@ export function createContext(state: string, owner: Owner, onMistakes?: (problem
       for: contextFor,
       settings: own,
       config,
+      variables,
       mode: (layer) =>
         owner.solePlugin === "disabled" ? "off" : gentlest(modeFromEnv(process.env), own().mode, layer),
       audit: (event) => audit(event, caller),

@@ -1,4 +1,4 @@
-import { withoutUrlPasswords } from "../../src/redact/redact.ts";
+import { redact, redactedStart } from "../../src/redact/redact.ts";
 import { messageOf } from "../../src/util/errors.ts";
 import { printable } from "../../src/util/printable.ts";
 
@@ -20,7 +20,7 @@ export function createFaults(tell: (part: string, cause: string) => void): Fault
     if (told.has(kind) || told.size >= MAX_FAULTS) return;
     told.add(kind);
     try {
-      tell(part, withoutUrlPasswords(messageOf(error).split("\n")[0] ?? "").slice(0, MAX_CAUSE_CHARS));
+      tell(part, redactedStart(messageOf(error).split("\n")[0] ?? "", MAX_CAUSE_CHARS));
     } catch {
       // What failed may be the very means of telling.
     }
@@ -41,5 +41,5 @@ export function createFaults(tell: (part: string, cause: string) => void): Fault
 
 export function warn(message: string): void {
   // Unlike a bare write, console.error survives a closed stderr.
-  console.error(`[LLM Stream Guard] ${printable(message)}`);
+  console.error(`[LLM Stream Guard] ${printable(redact(message))}`);
 }

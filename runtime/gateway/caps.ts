@@ -71,7 +71,7 @@ export function createCaps(runtime: Runtime, commands: Commands): (context: Cont
         const log = logsNamedIn(sent).find(
           (file) => !isObserving && path.normalize(file).startsWith(store.folder + path.sep),
         );
-        const about = { log, command: redactedCommand(args.command, process.env) };
+        const about = { log, command: redactedCommand(args.command, context.variables()) };
         working.audit({
           event: "cap",
           outcome: isObserving ? "observed" : "cut",

@@ -31,7 +31,7 @@ export function fileIncident(watchdog: Watchdog, context: Context, body: Omit<In
     const { folder, showsHost } = placeFor(context);
     const host = showsHost ? body.host : { ...body.host, volumes: [] };
     const incident = { ...body, host, time: new Date() };
-    const render = (excerpts: Excerpt[]): string => renderIncident(incident, excerpts, process.env);
+    const render = (excerpts: Excerpt[]): string => renderIncident(incident, excerpts, context.variables());
     const file = saveIncident(
       folder,
       incident,

@@ -20,7 +20,8 @@ export function reportFinding(watchdog: Watchdog, finding: Finding, what: string
     processId: process.pid,
     // The gateway has no record of the commands that Codex or the Claude CLI runs.
     command:
-      watchdog.callerOf(process.commandId).command ?? redactedCommand(process.argv.join(" "), globalThis.process.env),
+      watchdog.callerOf(process.commandId).command ??
+      redactedCommand(process.argv.join(" "), watchdog.context.variables()),
     seconds: Math.round(seconds),
     cpuPercent: Math.round(evidence.cpuPercent),
     cpuWantedPercent: Math.round(evidence.demandPercent),

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import type { Caller } from "../openclaw/caller.ts";
+import { redact, type Variables } from "../redact/redact.ts";
 import { makeStoreFolder, PRIVATE_FILE, storePath } from "../store/folder.ts";
 import { codeOf, unlessMissing } from "../util/errors.ts";
 import { printableJson } from "../util/printable.ts";
@@ -49,10 +50,25 @@ function endsMidLine(descriptor: number): boolean {
   return size > 0 && fs.readSync(descriptor, last, 0, 1, size - 1) === 1 && last[0] !== 0x0a;
 }
 
-/** An event that a notice has named brings its own id. */
-export function entryFor(event: AuditEvent, { agent, session }: Caller = {}): AuditEntry {
+/** The fields that quote a model, a command or an error. Paths and ids stay whole, since programs follow them. */
+const QUOTING_FIELDS = ["cause", "command", "program", "repeated"];
+
+/** The entry for the log and the alert, with secrets hidden. An event that a notice has named brings its own id. */
+export function entryFor(event: AuditEvent, { agent, session }: Caller = {}, variables?: () => Variables): AuditEntry {
+  const quotations = Object.entries(event)
+    .filter(([field, text]) => QUOTING_FIELDS.includes(field) && typeof text === "string")
+    .map(([field, text]) => [field, redact(text, variables?.())]);
   const id = randomBytes(4).toString("hex");
-  return { version: 1, id, time: new Date().toISOString(), pid: process.pid, agent, session, ...event };
+  return {
+    version: 1,
+    id,
+    time: new Date().toISOString(),
+    pid: process.pid,
+    agent,
+    session,
+    ...event,
+    ...Object.fromEntries(quotations),
+  };
 }
 
 /** Throws when the store can't be written. One append an entry keeps several processes' lines apart. */

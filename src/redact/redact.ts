@@ -1,60 +1,68 @@
-// An incident is indexed for search and often committed to git, so this errs towards hiding.
-const HIDDEN = "[redacted]";
-const SECRET_NAME = "(?:key|token|secret|pass|pwd|auth|credential|cookie|session|signature|dsn)";
-const VALUE = `(?:"[^"]*"?|'[^']*'?|[^\\s"';&|]+)+`;
-/** Shorter values, such as `true`, would hide ordinary words. */
-const MIN_KNOWN_CHARS = 8;
+// The one redactor for all that the guard writes in its own words. Those words reach chats, an agent's memory and
+// git repositories. Saved logs of output don't pass through it: they stay whole, and only their owner can read them.
+import { spellingsOf } from "./escapes.ts";
+import { findSecrets, type SecretRange, URL_CREDENTIALS } from "./find.ts";
+import { isSecret, REDACTED } from "./names.ts";
 
-/** What is searched for secrets before a text is shortened, so that a cut through one can't leave its start. */
-const MAX_SEARCHED_CHARS = 8192;
+/** One or more sets of environment variables. The values of the secret ones are hidden wherever they stand. */
+export type Variables = NodeJS.ProcessEnv | NodeJS.ProcessEnv[];
+
+/** Shorter values would hide ordinary words. OpenClaw 2026.9.6 has the same bound, in secret-redaction-registry.ts. */
+const MIN_VALUE_CHARS = 6;
+/** How far past the end of a quotation a secret is followed. Longer than any token or private key. */
+const LOOK_AHEAD_CHARS = 8192;
 const MAX_COMMAND_CHARS = 300;
 
-const PATTERNS: [RegExp, string][] = [
-  // A URL with no scheme, as in `me:word@tcp(db)` and `--proxy me:word@host`.
-  [/((?:^|[\s"'=])[\w.%+-]{1,64}:)(?!\\?\/)\S{1,256}@(?=[\w[])/g, `$1${HIDDEN}@`],
-  [/-----BEGIN [A-Z ]*PRIVATE KEY.*/gs, HIDDEN],
-  [/\b((?:authorization|cookie)["']?: *["']?)[^"'\n]+/gi, `$1${HIDDEN}`],
-  [/\b(bearer +)[^\s"']+/gi, `$1${HIDDEN}`],
-  [new RegExp(`(${SECRET_NAME}[\\w.-]{0,40}\\\\?["']? *[=:] *)${VALUE}`, "gi"), `$1${HIDDEN}`],
-  [new RegExp(`((?:^|[\\s"'])--?[\\w-]{0,40}${SECRET_NAME}[\\w-]{0,40} +)${VALUE}`, "gi"), `$1${HIDDEN}`],
-  // As in `openclaw config set gateway.auth.token word`, and the signature of a signed link.
-  [
-    new RegExp(`(\\b(?:set|config) +[\\w./:-]{0,80}${SECRET_NAME}[\\w.-]{0,40} +|[?&]sig=)${VALUE}`, "gi"),
-    `$1${HIDDEN}`,
-  ],
-  // As in `curl -u me:word`, `mysql -pword`, `sshpass -p word` and `redis-cli -a word`.
-  [new RegExp(`(\\s(?:-[upa] *|--user[ =]))${VALUE}`, "g"), `$1${HIDDEN}`],
-  [/\b(?:sk|pk|rk|xox[a-z]|xapp|gh[a-z]|github_pat|glpat|hf|npm|gsk)[-_][\w-]{8,}/g, HIDDEN],
-  [/\b(?:AKIA|ASIA|AIza|eyJ)[\w.-]{12,}/g, HIDDEN],
-];
-
-/** People leave `/`, `#` and `@` unescaped in a password. JSON may escape the slashes before it. */
-export const withoutUrlPasswords = (text: string): string =>
-  text.replace(/(:\\?\/\\?\/)(?:[^\s/:]{0,256}:\S{1,1024}|[^\s/]{1,4096})@/g, `$1${HIDDEN}@`);
-
-/** A long run of letters and digits is a key more often than it is a word. */
-const hideRandom = (word: string): string => (/\d/.test(word) && /[a-z]/i.test(word) ? HIDDEN : word);
-
-/** Hides what looks like a secret, and the values of those variables of `env` that are named like one. */
-export function redact(text: string, env: NodeJS.ProcessEnv = process.env): string {
-  const isSecret = new RegExp(SECRET_NAME, "i");
-  const known = Object.entries(env).flatMap(([name, value = ""]) =>
-    isSecret.test(name) && value.length >= MIN_KNOWN_CHARS && !/^(OLD)?PWD$/.test(name) ? [value] : [],
-  );
-  const plain = known.reduce((rest, value) => rest.replaceAll(value, HIDDEN), text);
-  const hidden = PATTERNS.reduce(
-    (rest, [pattern, replacement]) => rest.replace(pattern, replacement),
-    withoutUrlPasswords(plain),
-  );
-  return hidden.replace(/[\w+-]{24,}/g, (word) => (/[a-z\d]{12}/i.test(word) ? hideRandom(word) : word));
+function secretValues(variables: Variables): Set<string> {
+  const values = [variables]
+    .flat()
+    .flatMap((set) => Object.entries(set))
+    .flatMap(([name, value = ""]) => [
+      ...(isSecret(name, value) ? [value.trim(), ...value.split(/\s*\n\s*/)] : []),
+      ...(value.match(URL_CREDENTIALS) ?? []).map((credentials) => credentials.replace(/^[^:]*:|^\D*$/, "")),
+    ]);
+  // A form writes a space as `+`.
+  const spellings = values.flatMap((value) => [value, value.replaceAll(" ", "+")]).flatMap(spellingsOf);
+  return new Set(spellings.map(({ text }) => text).filter(({ length }) => length >= MIN_VALUE_CHARS));
 }
 
-/** The redacted start of a text. */
-export function redactedStart(text: string, chars: number, env: NodeJS.ProcessEnv = process.env): string {
-  const hidden = redact(text.slice(0, MAX_SEARCHED_CHARS), env);
-  return hidden.length > chars ? `${hidden.slice(0, chars).toWellFormed()}...` : hidden;
+function* occurrences(text: string, values: Set<string>): Generator<SecretRange> {
+  for (const value of values)
+    for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + value.length))
+      yield [at, at + value.length];
 }
 
-/** A command as an event names it. */
-export const redactedCommand = (command: unknown, env: NodeJS.ProcessEnv): string | undefined =>
-  typeof command === "string" && command ? redactedStart(command, MAX_COMMAND_CHARS, env) : undefined;
+/** Redacts the part of `text` before `limit`. What follows serves only to recognise a secret that starts before it. */
+function redactUpTo(text: string, limit: number, variables: Variables): string {
+  const values = secretValues(variables);
+  const ranges = spellingsOf(text).flatMap(({ text: plain, origin }) =>
+    [...findSecrets(plain), ...occurrences(plain, values)].map(
+      ([start, end]): SecretRange => [origin(start), origin(end)],
+    ),
+  );
+  let redacted = "";
+  let copiedUpTo = 0;
+  for (const [start, end] of ranges.filter(([start]) => start < limit).sort(([a], [b]) => a - b)) {
+    if (start > copiedUpTo || redacted === "") redacted += text.slice(copiedUpTo, start) + REDACTED;
+    copiedUpTo = Math.max(copiedUpTo, end);
+  }
+  return redacted + text.slice(copiedUpTo, limit);
+}
+
+/** Hides secrets by their name, their shape and their value, also where they are escaped for JSON, a URL or a shell. */
+export const redact = (text: string, variables: Variables = process.env): string =>
+  redactUpTo(text, text.length, variables);
+
+/** The start of a text of any length. It is redacted before it is shortened, so that no part of a secret is left. */
+export function redactedStart(text: string, maxChars: number, variables: Variables = process.env): string {
+  // Redacting shortens the text, so more is read than will be shown.
+  const limit = 4 * maxChars;
+  const redacted = redactUpTo(text.slice(0, limit + LOOK_AHEAD_CHARS), limit, variables);
+  return redacted.length > maxChars || text.length > limit
+    ? `${redacted.slice(0, maxChars).toWellFormed()}...`
+    : redacted;
+}
+
+/** A command line as an event quotes it. */
+export const redactedCommand = (command: unknown, variables: Variables): string | undefined =>
+  typeof command === "string" && command ? redactedStart(command, MAX_COMMAND_CHARS, variables) : undefined;

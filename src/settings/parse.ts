@@ -124,7 +124,9 @@ function causeOf(issue: v.BaseIssue<unknown>, path: KeyPath): string {
   }
   if (issue.input === undefined) return `${nameOf(path)} is missing`;
   const expected = issue.type === "integer" ? "a whole number" : issue.expected;
-  return expected ? `${nameOf(path)} must be ${expected}, not ${issue.received}` : `${nameOf(path)}: ${issue.message}`;
+  // A command may hold a secret that nothing marks as one, such as the topic in a push service's URL.
+  const received = nameOf(path) === ALL_OR_NOTHING && typeof issue.input === "string" ? "one string" : issue.received;
+  return expected ? `${nameOf(path)} must be ${expected}, not ${received}` : `${nameOf(path)}: ${issue.message}`;
 }
 
 /** The value in `other` at the place that `path` names in `root`. Items of lists are paired by their `match`. */

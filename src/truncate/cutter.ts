@@ -5,6 +5,7 @@ import { closeHead, emptyEnd, growHead, type Limit, less, mostWhole, NO_SLACK, s
 import { createErrorSearch } from "./error-lines.ts";
 import { type Cut, joinCut, type Kept, NOTICE_BYTES, NOTICE_LINES, NOTICE_START, noticeFor } from "./notice.ts";
 import { endRows, RETURN, rowsIn } from "./rows.ts";
+import { SECRET_REACH } from "./secrets.ts";
 import { binaryKind } from "./terminal.ts";
 
 /** The start says what ran and where it first went wrong. How it ended takes less. */
@@ -73,19 +74,24 @@ export function createCutter(options: CutterOptions): Cutter {
   /** What has left the window. */
   const retired = { bytes: 0, endsMidLine: false, isRedrawing: false };
   let kind: string | undefined;
+  /** What follows the head's last whole line, in which a secret may go on. */
+  let afterHead = "";
 
   /** Offers the head the start of a block, and returns the rest. */
   function pastHead(block: Buffer): Buffer {
     if (retired.bytes === 0) kind = binaryKind(block);
     if (kind || retired.bytes > MAX_HEAD_SCAN_BYTES) head.isFull = true;
-    return block.subarray(growHead(head, headLimit, block));
+    const rest = block.subarray(growHead(head, headLimit, block));
+    afterHead ||= rest.toString("utf8", 0, SECRET_REACH);
+    return rest;
   }
 
   /** `part` lies in the window. */
   function searchForErrors(part: Buffer): void {
     const start = part.byteOffset - window.byteOffset;
+    const earlier = window.toString("latin1", Math.max(0, start - SECRET_REACH), start);
     if (!kind && !options.isSource)
-      errors.search(part, (at) => firstLine + newlines - countNewlines(window.subarray(start + at, length)));
+      errors.search(part, (at) => firstLine + newlines - countNewlines(window.subarray(start + at, length)), earlier);
   }
 
   function retireBlock(): void {
@@ -133,8 +139,9 @@ export function createCutter(options: CutterOptions): Cutter {
     window = Buffer.from(window.subarray(0, length));
     for (const rows of rowsIn(window, retired.isRedrawing)) newlines += endRows(rows);
     const rest = pastHead(window);
-    closeHead(head);
-    const { tail, start } = takeTail(tailLimit, rest, retired.endsMidLine);
+    const wholeLines = head.pieces.slice(0, head.lines).join("");
+    closeHead(head, afterHead);
+    const { tail, start } = takeTail(tailLimit, rest, retired.endsMidLine, wholeLines);
     searchForErrors(rest.subarray(0, start));
     const gap = {
       bytes: bytes - head.bytes - tail.bytes,

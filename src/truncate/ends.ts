@@ -1,6 +1,6 @@
 // The two ends of an output that stay.
 import { NEWLINE } from "./bytes.ts";
-import { afterOpenSecret, beforeOpenKey, safeEnd, safeStart } from "./secrets.ts";
+import { afterOpenSecret, beforeOpenSecret, SECRET_REACH, safeEnd, safeStart } from "./secrets.ts";
 import { onTerminal } from "./terminal.ts";
 
 export interface Limit {
@@ -25,8 +25,6 @@ export const COMMAND_LIMIT: Limit = { bytes: 8192, lines: 200 };
 
 /** A display that is redrawn without end is followed this far, which takes some 10 ms. */
 const MAX_SCANNED_LINES = 5000;
-/** Enough for the name of a secret whose value is on the next line. */
-const NAME_BYTES = 100;
 
 export interface End {
   /** Lines with their newlines. The one beside the cut may be a part of a line. */
@@ -115,15 +113,15 @@ function refill(end: End, text: string, isSplit: boolean): void {
   Object.assign(end, { bytes: Buffer.byteLength(text), lines: end.pieces.length - Number(isSplit), isSplit });
 }
 
-/** For a head that gets no more lines. */
-export function closeHead(head: End): void {
+/** For a head that gets no more lines. `rest` is what follows the lines that it took whole. */
+export function closeHead(head: End, rest: string): void {
   const text = head.pieces.join("");
-  const safe = beforeOpenKey(text);
+  const safe = beforeOpenSecret(text, head.isSplit ? "" : rest);
   if (safe !== text) refill(head, safe, safe !== "" && !safe.endsWith("\n"));
 }
 
-/** The tail of `block`, and where the lines that it holds whole begin. */
-export function takeTail(limit: Limit, block: Buffer, startsMidLine: boolean): { tail: End; start: number } {
+/** The tail of `block`, and where the lines that it holds whole begin. `head` is the text that precedes `block`. */
+export function takeTail(limit: Limit, block: Buffer, startsMidLine: boolean, head = ""): { tail: End; start: number } {
   const tail = emptyEnd(limit);
   let start = block.length;
   let hidden = 0;
@@ -144,7 +142,8 @@ export function takeTail(limit: Limit, block: Buffer, startsMidLine: boolean): {
     start = from;
   }
   const text = tail.pieces.reverse().join("");
-  const safe = afterOpenSecret(text, block.toString("latin1", Math.max(0, start - NAME_BYTES), start));
+  const edge = Math.max(0, start - (tail.isSplit ? Buffer.byteLength(tail.pieces[0] ?? "") : 0));
+  const safe = afterOpenSecret(text, head + block.toString("utf8", Math.max(0, edge - SECRET_REACH), edge));
   if (safe !== text) refill(tail, safe, safe !== "" && text.at(-safe.length - 1) !== "\n");
   return { tail, start };
 }

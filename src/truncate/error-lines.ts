@@ -2,7 +2,7 @@
 import { characterEdge, NEWLINE } from "./bytes.ts";
 import type { Grade } from "./error-words.ts";
 import { GRADES, GRAVE_HINT, gradeOf, HINT, likenessOf } from "./error-words.ts";
-import { safeEnd, safeStart } from "./secrets.ts";
+import { afterOpenSecret, SECRET_REACH, safeEnd, safeStart } from "./secrets.ts";
 import { onTerminal } from "./terminal.ts";
 
 export interface ErrorLine {
@@ -23,8 +23,8 @@ const CONTEXT_BYTES = 1024;
 const STEPS = { aBlock: 500, aByte: 1 / 40, inAll: 500_000, toJudge: 8 };
 
 export interface ErrorSearch {
-  /** Searches `block`. `lineAt` gives the number of the line at a place in it. */
-  search(block: Buffer, lineAt: (index: number) => number): void;
+  /** Searches `block`. `lineAt` gives the number of the line at a place in it. `earlier` precedes it. */
+  search(block: Buffer, lineAt: (index: number) => number, earlier?: string): void;
   /** Takes a line that an earlier cut rescued. */
   offer(error: ErrorLine): void;
   /** The most telling first: the grades take turns, so that none hides another. */
@@ -41,7 +41,10 @@ function lineAround(block: Buffer, hit: number): { from: number; stop: number } 
   };
 }
 
-function excerpt(text: string, at: number): string {
+/** `before` precedes the line, and may hold the name of a secret whose value is in it. */
+function excerpt(line: string, hit: number, before: string): string {
+  const text = afterOpenSecret(line, before);
+  const at = hit - (line.length - text.length);
   const rest = at > MAX_TEXT_BYTES * 0.6 ? safeEnd(text, Buffer.byteLength(text.slice(at - MAX_TEXT_BYTES / 4))) : text;
   return safeStart(rest.trim(), MAX_TEXT_BYTES).trimEnd();
 }
@@ -50,15 +53,15 @@ export function createErrorSearch(): ErrorSearch {
   const found: Record<Grade, Map<string, ErrorLine>> = { fatal: new Map(), summary: new Map(), error: new Map() };
   let stepsInAll = 0;
 
-  function judge(text: string, line: () => number, orElse?: { grade: Grade; at: number }): void {
+  function judge(text: string, line: () => number, before: string, orElse?: { grade: Grade; at: number }): void {
     const { grade, at = 0 } = gradeOf(text) ?? orElse ?? {};
     if (!grade || found[grade].size >= MAX_ERROR_LINES) return;
     const kind = likenessOf(text.trim());
-    const shown = found[grade].has(kind) ? "" : orElse ? text : excerpt(text, at);
+    const shown = found[grade].has(kind) ? "" : orElse ? text : excerpt(text, at, before);
     if (shown) found[grade].set(kind, { line: line(), text: shown });
   }
 
-  function search(block: Buffer, lineAt: (index: number) => number): void {
+  function search(block: Buffer, lineAt: (index: number) => number, earlier = ""): void {
     const bytes = block.toString("latin1");
     const seen = new Set<string>();
     // The first line is always read, since a hint may begin with the newline before it.
@@ -75,7 +78,11 @@ export function createErrorSearch(): ErrorSearch {
         if (!seen.has(rough)) {
           seen.add(rough);
           stepsInAll += STEPS.toJudge;
-          judge(onTerminal(block.subarray(from, stop)).text, () => lineAt(place));
+          judge(
+            onTerminal(block.subarray(from, stop)).text,
+            () => lineAt(place),
+            earlier + bytes.slice(Math.max(0, from - SECRET_REACH), from),
+          );
         }
         hints.lastIndex = Math.max(stop, place);
         hit = hints.exec(bytes)?.index ?? -1;
@@ -86,7 +93,7 @@ export function createErrorSearch(): ErrorSearch {
 
   return {
     search,
-    offer: ({ line, text }) => judge(text, () => line, { grade: "error", at: 0 }),
+    offer: ({ line, text }) => judge(text, () => line, "", { grade: "error", at: 0 }),
     chosen: () =>
       GRADES.flatMap((grade) => [...found[grade].values()].map((error, turn) => ({ error, turn })))
         .sort((a, b) => a.turn - b.turn)

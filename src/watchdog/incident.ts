@@ -1,7 +1,7 @@
 // Renders an incident as Markdown. The agent reads it, so it is short, and untrusted text stays in a code fence.
 
 import type { IncidentRule } from "../events/host.ts";
-import { redactedStart } from "../redact/redact.ts";
+import { redactedStart, type Variables } from "../redact/redact.ts";
 import { isOpen, type Run } from "../store/runs.ts";
 import type { Kill } from "../system/kill.ts";
 import { printable } from "../util/printable.ts";
@@ -99,7 +99,7 @@ export function crashLoopIncident(
   };
 }
 
-function fenced(lines: string[], env: NodeJS.ProcessEnv): string {
+function fenced(lines: string[], env: Variables): string {
   const inert = lines.map((line) => {
     const text = printable(redactedStart(line, MAX_LINE_CHARS, env)).replace(/`{3,}/g, "``");
     return text.length > MAX_LINE_CHARS ? `${text.slice(0, MAX_LINE_CHARS)}...` : text;
@@ -108,7 +108,7 @@ function fenced(lines: string[], env: NodeJS.ProcessEnv): string {
 }
 
 /** The secrets in `env` are hidden wherever they appear. */
-export function renderIncident(incident: Incident, excerpts: Excerpt[], env: NodeJS.ProcessEnv): string {
+export function renderIncident(incident: Incident, excerpts: Excerpt[], env: Variables): string {
   const { rule, time, summary, host, tree, done, evidence } = incident;
   const [header = [], ...rows] = evidence;
   const percent = (value?: number): string => (value === undefined ? "unknown" : `${Math.round(value)}%`);

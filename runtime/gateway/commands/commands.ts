@@ -116,7 +116,7 @@ export function createCommands(runtime: Runtime, shared: Context): Commands {
     const isForModel = call !== undefined || runtime.failOpen("the output cap", hasPrograms) === false;
     const script = spawn.argv.at(-1) ?? "";
     const shown = runtime.failOpen(RECORD, () =>
-      redactedCommand(call?.command ?? commandIn(script), { ...process.env, ...env }),
+      redactedCommand(call?.command ?? commandIn(script), [...context.variables(), env ?? {}]),
     );
     let output = runtime.failOpen("the output cap", () => outputOf(context, spawn, { call, shown }, isForModel));
     // Also for an agent whose watchdog is off: the record is how the watchdog knows that.

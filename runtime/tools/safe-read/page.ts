@@ -3,7 +3,7 @@
 import { isUtf8 } from "node:buffer";
 import { characterEdge, NEWLINE } from "../../../src/truncate/bytes.ts";
 import type { Limit } from "../../../src/truncate/ends.ts";
-import { beforeOpenKey, safeStart } from "../../../src/truncate/secrets.ts";
+import { beforeOpenSecret, safeStart } from "../../../src/truncate/secrets.ts";
 import { count, printable } from "../../../src/util/printable.ts";
 import type { Range } from "./range.ts";
 import type { FileSlice } from "./slice.ts";
@@ -67,10 +67,11 @@ function fill({ bytes, line }: FileSlice, room: Limit, layout: PageLayout): Show
   return shown;
 }
 
-/** Ends a page before a private key that it would split, unless the next page would have no more room for it. */
+/** Ends a page before a secret that it would split, unless the next page would have no more room for it. */
 function fillSafely(slice: FileSlice, limit: number | undefined, room: Limit, layout: PageLayout): Shown {
   const shown = fill(slice, room, layout);
-  const { length } = beforeOpenKey(slice.bytes.toString("latin1", 0, shown.bytes));
+  const text = slice.bytes.toString("latin1");
+  const { length } = beforeOpenSecret(text.slice(0, shown.bytes), text.slice(shown.bytes));
   const isAsAsked = shown.bytes >= slice.bytes.length || shown.lines === limit;
   if (length === shown.bytes || isAsAsked || (length === 0 && layout.offersMore)) return shown;
   const before = fill({ ...slice, bytes: slice.bytes.subarray(0, length) }, room, layout);

@@ -1,17 +1,17 @@
 // What the model, the person and the audit log are told of a stuck run.
 import { wholeCharacters } from "../../detect/characters.ts";
 import type { StuckVerdict } from "../../detect/stuck/step.ts";
-import { redact } from "../../redact/redact.ts";
+import { redactedStart } from "../../redact/redact.ts";
 import { printable } from "../../util/printable.ts";
 
 const SHOWN_CALLS = 3;
 const SHOWN_CHARS = 100;
-/** Far more than is shown, so that a secret is whole when it is looked for. */
-const REDACTED_CHARS = 2000;
+/** More than is shown, since white space is collapsed afterwards. */
+const REDACTED_CHARS = 500;
 
 /** One line of inline code, in which a chat shows links and mentions as text. */
 function quote(text: string): string {
-  const line = redact(text.slice(0, REDACTED_CHARS)).replace(/\s+/g, " ").replaceAll("`", "'");
+  const line = redactedStart(text, REDACTED_CHARS).replace(/\s+/g, " ").replaceAll("`", "'");
   return `\`${printable(wholeCharacters(line.slice(0, SHOWN_CHARS)))}${line.length > SHOWN_CHARS ? "…" : ""}\``;
 }
 

@@ -1,5 +1,6 @@
 // One call with its result, or one reply without calls, in the form in which they are compared.
 import { isObject, type Json, tryParse } from "../../json/json.ts";
+import { redactFields } from "../../redact/names.ts";
 import { steadied, tellsOfFailure, withoutRemarks } from "./results.ts";
 import type { RunCall } from "./step.ts";
 
@@ -48,7 +49,9 @@ export const moveOfReply = (text: string): Move => ({ args: text, key: text.trim
 export const valuesOf = (args: Json): string[] =>
   typeof args === "object" && args !== null ? Object.values(args).flatMap(valuesOf) : [String(args)];
 
-export const describe = ({ name, args }: Move): string => [name ?? [], valuesOf(args)].flat().join(" ").trim();
+/** The names of the arguments are left out, so a value that only its name marks as a secret is hidden here. */
+export const describe = ({ name, args }: Move): string =>
+  [name ?? [], valuesOf(redactFields(args))].flat().join(" ").trim();
 
 export function hasSameResult(a: Move, b: Move): boolean {
   if (a.result === b.result) return true;

@@ -17,7 +17,7 @@ export interface RunStep {
 export interface StuckVerdict {
   /** One call, several by turns, calls that differ a little and fail alike, or a reply without calls. */
   kind: "call" | "cycle" | "near-repeat" | "reply";
-  /** The calls, each as its name and its arguments, or the reply. They are the model's own text, and not redacted. */
+  /** The calls, each as its name and its arguments, or the reply. Only arguments named like a secret are hidden. */
   repeated: string[];
   /** How often the commonest of them came. */
   times: number;

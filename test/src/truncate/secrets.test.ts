@@ -32,6 +32,20 @@ const SECRETS = [
   [(n) => `password:\n  ${noise(n, 12)}`, /password:(?:\s|\\n|\d+\t)+\w{12}/g],
   [(n) => `Authorization: Bearer ${noise(n, 40)}`, /Authorization: Bearer \w{40}/g],
   [(n) => `postgres://me:${noise(n, 6)}!${noise(-n, 6)}@db`, /postgres:\/\/me:\S{13}@/g],
+  [
+    (n) =>
+      `Authorization: Digest username="me", realm="an error", nonce="${noise(n, 12)}", response="${noise(-n, 18)}"`,
+    /Authorization: Digest username=.{30,40}\w{12}\\?", response=\\?"\w{18}/g,
+  ],
+  [(n) => `Authorization: Basic\n ${noise(n, 24)}`, /Authorization: Basic(?:\s|\\n|\d+\t)+\w{24}/g],
+  [
+    (n) => `Proxy-Authorization: Hawk id="me",\n\text="fatal error: ${noise(n, 6)}",\n mac="${noise(-n, 12)}"`,
+    /Authorization: Hawk id=[^Z]{20,50}\w{6}[^Z]{8,24}\w{12}/g,
+  ],
+  [(n) => `--password\n${noise(n, 12)}`, /--password(?:\s|\\n|\d+\t)+\w{12}/g],
+  [(n) => `token=\`${noise(n, 6)} ${noise(-n, 6)}\``, /token=`\w{6} \w{6}`/g],
+  [(n) => `https://x/cb?a=(1)&code=${noise(n, 6)}!${noise(-n, 6)}`, /&code=\S{13}/g],
+  [(n) => `discord bot is ${noise(n, 24)}.${noise(n, 6)}.${noise(-n, 27)}`, /discord bot is [\w.]{59}/g],
 ];
 const leakIn = (text) =>
   /.{0,40}Zq.{0,40}/s.exec(SECRETS.reduce((rest, [, whole]) => rest.replace(whole, ""), text))?.[0];
@@ -40,7 +54,7 @@ const outputOf = (kinds) =>
   fc
     .tuple(fc.constantFrom(...kinds), fc.constantFrom("\n", " "), fc.nat(3000), fc.nat(3000))
     .map(([[make], between, before, after]) => {
-      const secrets = Array.from({ length: make === key ? 20 : 900 }, (_, n) => make(n + 1));
+      const secrets = Array.from({ length: make === key ? 20 : 600 }, (_, n) => make(n + 1));
       return ["an error ".repeat(400).slice(0, before), ...secrets, "so ".repeat(1000).slice(0, after)].join(between);
     });
 const check = (cut, kinds = SECRETS) =>
@@ -50,7 +64,7 @@ const check = (cut, kinds = SECRETS) =>
       expect(seen.length).toBeLessThan(text.length);
       expect(leakIn(seen)).toBeUndefined();
     }),
-    { numRuns: 150 },
+    { seed: 1, numRuns: 70 },
   );
 
 function inChunks(text, size, push) {

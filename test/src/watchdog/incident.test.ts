@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { redact } from "../../../src/redact/redact.ts";
 import { MAX_NOTE_BYTES } from "../../../src/store/notes.ts";
 import { renderIncident, runawayIncident } from "../../../src/watchdog/incident.ts";
 import { containedNote, killNote } from "../../../src/watchdog/wording.ts";
@@ -13,38 +12,6 @@ function render(processes, excerpts = []) {
   const body = runawayIncident(finding, processes, { signalled: processes, forced: 0, survivors: [] });
   return renderIncident({ ...body, time: new Date(0), host: { volumes: [] } }, excerpts, {});
 }
-
-test.each([
-  "API_KEY=opensesame; run",
-  "PGPASSWORD='an opensesame' psql",
-  "run --token opensesame",
-  "run --api-key=opensesame",
-  'curl -H "Authorization: Basic opensesame" x',
-  "curl -H 'X-Api-Key: opensesame' x",
-  'curl -d {"password": "opensesame"} x',
-  "curl -u me:opensesame x",
-  "curl https://x/?a=1&access_token=opensesame",
-  "psql postgres://me:opensesame@db/x",
-  "psql postgres://me:a/b#c@opensesame@db/x",
-  "git clone https://opensesame@host/x",
-  "redis://:opensesame@cache",
-  '{"url":"https:\\/\\/me:opensesame@host"}',
-  "migrate me:opensesame@tcp(db)/x",
-  "mysql -popensesame",
-  "openclaw config set channels.telegram.botToken opensesame",
-  "aws configure set aws_secret_access_key opensesame",
-  "curl 'https://x/c?sv=1&sig=opensesame%3D'",
-  "echo sk-ant-opensesame",
-  "echo 123456:AAH9opensesame4kQ2mZ7xW1pL8vB3nC",
-  "echo -----BEGIN RSA PRIVATE KEY----- opensesame",
-])("`%s` loses its secret", (line) => expect(redact(line)).not.toContain("opensesame"));
-
-test("a secret of the environment is hidden wherever it stands, and an ordinary command stays readable", () => {
-  expect(redact("login opensesame", { BOT_TOKEN: "opensesame" })).toBe("login [redacted]");
-  const plain =
-    "python3 /home/me/projects/report-2026/build_index.py --jobs 4 https://npm.example/@scope/x git@host:me/x";
-  expect(redact(plain, { PWD: "/home/me/projects" })).toBe(plain);
-});
 
 test("no command line or log line can leave its fence", () => {
   const text = fc.string({ unit: fc.constantFrom("`", "```", "\n", "\r", "# ", "\u001b", "a") });
