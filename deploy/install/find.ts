@@ -4,7 +4,7 @@ import { tryParse } from "../../src/json/json.ts";
 import { CALLING_APP_VARIABLE, isInstall } from "../../src/openclaw/entry.ts";
 import { unguardedGateways } from "../../src/openclaw/running.ts";
 import { findService } from "../../src/openclaw/service.ts";
-import { liveGatewayRecords } from "../../src/store/gateways.ts";
+import { liveGatewayRecords } from "../../src/store/gateway-starts.ts";
 import { isFile, readIfThere } from "../../src/system/files.ts";
 import { orNothing } from "../../src/util/errors.ts";
 import { printable } from "../../src/util/printable.ts";

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { HANDLER_VARIABLE, handlerFrom } from "../../src/settings/environment.ts";
-import { lastHandlerResult } from "../../src/store/handler-calls.ts";
-import { liveRuns } from "../../src/store/runs.ts";
+import { liveStarts } from "../../src/store/gateway-starts.ts";
+import { handlerResult } from "../../src/store/kinds.ts";
 import { codeOf } from "../../src/util/errors.ts";
 import type { Check, Remark } from "./section.ts";
 import { ok, warning } from "./section.ts";
@@ -22,7 +22,7 @@ function checkHandler(handler: string, state: string): Remark {
   const folders = handler.includes(path.sep) ? [""] : (process.env.PATH ?? "").split(path.delimiter);
   const flaws = folders.map((folder) => flawOf(path.join(folder, handler)));
   if (flaws.every(Boolean)) return warning(`${handler} ${flaws[0]}`, ADVICE);
-  const last = lastHandlerResult(state);
+  const last = handlerResult.read(state);
   if (last?.handler !== handler) return ok(`${handler}, not called yet`);
   const text = `${handler}, last called at ${last.time}`;
   return last.failure ? warning(`${text}, failed: ${last.failure}`) : ok(text);
@@ -30,8 +30,8 @@ function checkHandler(handler: string, state: string): Remark {
 
 /** A service has an environment of its own, so both the gateway's handler and this shell's are checked. */
 export const checkErrorHandler: Check = ({ state, redact }) => {
-  const named = [...liveRuns(state).map(({ handler }) => handler), handlerFrom(process.env)];
-  const last = lastHandlerResult(state);
+  const named = [...liveStarts(state).map(({ handler }) => handler), handlerFrom(process.env)];
+  const last = handlerResult.read(state);
   // A gateway that has died is no longer there to name its handler.
   const handlers = [...new Set(named.filter((handler) => handler !== undefined))];
   if (handlers.length === 0 && last?.failure) handlers.push(last.handler);

@@ -1,5 +1,5 @@
 import { type UnguardedGateway, unguardedGateways } from "../../src/openclaw/running.ts";
-import type { GatewayRecord } from "../../src/store/gateways.ts";
+import type { GatewayRecord } from "../../src/store/gateway-starts.ts";
 import { shellWord } from "../../src/util/printable.ts";
 import { isNewer, VERSION } from "../../src/util/version.ts";
 import { checkPatch } from "./patch.ts";

@@ -1,4 +1,4 @@
-import type { PatchReport, Wiring } from "../../src/store/runs.ts";
+import type { PatchReport, Wiring } from "../../src/store/gateway-starts.ts";
 import { count } from "../../src/util/printable.ts";
 import type { Remark } from "./section.ts";
 import { info, ok, problem } from "./section.ts";

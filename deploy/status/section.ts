@@ -1,7 +1,7 @@
 import type { Json } from "../../src/json/json.ts";
 import type { PluginPlace } from "../../src/openclaw/plugin-place.ts";
 import type { Settings } from "../../src/settings/schema.ts";
-import type { GatewayRecord } from "../../src/store/gateways.ts";
+import type { GatewayRecord } from "../../src/store/gateway-starts.ts";
 import type { FoundInstall, Install } from "../install/find.ts";
 
 /** What `status` has found out before it asks each check. */

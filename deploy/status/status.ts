@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { liveGatewayVariables } from "../../src/openclaw/variables.ts";
 import { redact } from "../../src/redact/redact.ts";
-import { liveGatewayRecords } from "../../src/store/gateways.ts";
+import { liveGatewayRecords } from "../../src/store/gateway-starts.ts";
 import { loadSettings } from "../../src/store/settings.ts";
 import { count, printable, printableJson } from "../../src/util/printable.ts";
 import { VERSION } from "../../src/util/version.ts";

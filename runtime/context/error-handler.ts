@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import type { FatalEvent } from "../../src/events/host.ts";
 import { HANDLER_VARIABLE, IN_HANDLER_VARIABLE } from "../../src/settings/environment.ts";
-import { type HandlerCall, leaveCall } from "../../src/store/handler-calls.ts";
+import { handlerCalls } from "../../src/store/kinds.ts";
 import { withoutMarks } from "../../src/store/mark.ts";
 import { runDetached } from "../../src/system/detached.ts";
 import type { Context } from "./context.ts";
@@ -21,8 +21,13 @@ function handlerEnvironment(): NodeJS.ProcessEnv {
   return { ...env, [IN_HANDLER_VARIABLE]: "1" };
 }
 
-export const startHandler = ({ handler, argument }: HandlerCall): ReturnType<typeof runDetached> =>
-  runDetached(handler, [argument], handlerEnvironment());
+export const startHandler = ({
+  handler,
+  argument,
+}: {
+  handler: string;
+  argument: string;
+}): ReturnType<typeof runDetached> => runDetached(handler, [argument], handlerEnvironment());
 
 /** `bundle` is the watchdog's, which is also the runner's. */
 export const startRunner = (bundle: string, state: string, name: string, ...flags: string[]): void =>
@@ -35,7 +40,8 @@ export function reportDeath(context: Context, bundle: string, { reason, pid, han
   const argument = JSON.stringify({ schemaVersion: 1, reason, timestamp: new Date().toISOString(), pid });
   try {
     fs.accessSync(bundle);
-    const name = leaveCall(context.state, { handler, argument });
+    const name = `${Date.now()}-${process.pid}-${process.hrtime.bigint()}`;
+    handlerCalls.write(context.state, name, { handler, argument });
     startRunner(bundle, context.state, name, ...(isExitingGateway ? ["--linger"] : []));
   } catch {
     // A full disk may be the very cause of the death.

@@ -12,7 +12,7 @@ import {
 import { mayAvoidFetch } from "../../src/openclaw/routes.ts";
 import { harnessOutputBytes } from "../../src/settings/cap-limits.ts";
 import { isExempt } from "../../src/settings/caps.ts";
-import { pruneCallers, writeCaller } from "../../src/store/callers.ts";
+import { callers } from "../../src/store/kinds.ts";
 import { formatMark, HARNESS_VARIABLE, newMark, stateIdOf } from "../../src/store/mark.ts";
 import { createAgentTransport } from "../../src/transport/agent/agent.ts";
 import type { StreamFunction } from "../../src/transport/agent/request.ts";
@@ -51,10 +51,7 @@ export function createRoutes(
     if (mode(watchdog.mode) === "off" || COMMAND_SIGNS.some((sign) => env[sign])) return { argv, env };
     const unbuffered = mode(watchdog.mode) === "on" && UNBUFFERED;
     const mark = newMark(stateIdOf(state));
-    runtime.failOpen("the record of a command", () => {
-      writeCaller(state, mark.commandId, caller);
-      pruneCallers(state);
-    });
+    runtime.failOpen("the record of a command", () => callers.write(state, mark.commandId, caller));
     return { argv, env: { ...unbuffered, ...env, [HARNESS_VARIABLE]: formatMark(mark) } };
   }
 

@@ -1,5 +1,5 @@
 import type { CommandLine } from "../../src/openclaw/command-line.ts";
-import type { PatchReport } from "../../src/store/runs.ts";
+import type { PatchReport } from "../../src/store/gateway-starts.ts";
 import type { Faults } from "../context/faults.ts";
 
 export interface Origin {

@@ -1,5 +1,5 @@
 import { modeFromEnv } from "../../src/settings/environment.ts";
-import type { PatchReport } from "../../src/store/runs.ts";
+import type { PatchReport } from "../../src/store/gateway-starts.ts";
 import { messageOf } from "../../src/util/errors.ts";
 import { isNewer, VERSION } from "../../src/util/version.ts";
 import type { Origin } from "../gateway/runtime.ts";

@@ -1,4 +1,4 @@
-import type { PatchReport, Wiring } from "../../src/store/runs.ts";
+import type { PatchReport, Wiring } from "../../src/store/gateway-starts.ts";
 import type { Layers } from "../gateway/layers.ts";
 import type { Runtime } from "../gateway/runtime.ts";
 

@@ -1,6 +1,6 @@
 // Carries out what is decided for each finding.
 
-import { containedNoteId } from "../../src/store/notes.ts";
+import { containedNoteId } from "../../src/store/commands.ts";
 import { loadSettings } from "../../src/store/settings.ts";
 import { keyOf } from "../../src/system/identity.ts";
 import { type Decision, decide, type Situation } from "../../src/watchdog/decide.ts";

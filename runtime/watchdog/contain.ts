@@ -1,7 +1,7 @@
 // Keeps a process's tree at the lowest priority, where it gets only the CPU that nothing else wants.
 import os from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isOpen } from "../../src/store/runs.ts";
+import { isOpen } from "../../src/store/gateway-starts.ts";
 import { isAlive, keyOf } from "../../src/system/identity.ts";
 import { codeOf, orNothing } from "../../src/util/errors.ts";
 import type { AgentProcess, HostProcess } from "../../src/watchdog/sample.ts";

@@ -2,8 +2,8 @@
 import fs from "node:fs";
 import { handlerFrom } from "../../src/settings/environment.ts";
 import { storePath } from "../../src/store/folder.ts";
-import { waitingCalls } from "../../src/store/handler-calls.ts";
-import * as store from "../../src/store/runs.ts";
+import * as store from "../../src/store/gateway-starts.ts";
+import { crashLoopReport, handlerCalls } from "../../src/store/kinds.ts";
 import { crashLoop } from "../../src/watchdog/crash-loop.ts";
 import { crashLoopIncident } from "../../src/watchdog/incident.ts";
 import { reportDeath, startRunner } from "../context/error-handler.ts";
@@ -23,32 +23,33 @@ export function watchCrashes(watchdog: Watchdog): (sample: Sample) => void {
   let retried: string[] = [];
 
   /** The stored handler is used only if this user owns the store, so that another user can't plant a program. */
-  function handlerOf(run: store.Run): string | undefined {
+  function handlerOf(run: store.GatewayStart): string | undefined {
     const isOwn = fs.statSync(storePath(state)).uid === process.getuid?.();
     return (isOwn && run.handler) || handlerFrom(process.env);
   }
 
-  function recordExit(run: store.Run): void {
-    if (store.wasSecond(run, store.liveRuns(state))) store.removeRun(state, run);
-    else if (run.stage === "stopping") store.moveRun(state, run, "stopped");
-    else if (store.moveRun(state, run, "killed")) {
+  function recordExit(run: store.GatewayStart): void {
+    if (store.wasDuplicate(run, store.liveStarts(state))) store.removeStart(state, run);
+    else if (run.stage === "stopping") store.setStage(state, run, "stopped");
+    else if (store.setStage(state, run, "killed")) {
       warn(`the gateway with PID ${run.pid} was killed outright`);
       reportDeath(context, watchdog.bundle, { reason: "gateway_killed", pid: run.pid, handler: handlerOf(run) });
     }
   }
 
   return ({ host, measured }) => {
-    const abandoned = watchdog.failOpen("the error handler", () => waitingCalls(state, ABANDONED_MS)) ?? [];
+    const pending = watchdog.failOpen("the error handler", () => handlerCalls.keys(state)) ?? [];
+    const abandoned = pending.filter((name) => Date.now() - Number.parseInt(name, 10) >= ABANDONED_MS);
     for (const name of abandoned) if (!retried.includes(name)) startRunner(watchdog.bundle, state, name);
     retried = abandoned;
     for (const run of watchdog.runs()) if (store.isOpen(run) && !watchdog.sampler.isRunning(run)) recordExit(run);
     const rule = watchdog.rules().crashLoop;
     if (!crashLoop(watchdog.runs(), Date.now(), reportedAt, rule)) return;
-    const loop = crashLoop(watchdog.runs(), Date.now(), store.crashLoopToldAt(state), rule);
+    const loop = crashLoop(watchdog.runs(), Date.now(), crashLoopReport.read(state)?.at ?? 0, rule);
     const last = loop?.runs.at(-1);
     if (!loop || !last) return;
     reportedAt = Date.now();
-    watchdog.failOpen("the crash-loop record", () => store.noteCrashLoopTold(state, reportedAt));
+    watchdog.failOpen("the crash-loop record", () => crashLoopReport.write(state, { at: reportedAt }));
     const outcome = rule.action === "report" ? "reported" : watchdog.mode() === "on" ? "incident" : "observed";
     const orphans = measured.map(({ process }) => process);
     const body = crashLoopIncident(loop, rule.seconds, orphans);

@@ -1,5 +1,4 @@
-import { readCommand } from "../../src/store/commands.ts";
-import { takeNote } from "../../src/store/notes.ts";
+import { readCommand, takeNote } from "../../src/store/commands.ts";
 import { killTree } from "../../src/system/kill.ts";
 import type { Situation } from "../../src/watchdog/decide.ts";
 import { runawayIncident } from "../../src/watchdog/incident.ts";

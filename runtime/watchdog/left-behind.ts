@@ -1,10 +1,12 @@
-import { rememberLeftBehind } from "../../src/store/left-behind.ts";
-import { isOpen } from "../../src/store/runs.ts";
+import { isOpen } from "../../src/store/gateway-starts.ts";
+import { leftBehindRecord } from "../../src/store/kinds.ts";
 import { orNothing } from "../../src/util/errors.ts";
 import { type LeftBehind, leftBehind, orphansIn } from "../../src/watchdog/left-behind.ts";
 import type { AgentProcess } from "../../src/watchdog/sample.ts";
 import type { Sample } from "./sampler.ts";
 import type { Watchdog } from "./watchdog.ts";
+
+const MAX_STORED = 1000;
 
 const orphansOf = ({ runs }: Watchdog, { commands }: Sample): AgentProcess[] =>
   orphansIn(
@@ -25,6 +27,6 @@ export function watchLeftBehind(watchdog: Watchdog): (sample: Sample) => void {
     if (JSON.stringify(orphans) === recorded) return;
     recorded = JSON.stringify(orphans);
     // A failure here only affects a listing, and an unwritable store is reported elsewhere.
-    orNothing(() => rememberLeftBehind(watchdog.state, orphans));
+    orNothing(() => leftBehindRecord.write(watchdog.state, { processes: orphans.slice(0, MAX_STORED) }));
   };
 }

@@ -1,7 +1,7 @@
 // Reports what happened to a finding: to the audit log, the operator and the model.
 import type { RunawayEvent } from "../../src/events/host.ts";
 import { redactedCommand } from "../../src/redact/redact.ts";
-import { leaveNote, NOTE_LINE } from "../../src/store/notes.ts";
+import { leaveNote, NOTE_LINE } from "../../src/store/commands.ts";
 import type { Finding } from "../../src/watchdog/rules.ts";
 import { MB } from "../../src/watchdog/sample.ts";
 import { evidenceOf, nameOf } from "../../src/watchdog/wording.ts";

@@ -1,7 +1,7 @@
 // The watchdog's main loop: one sample after another, until it is no longer needed.
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isOpen } from "../../src/store/runs.ts";
+import { isOpen } from "../../src/store/gateway-starts.ts";
 import { beat, claimWatch, needsWatchdog, releaseWatch } from "../../src/store/watchdog-record.ts";
 import { ownIdentity, type ProcessIdentity } from "../../src/system/identity.ts";
 import { trackRunaways } from "../../src/watchdog/runaways.ts";

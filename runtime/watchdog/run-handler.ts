@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { noteHandlerResult, takeCall } from "../../src/store/handler-calls.ts";
+import { handlerCalls, handlerResult } from "../../src/store/kinds.ts";
 import type { Context } from "../context/context.ts";
 import { startHandler } from "../context/error-handler.ts";
 
@@ -11,7 +11,7 @@ const HANDLER_WAIT_MS = 60_000;
 /** Makes a pending call to the error handler, and records the result for `status`. */
 export async function runHandler(context: Context, name: string, lingers: boolean): Promise<void> {
   if (lingers) await sleep(LINGER_MS);
-  const call = takeCall(context.state, name);
+  const call = handlerCalls.take(context.state, name);
   if (!call) return;
   const child = startHandler(call);
   const failure = await new Promise<string | undefined>((resolve) => {
@@ -22,6 +22,6 @@ export async function runHandler(context: Context, name: string, lingers: boolea
       resolve(code === 0 ? undefined : `it ended with ${signal ?? `status ${code}`}`);
     });
   });
-  noteHandlerResult(context.state, { handler: call.handler, time: new Date().toISOString(), failure });
+  handlerResult.write(context.state, { handler: call.handler, time: new Date().toISOString(), failure });
   if (failure) context.audit({ event: "fault", part: "the error handler", cause: failure });
 }

@@ -3,10 +3,10 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Consumer } from "../../src/events/host.ts";
 import type { Rules } from "../../src/settings/watchdog.ts";
-import { readCommand, recordedCommands } from "../../src/store/commands.ts";
-import { rememberedLeftBehind } from "../../src/store/left-behind.ts";
+import { readCommand } from "../../src/store/commands.ts";
+import { type GatewayStart, isOpen } from "../../src/store/gateway-starts.ts";
+import { commands as commandRecords, leftBehindRecord } from "../../src/store/kinds.ts";
 import { stateIdOf } from "../../src/store/mark.ts";
-import { isOpen, type Run } from "../../src/store/runs.ts";
 import { isAlive, type ProcessIdentity } from "../../src/system/identity.ts";
 import { orNothing } from "../../src/util/errors.ts";
 import type { Snapshot } from "../../src/watchdog/cause.ts";
@@ -56,7 +56,7 @@ export interface Scope {
   /** The settings of the command's agent, or without a command the shared ones. */
   rules(commandId?: string): Rules;
   /** The records of the gateways' starts, oldest first. */
-  runs(): Run[];
+  runs(): GatewayStart[];
 }
 
 /** One gauge for each volume. As in `df`, the blocks reserved for root are neither used nor free. */
@@ -92,14 +92,14 @@ export function createSampler(system: System, scope: Scope): Sampler {
 
   let all: ReadonlyMap<number, HostProcess> = new Map();
   /** What an earlier watchdog knew to be the agent's. The lineage needs it only for its first listing. */
-  let remembered = orNothing(() => rememberedLeftBehind(scope.state)) ?? [];
+  let remembered = orNothing(() => leftBehindRecord.read(scope.state))?.processes ?? [];
 
   function recorded(): Map<number, string> {
     const known = new Map(
       remembered.flatMap(({ pid, start, commandId }) => (all.get(pid)?.start === start ? [[pid, commandId]] : [])),
     );
     remembered = [];
-    for (const id of system.hidesMarks ? recordedCommands(scope.state) : []) {
+    for (const id of system.hidesMarks ? commandRecords.keys(scope.state) : []) {
       const { pid = 0, startedAt = 0 } = readCommand(scope.state, id) ?? {};
       if (Math.abs((all.get(pid)?.startedAt ?? Number.NaN) - startedAt) < START_SLACK_MS) known.set(pid, id);
     }

@@ -1,6 +1,6 @@
 // `llm-stream-guard watchdog --once`: what a watchdog would see now. It changes nothing.
 import { setTimeout as sleep } from "node:timers/promises";
-import { liveRuns } from "../../src/store/runs.ts";
+import { liveStarts } from "../../src/store/gateway-starts.ts";
 import { liveWatchdog } from "../../src/store/watchdog-record.ts";
 import { printable } from "../../src/util/printable.ts";
 import { platformLimits } from "../../src/watchdog/launch.ts";
@@ -41,7 +41,7 @@ export async function survey(watchdog: Watchdog): Promise<string[]> {
   const share = (percent: number | undefined, line: number): string =>
     percent === undefined ? "unknown" : `${Math.round(percent)}%${percent >= line ? " (at the redline)" : ""}`;
   const live = liveWatchdog(watchdog.state);
-  const gateways = liveRuns(watchdog.state).map(({ pid }) => `PID ${pid}`);
+  const gateways = liveStarts(watchdog.state).map(({ pid }) => `PID ${pid}`);
   const rows = measured.map((one) => row(one, before.get(one.process.pid)));
   return [
     `State     ${printable(watchdog.state)}`,

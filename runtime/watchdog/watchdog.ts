@@ -1,7 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { workspacesOf } from "../../src/openclaw/workspaces.ts";
-import { type CallerRecord, readCaller } from "../../src/store/callers.ts";
-import { isOpen, type Run, readRuns, runsStamp } from "../../src/store/runs.ts";
+import { type CallerRecord, readCaller } from "../../src/store/commands.ts";
+import { type GatewayStart, isOpen, readStarts } from "../../src/store/gateway-starts.ts";
+import { gatewayStarts } from "../../src/store/kinds.ts";
 import { gentlest, type Mode } from "../../src/util/mode.ts";
 import { type Context, createContext } from "../context/context.ts";
 import { createFaults, type Faults, warn } from "../context/faults.ts";
@@ -37,7 +38,7 @@ export function createWatchdog(state: string, bundle: string, system: System, is
   });
   const context = createContext(state, faults, (problems) => isForeground && problems.forEach(warn));
   let workspaces: { folders: string[]; at: number } | undefined;
-  let known = { stamp: "", runs: [] as Run[] };
+  let known = { stamp: "", runs: [] as GatewayStart[] };
   const callers = new LRUCache<string, CallerRecord>({
     max: REMEMBERED_CALLERS,
     memoMethod: (commandId) => faults.failOpen("the record of a command", () => readCaller(state, commandId)) ?? {},
@@ -48,8 +49,8 @@ export function createWatchdog(state: string, bundle: string, system: System, is
     state,
     rules: (commandId) => contextOf(commandId).settings().watchdog,
     runs() {
-      const stamp = runsStamp(state);
-      if (stamp !== known.stamp) known = { stamp, runs: readRuns(state) };
+      const stamp = gatewayStarts.stamp(state);
+      if (stamp !== known.stamp) known = { stamp, runs: readStarts(state) };
       return known.runs;
     },
     workspaces() {

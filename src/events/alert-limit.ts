@@ -1,7 +1,7 @@
 // When alerts went out. On disk, because a gateway in a crash loop would otherwise start each time with a clean slate.
-import { type Json, listOf } from "../json/json.ts";
-import { makeStoreFolder, storePath } from "../store/folder.ts";
-import { readRecord, writeRecord } from "../store/record.ts";
+
+import { alertTimes } from "../store/kinds.ts";
+import { orNothing } from "../util/errors.ts";
 import type { AuditEvent } from "./types.ts";
 
 const HOUR_MS = 3_600_000;
@@ -18,24 +18,14 @@ export function deservesAlert(event: AuditEvent): boolean {
 export function createAlertLimit(state: string): (kind: string, perHour: number, now: number) => boolean {
   // For a store that can't be written.
   const remembered = new Map<string, number[]>();
-  const fileOf = (kind: string): string => storePath(state, "alerts", `${kind}.json`);
-
-  function stored(kind: string): Json[] {
-    try {
-      return listOf(readRecord(fileOf(kind))?.times);
-    } catch {
-      return [];
-    }
-  }
 
   return (kind, perHour, now) => {
-    const known = remembered.get(kind) ?? stored(kind);
+    const known = remembered.get(kind) ?? orNothing(() => alertTimes.read(state, kind))?.times ?? [];
     const times = known.filter((time) => Math.abs(now - time) < HOUR_MS);
     if (times.length >= perHour) return false;
     times.push(now);
     try {
-      makeStoreFolder(state, "alerts");
-      writeRecord(fileOf(kind), { times });
+      alertTimes.write(state, kind, { times });
       remembered.delete(kind);
     } catch {
       remembered.set(kind, times);

@@ -3,8 +3,7 @@
 import { createHash } from "node:crypto";
 import { type FileHandle, open } from "node:fs/promises";
 import { isObject, type Json, tryParse } from "../json/json.ts";
-import { storePath } from "../store/folder.ts";
-import { readRecord, writeRecord } from "../store/record.ts";
+import { metricsRecord } from "../store/kinds.ts";
 import { codeOf } from "../util/errors.ts";
 import { auditFiles } from "./audit.ts";
 import { countEntry, type SeriesTotals } from "./metrics.ts";
@@ -38,8 +37,7 @@ async function keyOf(file: FileHandle): Promise<string> {
 }
 
 export function createAuditTotals(state: string): AuditTotals {
-  const record = storePath(state, "metrics.json");
-  const stored = readRecord(record);
+  const stored = metricsRecord.read(state);
   const totals = countsIn(stored?.totals);
   /** How far each of the log's files has been counted. */
   const offsets = countsIn(stored?.offsets);
@@ -77,7 +75,7 @@ export function createAuditTotals(state: string): AuditTotals {
   return {
     update: () => (running ??= countAll().finally(() => (running = undefined))),
     save() {
-      if (isChanged) writeRecord(record, { totals, offsets });
+      if (isChanged) metricsRecord.write(state, { totals, offsets });
       isChanged = false;
     },
   };

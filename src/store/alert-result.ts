@@ -1,29 +1,24 @@
-// How the last alert went, for `status`.
+// How the last alert ended, for `status`.
 import { createHash } from "node:crypto";
-import { makeStoreFolder, storePath } from "./folder.ts";
-import { readRecord, writeRecord } from "./record.ts";
+import { alertResults } from "./kinds.ts";
 
 export interface AlertResult {
   time: string;
-  /** Missing when it went well. */
+  /** Missing after a success. */
   failure?: string;
 }
 
-/** A test runs in the owner's shell, so its success says nothing of the gateway's PATH, and has a record of its own. */
+/** `alert test` runs in the owner's shell. Its success says nothing about the gateway's PATH, so it is recorded apart. */
 export type AlertSource = "guard" | "test";
 
-const fileOf = (state: string, source: AlertSource): string => storePath(state, "alerts", `last-${source}.json`);
-
-/** The command's arguments may hold a token. */
+/** The command is stored as a hash, since its arguments may hold a token. */
 const digestOf = (command: string[]): string => createHash("sha256").update(JSON.stringify(command)).digest("hex");
 
-export function noteAlertResult(state: string, source: AlertSource, command: string[], failure?: string): void {
-  makeStoreFolder(state, "alerts");
-  writeRecord(fileOf(state, source), { command: digestOf(command), time: new Date().toISOString(), failure });
-}
+export const noteAlertResult = (state: string, source: AlertSource, command: string[], failure?: string): void =>
+  alertResults.write(state, `last-${source}`, { command: digestOf(command), time: new Date().toISOString(), failure });
 
-/** Nothing if the command has been changed since. */
+/** Returns nothing if the command has been changed since. */
 export function lastAlertResult(state: string, source: AlertSource, command: string[]): AlertResult | undefined {
-  const record = readRecord(fileOf(state, source));
+  const record = alertResults.read(state, `last-${source}`);
   return record?.command === digestOf(command) ? { time: record.time, failure: record.failure } : undefined;
 }

@@ -1,56 +1,35 @@
-// What a gateway knows of a command, and the watchdog can't see. The record goes when the command ends by itself.
+// What the gateway and the watchdog tell each other about the agent's commands.
+import { type Caller, callerOf } from "../openclaw/caller.ts";
+import { firstBytes } from "../truncate/bytes.ts";
+import { callers, commands, notes } from "./kinds.ts";
 
-import fs from "node:fs";
-import path from "node:path";
-import { keepNewest, namesIn } from "../system/files.ts";
-import { orNothing, unlessMissing } from "../util/errors.ts";
-import { makeStoreFolder, storePath } from "./folder.ts";
-import { isCommandId } from "./mark.ts";
-import { readRecord, writeRecord } from "./record.ts";
-
-const FOLDER = "commands";
-/** Those of commands that were killed stay, since their processes may. */
-const MAX_RECORDS = 500;
-
-export interface CommandRecord {
-  pid: number;
-  /** In milliseconds since 1970. */
-  startedAt: number;
-  /** Its command line puts something in the background. */
-  hasBackgroundJob: boolean;
-  /** It was killed, or timed out. */
-  wasKilled?: boolean;
-}
-
-export interface KnownCommand extends CommandRecord {
-  /** When it last printed: the file's modification time. */
-  printedAt: number;
-}
-
-const fileOf = (state: string, commandId: string): string => storePath(state, FOLDER, `${commandId}.json`);
-
-export function writeCommand(state: string, commandId: string, record: CommandRecord): void {
-  makeStoreFolder(state, FOLDER);
-  writeRecord(fileOf(state, commandId), record);
-}
-
-export function notePrinted(state: string, commandId: string): void {
-  const now = new Date();
-  unlessMissing(() => fs.utimesSync(fileOf(state, commandId), now, now));
-}
-
-export const removeCommand = (state: string, commandId: string): void =>
-  fs.rmSync(fileOf(state, commandId), { force: true });
-
-export const pruneCommands = (state: string): void => keepNewest(storePath(state, FOLDER), MAX_RECORDS);
+export type CommandRecord = Parameters<typeof commands.write>[2];
+export type KnownCommand = CommandRecord & { printedAt: number };
+export type CallerRecord = Caller & { command?: string; log?: string };
 
 export function readCommand(state: string, commandId: string): KnownCommand | undefined {
-  const printedAt = orNothing(() => fs.statSync(fileOf(state, commandId), { throwIfNoEntry: false }))?.mtimeMs;
-  const record = printedAt && readRecord(fileOf(state, commandId));
-  return Number.isInteger(record?.pid) ? { ...record, printedAt } : undefined;
+  const record = commands.read(state, commandId);
+  return record && { ...record, printedAt: commands.changedAt(state, commandId) ?? 0 };
 }
 
-export const recordedCommands = (state: string): string[] =>
-  (orNothing(() => namesIn(storePath(state, FOLDER))) ?? [])
-    .map((name) => path.basename(name, ".json"))
-    .filter(isCommandId);
+/** The commands of Codex and the Claude CLI are named `ID-PID`, and share the record of that program. */
+export function readCaller(state: string, commandId: string): CallerRecord {
+  const { agent, session, command, log } = callers.read(state, commandId.replace(/-\d+$/, "")) ?? {};
+  return { ...callerOf(agent, session), command, log };
+}
+
+/** Half of a result's default tail, so that a note is never cut and the command's last lines still show. */
+export const MAX_NOTE_BYTES = 1024;
+/** The prefix of a line on the watchdog's stderr that carries a note which could not be stored. */
+export const NOTE_LINE = "LLM Stream Guard note: ";
+
+/** The note about a kill has the command's id. This is the id of the note about containing it. */
+export const containedNoteId = (commandId: string): string => `${commandId}-contained`;
+
+export const leaveNote = (state: string, id: string, text: string): void =>
+  notes.write(state, id, { text: firstBytes(text, MAX_NOTE_BYTES) });
+
+export function takeNote(state: string, id: string): string | undefined {
+  const note = notes.take(state, id);
+  return note && firstBytes(note.text, MAX_NOTE_BYTES);
+}

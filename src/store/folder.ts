@@ -1,6 +1,5 @@
 import fs from "node:fs";
 import path from "node:path";
-import { isUninstalled } from "./uninstalled.ts";
 
 /** Modes for all that the guard stores: it may hold a command's output. */
 export const PRIVATE_FILE = 0o600;
@@ -11,7 +10,7 @@ export const storePath = (state: string, ...names: string[]): string => path.joi
 /** Makes the store, or a folder in it, and returns its path. */
 export function makeStoreFolder(state: string, ...names: string[]): string {
   const folder = storePath(state, ...names);
-  if (!isUninstalled()) fs.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
+  fs.mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
   return folder;
 }
 

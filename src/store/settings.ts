@@ -9,8 +9,7 @@ import { defaultSettings, type Settings, settingsSchema } from "../settings/sche
 import { live } from "../system/live.ts";
 import { messageOf, orNothing, unlessMissing } from "../util/errors.ts";
 import { printable } from "../util/printable.ts";
-import { makeStoreFolder, storePath } from "./folder.ts";
-import { readRecord, writeRecord } from "./record.ts";
+import { lastGoodSettings } from "./kinds.ts";
 import { isUninstalled } from "./uninstalled.ts";
 
 const MAX_FILE_BYTES = 256 * 1024;
@@ -23,20 +22,16 @@ export interface LoadedSettings {
 
 export const settingsFile = (state: string): string => path.join(state, "llm-stream-guard.json");
 
-const copyFile = (state: string): string => storePath(state, "last-good-settings.json");
-
 function readCopy(state: string): Json {
-  const copy = orNothing(() => readRecord(copyFile(state)))?.settings;
+  const copy = orNothing(() => lastGoodSettings.read(state))?.settings;
   return v.is(settingsSchema, copy) ? copy : undefined;
 }
 
 function saveCopy(state: string, settings: Json): void {
   if (settings && JSON.stringify(settings) === JSON.stringify(readCopy(state))) return;
   // Removed first, so that a full disk leaves no copy and not an outdated one.
-  fs.rmSync(copyFile(state), { force: true });
-  if (!settings) return;
-  makeStoreFolder(state);
-  writeRecord(copyFile(state), { settings });
+  lastGoodSettings.remove(state);
+  if (settings) lastGoodSettings.write(state, { settings });
 }
 
 /** Returns nothing if there is no file. A broken link counts as a file that can't be read. */

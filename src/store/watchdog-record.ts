@@ -1,63 +1,38 @@
-// Names the one watchdog of a state folder. The last to write it wins, and one that finds another's name there ends.
-// Its heartbeat is the file's modification time, so a beat can never overwrite a newer claim.
-import fs from "node:fs";
-import { replaceFile } from "../system/atomic.ts";
+// A state folder has one watchdog: the last to write this record. One that finds another's PID there exits.
+// The heartbeat is the record's modification time, so that a heartbeat can never overwrite a newer claim.
 import { isAlive, type ProcessIdentity } from "../system/identity.ts";
-import { unlessMissing } from "../util/errors.ts";
 import { isNewer, VERSION } from "../util/version.ts";
-import { makeStoreFolder, storePath } from "./folder.ts";
-import { readRecord } from "./record.ts";
+import { watchdogRecord } from "./kinds.ts";
 
-/** Twice the longest sample and grace period that the settings allow together. */
+/** Twice the longest sample interval and grace period that the settings allow together. */
 const STALE_AFTER_MS = 120_000;
 
-export interface WatchdogRecord extends ProcessIdentity {
-  version: 1;
-  runtime: string;
-  /** The gateway that started it. Missing for one that runs in the foreground. */
-  starter?: ProcessIdentity;
-}
-
-export interface LiveWatchdog extends WatchdogRecord {
-  heartbeat: Date;
-}
-
-const fileOf = (state: string): string => storePath(state, "watchdog.json");
-
-function readWatchdogRecord(state: string): WatchdogRecord | undefined {
-  const record = readRecord(fileOf(state));
-  return Number.isInteger(record?.pid) && record.pid > 0 && typeof record.runtime === "string" ? record : undefined;
-}
+export type LiveWatchdog = Parameters<typeof watchdogRecord.write>[1] & { heartbeat: Date };
 
 export function liveWatchdog(state: string): LiveWatchdog | undefined {
-  const record = readWatchdogRecord(state);
-  const heartbeat = unlessMissing(() => fs.statSync(fileOf(state)))?.mtime;
-  return record && heartbeat && isAlive(record) ? { ...record, heartbeat } : undefined;
+  const [record, changedAt] = [watchdogRecord.read(state), watchdogRecord.changedAt(state)];
+  return record && changedAt && isAlive(record) ? { ...record, heartbeat: new Date(changedAt) } : undefined;
 }
 
 export const isStale = ({ heartbeat }: LiveWatchdog): boolean => Date.now() - heartbeat.getTime() > STALE_AFTER_MS;
 
-/** Whether a gateway should start a watchdog. One whose own gateway has gone has an old environment, and no log. */
+/** Whether a gateway should start a watchdog. One whose gateway has gone has an old environment, and nowhere to log. */
 export function needsWatchdog(state: string): boolean {
   const current = liveWatchdog(state);
   if (!current || isStale(current)) return true;
   return current.starter !== undefined && (!isAlive(current.starter) || isNewer(VERSION, current.runtime));
 }
 
-export function claimWatch(state: string, own: ProcessIdentity, starter?: ProcessIdentity): void {
-  makeStoreFolder(state);
-  const record: WatchdogRecord = { version: 1, ...own, runtime: VERSION, starter };
-  replaceFile(fileOf(state), JSON.stringify(record));
-}
+export const claimWatch = (state: string, own: ProcessIdentity, starter?: ProcessIdentity): void =>
+  watchdogRecord.write(state, { ...own, runtime: VERSION, starter });
 
-/** Returns false when the watch is no longer this process's. */
+/** Records a heartbeat. Returns false if another watchdog has taken over. */
 export function beat(state: string): boolean {
-  if (readWatchdogRecord(state)?.pid !== process.pid) return false;
-  const now = new Date();
-  fs.utimesSync(fileOf(state), now, now);
-  return true;
+  const isOwn = watchdogRecord.read(state)?.pid === process.pid;
+  if (isOwn) watchdogRecord.touch(state);
+  return isOwn;
 }
 
 export function releaseWatch(state: string, pid: number): void {
-  if (readWatchdogRecord(state)?.pid === pid) fs.rmSync(fileOf(state), { force: true });
+  if (watchdogRecord.read(state)?.pid === pid) watchdogRecord.remove(state);
 }

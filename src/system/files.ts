@@ -21,15 +21,6 @@ export function readPart(file: string, start: number, bytes: number): string {
   }
 }
 
-/** Removes all but the `count` entries of a folder that were changed last. */
-export function keepNewest(folder: string, count: number): void {
-  const files = namesIn(folder).map((name) => path.join(folder, name));
-  if (files.length <= count) return;
-  const dated = files.map((file) => ({ file, time: fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0 }));
-  for (const { file } of dated.sort((a, b) => b.time - a.time).slice(count))
-    fs.rmSync(file, { force: true, recursive: true });
-}
-
 /** Whether `target`, which need not exist, is still below `root` once links are followed. */
 export function staysWithin(root: string, target: string): boolean {
   const real = (file: string): string =>

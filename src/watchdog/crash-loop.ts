@@ -1,17 +1,17 @@
 import type { Rules } from "../settings/watchdog.ts";
-import type { Run } from "../store/runs.ts";
+import type { GatewayStart } from "../store/gateway-starts.ts";
 
 export interface CrashLoop {
   /** The gateway starts that ended in a crash and those that followed them, oldest first. */
-  runs: Run[];
+  runs: GatewayStart[];
   restarts: number;
 }
 
-const hasCrashed = (run: Run | undefined): boolean => run?.stage === "killed" || run?.stage === "failed";
+const hasCrashed = (run: GatewayStart | undefined): boolean => run?.stage === "killed" || run?.stage === "failed";
 
 /** Finds a crash loop in the gateway's starts, oldest first. Times are by the wall clock. */
 export function crashLoop(
-  runs: Run[],
+  runs: GatewayStart[],
   now: number,
   reportedAt: number,
   rule: Rules["crashLoop"],

@@ -2,7 +2,7 @@
 
 import type { IncidentRule } from "../events/host.ts";
 import { redactedStart, type Variables } from "../redact/redact.ts";
-import { isOpen, type Run } from "../store/runs.ts";
+import { type GatewayStart, isOpen } from "../store/gateway-starts.ts";
 import type { Kill } from "../system/kill.ts";
 import { printable } from "../util/printable.ts";
 import type { CrashLoop } from "./crash-loop.ts";
@@ -81,7 +81,7 @@ export function runawayIncident(finding: Finding, command: AgentProcess[], kill:
   };
 }
 
-const endOf = ({ stage, cause }: Run): string =>
+const endOf = ({ stage, cause }: GatewayStart): string =>
   stage === "killed" ? "killed outright" : stage === "failed" ? `failed: ${cause}` : stage;
 
 export function crashLoopIncident(

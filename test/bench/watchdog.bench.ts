@@ -8,8 +8,8 @@ import { build } from "tsup";
 import { createLinux } from "../../runtime/watchdog/linux.ts";
 import { createRounds } from "../../runtime/watchdog/rounds.ts";
 import { createWatchdog } from "../../runtime/watchdog/watchdog.ts";
+import { writeStart } from "../../src/store/gateway-starts.ts";
 import { formatMark, MARK_VARIABLE, newMark, stateIdOf } from "../../src/store/mark.ts";
-import { beginRun } from "../../src/store/runs.ts";
 import { beat, claimWatch } from "../../src/store/watchdog-record.ts";
 import { ownIdentity } from "../../src/system/identity.ts";
 import { numberField, readText } from "../../src/system/proc.ts";
@@ -43,7 +43,7 @@ try {
   const marked = () => ({ [MARK_VARIABLE]: formatMark(newMark(stateIdOf(state))) });
   for (let i = 0; i < 4; i++) start("sleep", ["600"], marked());
   const busy = start("nice", ["node", "-e", "for (const end = Date.now() + 6e4; Date.now() < end; );"], marked());
-  beginRun(state, { ...ownIdentity(), startedAt: Date.now(), stage: "running", mode: "on" });
+  writeStart(state, { ...ownIdentity(), startedAt: Date.now(), stage: "running", mode: "on" });
   claimWatch(state, ownIdentity());
 
   const { round } = createRounds(createWatchdog(state, "", createLinux()));

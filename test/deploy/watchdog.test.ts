@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { lastHandlerResult } from "../../src/store/handler-calls.ts";
+import { handlerResult } from "../../src/store/kinds.ts";
 import { liveWatchdog } from "../../src/store/watchdog-record.ts";
 import { CLI } from "../support/install.ts";
 import { isRunning, until, watchedInstall } from "../support/watched.ts";
@@ -42,7 +42,7 @@ test("`status` shows the heartbeat, and points out a handler that is missing or 
   const { pid } = await install.watchdog();
   fs.writeFileSync(install.handler, "#!/bin/sh\nexit 7\n");
   (await install.start(["status"])).run("process.exit(1)");
-  await until(() => lastHandlerResult(install.state));
+  await until(() => handlerResult.read(install.state));
   const { stdout } = await guard(install, ["status"], { OPENCLAW_ERROR_HANDLER: "/no/such.sh --loud" });
   expect(stdout).toMatch(new RegExp(`ok +PID ${pid}, last heartbeat \\d+ s ago`));
   expect(stdout).toMatch(/warn .*\.sh, last called at .* status 7\n +warn +\/no\/such.sh --loud does not exist/);

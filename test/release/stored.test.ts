@@ -6,13 +6,10 @@ import { createAlertLimit } from "../../src/events/alert-limit.ts";
 import { createAuditTotals } from "../../src/events/totals.ts";
 import { guardFetch } from "../../src/index.ts";
 import { parseSettings } from "../../src/settings/parse.ts";
-import { readCaller } from "../../src/store/callers.ts";
-import { readCommand } from "../../src/store/commands.ts";
-import { lastHandlerResult, takeCall, waitingCalls } from "../../src/store/handler-calls.ts";
+import { readCaller, readCommand, takeNote } from "../../src/store/commands.ts";
+import { readStarts } from "../../src/store/gateway-starts.ts";
 import { incidentFiles } from "../../src/store/incidents.ts";
-import { rememberedLeftBehind } from "../../src/store/left-behind.ts";
-import { takeNote } from "../../src/store/notes.ts";
-import { crashLoopToldAt, readRuns } from "../../src/store/runs.ts";
+import { crashLoopReport, handlerCalls, handlerResult, leftBehindRecord } from "../../src/store/kinds.ts";
 import { ownIdentity } from "../../src/system/identity.ts";
 import { newInstall, PACKAGE, STOCK, snapshot } from "../support/install.ts";
 import { WIRES } from "../support/wires.ts";
@@ -77,10 +74,10 @@ describe.each(RELEASES)("what %s wrote", (release) => {
 
   test("the watchdog's records open", () => {
     const { state } = restore(release);
-    expect(readRuns(state).map(({ stage }) => stage)).toEqual(["stopped", "killed", "running"]);
-    expect(crashLoopToldAt(state)).toBe(recordAt(/crash-loop\.json/).at);
-    expect(lastHandlerResult(state)).toMatchObject({ failure: "it could not be started" });
-    expect(waitingCalls(state).map((name) => takeCall(state, name).argument)).toEqual([
+    expect(readStarts(state).map(({ stage }) => stage)).toEqual(["stopped", "killed", "running"]);
+    expect(crashLoopReport.read(state).at).toBe(recordAt(/crash-loop\.json/).at);
+    expect(handlerResult.read(state)).toMatchObject({ failure: "it could not be started" });
+    expect(handlerCalls.keys(state).map((name) => handlerCalls.take(state, name).argument)).toEqual([
       expect.stringContaining("cli_"),
     ]);
     for (const [id, { text }] of recordsOf(release, /kill-notes/)) expect(takeNote(state, id)).toBe(text);
@@ -91,14 +88,16 @@ describe.each(RELEASES)("what %s wrote", (release) => {
   test("status sees its gateway and its watchdog, were they still running", async () => {
     const install = restore(release);
     const { pid, start } = ownIdentity();
-    for (const [name, text] of named(/gateways\/|\.running\.json|watchdog\.json/)) {
+    for (const [name, text] of named(/\.running\.json|watchdog\.json/)) {
       const record = JSON.parse(text);
       const file = path.join(install.root, name.replace(new RegExp(`\\b${record.pid}\\.`), `${pid}.`));
       fs.writeFileSync(file, JSON.stringify({ ...record, pid, start }));
     }
     const { gateways, watchdog } = await install.status();
     const patches = { fetch: { state: "held" } };
-    expect(gateways).toMatchObject([{ pid, guarded: true, runtime: { version: release }, patches }]);
+    // 0.1.0 kept no report in this record, so its gateway counts as unguarded until it is restarted.
+    const guarded = release === "0.1.0" ? [] : [{ pid, guarded: true, runtime: { version: release }, patches }];
+    expect(gateways).toMatchObject(guarded);
     expect(watchdog.pid).toBe(pid);
   });
 
@@ -136,7 +135,7 @@ describe.each(releasesWith("events"))("the records that %s keeps beyond those of
       expect(readCaller(state, id)).toMatchObject({ ...caller, log: log.replace(ROOT, root) });
     for (const [id, command] of recordsOf(release, /commands\//)) expect(readCommand(state, id)).toMatchObject(command);
     const [[, { processes }]] = recordsOf(release, /left-behind\.json/);
-    expect(rememberedLeftBehind(state)).toMatchObject(processes);
+    expect(leftBehindRecord.read(state).processes).toMatchObject(processes);
   });
 
   test("status tells when the last alert and its last test ran", async () => {

@@ -12,8 +12,7 @@ import { printsSkill } from "../../../src/openclaw/skills.ts";
 import { redactedCommand } from "../../../src/redact/redact.ts";
 import { forInstructions } from "../../../src/settings/cap-limits.ts";
 import { isExempt } from "../../../src/settings/caps.ts";
-import type { CallerRecord } from "../../../src/store/callers.ts";
-import { pruneCallers, writeCaller } from "../../../src/store/callers.ts";
+import { callers } from "../../../src/store/kinds.ts";
 import { formatMark, MARK_VARIABLE, newMark, stateIdOf } from "../../../src/store/mark.ts";
 import { isUninstalled } from "../../../src/store/uninstalled.ts";
 import { UNBUFFERED } from "../../../src/watchdog/programs.ts";
@@ -24,7 +23,6 @@ import type { CommandWatch } from "./watch.ts";
 import { watchCommand } from "./watch.ts";
 
 const RECORD = "the record of a command";
-const PRUNE_EVERY_COMMANDS = 100;
 
 export interface Spawn {
   env: NodeJS.ProcessEnv;
@@ -61,7 +59,6 @@ export function createCommands(runtime: Runtime, shared: Context): Commands {
   /** The marks of commands that have not ended. One spawn may pass two patches. */
   const running = new Set<string | undefined>();
   let stateId: string | undefined;
-  let recorded = 0;
   let isInRelease: boolean | undefined;
 
   function hasPrograms(): boolean {
@@ -75,11 +72,6 @@ export function createCommands(runtime: Runtime, shared: Context): Commands {
     const present = runtime.failOpen("the search for a caller", () => findCaller(globalThis));
     const known = [callerOf(undefined, scopeKey), present, call?.caller].filter((caller) => caller?.agent);
     return known.find((caller) => caller?.session && caller.agent === known[0]?.agent) ?? known[0] ?? {};
-  }
-
-  function record(commandId: string, caller: CallerRecord): void {
-    writeCaller(shared.state, commandId, caller);
-    if (recorded++ % PRUNE_EVERY_COMMANDS === 0) pruneCallers(shared.state);
   }
 
   function outputOf(
@@ -121,7 +113,9 @@ export function createCommands(runtime: Runtime, shared: Context): Commands {
     let output = runtime.failOpen("the output cap", () => outputOf(context, spawn, { call, shown }, isForModel));
     // Also for an agent whose watchdog is off: the record is how the watchdog knows that.
     if (context.caller.agent || shared.mode(shared.settings().watchdog.mode) !== "off")
-      runtime.failOpen(RECORD, () => record(mark.commandId, { ...context.caller, command: shown, log: output?.log }));
+      runtime.failOpen(RECORD, () =>
+        callers.write(shared.state, mark.commandId, { ...context.caller, command: shown, log: output?.log }),
+      );
     const readAfterMs = isForModel ? (call?.yieldMs ?? DEFAULT_YIELD_MS) : undefined;
     const watch = runtime.failOpen(RECORD, () =>
       watchCommand(runtime, context, {

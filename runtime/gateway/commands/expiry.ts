@@ -1,5 +1,4 @@
 import { agentIds } from "../../../src/openclaw/workspaces.ts";
-import { pruneCommands } from "../../../src/store/commands.ts";
 import { crowdsDisk, sweepOutput } from "../../../src/store/output-quota.ts";
 import { isUninstalled } from "../../../src/store/uninstalled.ts";
 import type { Context } from "../../context/context.ts";
@@ -17,7 +16,6 @@ export function expireOutput(runtime: Runtime, context: Context): void {
     if (runtime.successor || isUninstalled()) return;
     const isFullSweep = checks++ % SWEEP_EVERY_CHECKS === 0;
     if (isFullSweep) {
-      pruneCommands(context.state);
       // Asking for a store makes it one of the known ones.
       for (const agent of [...agentIds(context.config()), undefined]) outputStore(context.for({ agent }));
       privateStore(context);

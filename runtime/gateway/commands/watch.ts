@@ -3,10 +3,8 @@
 import { LRUCache } from "lru-cache";
 import { listOf, tryParse } from "../../../src/json/json.ts";
 import { commandIn } from "../../../src/openclaw/exec.ts";
-import type { CommandRecord } from "../../../src/store/commands.ts";
-import { notePrinted, pruneCommands, removeCommand, writeCommand } from "../../../src/store/commands.ts";
-import { containedNoteId, hasNote, MAX_NOTE_BYTES, takeNote } from "../../../src/store/notes.ts";
-import { isUninstalled } from "../../../src/store/uninstalled.ts";
+import { type CommandRecord, containedNoteId, MAX_NOTE_BYTES, takeNote } from "../../../src/store/commands.ts";
+import { commands, notes } from "../../../src/store/kinds.ts";
 import { firstBytes } from "../../../src/truncate/bytes.ts";
 import { hasBackgroundJob } from "../../../src/watchdog/programs.ts";
 import type { Context } from "../../context/context.ts";
@@ -75,27 +73,26 @@ export function watchCommand(runtime: Runtime, context: Context, options: WatchO
     started(pid) {
       if (!isWatched || !pid) return;
       const begun = { pid, startedAt: Date.now(), hasBackgroundJob: hasBackgroundJob(commandIn(script)) };
-      writeCommand(state, commandId, begun);
+      commands.write(state, commandId, begun);
       record = begun;
     },
     exited(code, signal) {
       if (!record || !(signal || KILLED_CODES.includes(Number(code)))) return;
       record.wasKilled = true;
-      writeCommand(state, commandId, record);
-      pruneCommands(state);
+      commands.write(state, commandId, record);
     },
-    wasKilled: () => piped.has(commandId) || hasNote(state, commandId),
+    wasKilled: () => piped.has(commandId) || notes.read(state, commandId) !== undefined,
     printed() {
-      if (!record || isUninstalled() || performance.now() - printedAt < PRINTED_EVERY_MS) return;
+      if (!record || performance.now() - printedAt < PRINTED_EVERY_MS) return;
       printedAt = performance.now();
-      notePrinted(state, commandId);
+      commands.touch(state, commandId);
     },
     end() {
       clearTimeout(timer);
       if (readAfterMs !== undefined) deliverNote(containedNoteId(commandId));
       // Of a long output that the guard did not cut, the gateway keeps the end only if that speaks of an error.
       deliverNote(commandId, "error: ");
-      if (record && !record.wasKilled) removeCommand(state, commandId);
+      if (record && !record.wasKilled) commands.remove(state, commandId);
     },
   };
 }

@@ -4,8 +4,15 @@ import { isMainThread } from "node:worker_threads";
 import { isOpenClawEntry } from "../../../src/openclaw/entry.ts";
 import { isPluginWanted } from "../../../src/openclaw/plugin.ts";
 import { modeFromEnv } from "../../../src/settings/environment.ts";
+import {
+  type GatewayStart,
+  liveStarts,
+  removeStart,
+  setStage,
+  wasDuplicate,
+  writeStart,
+} from "../../../src/store/gateway-starts.ts";
 import { MARK_VARIABLE } from "../../../src/store/mark.ts";
-import { beginRun, liveRuns, moveRun, type Run, removeRun, wasSecond } from "../../../src/store/runs.ts";
 import { WATCHDOG_BUNDLE } from "../../../src/watchdog/launch.ts";
 import type { Context } from "../../context/context.ts";
 import { reportDeath } from "../../context/error-handler.ts";
@@ -13,7 +20,7 @@ import type { Runtime } from "../runtime.ts";
 import type { Ending } from "./ending.ts";
 import { reasonFor } from "./ending.ts";
 import { onStopSignal } from "./listeners.ts";
-import { beginOwnRun, dropRunOf, editingRun, ownRun } from "./own-run.ts";
+import { editingStart, ownStart, recordOwnStart, removeStartOf } from "./own-start.ts";
 import { detectUninstall, followInstall } from "./uninstall.ts";
 import { keepWatchdog } from "./watchdog-keeper.ts";
 
@@ -35,7 +42,7 @@ export function createLife(runtime: Runtime, context: Context): Life {
   detectUninstall(runtime, state);
   let stopListening: (() => void) | undefined;
   let wasAskedToStop = false;
-  let own: Run | undefined;
+  let own: GatewayStart | undefined;
 
   /** OpenClaw loads its .env file after the guard, and the watchdog must not kill where that says to observe. */
   function noteMode(): void {
@@ -53,27 +60,27 @@ export function createLife(runtime: Runtime, context: Context): Life {
       stopListening?.();
       stopListening = onStopSignal(() => enter("stopping"));
     }
-    editingRun(runtime, () => {
-      const run = ownRun(state);
-      if (run && run.stage !== stage) moveRun(state, run, stage);
+    editingStart(runtime, () => {
+      const run = ownStart(state);
+      if (run && run.stage !== stage) setStage(state, run, stage);
     });
   }
 
   /** Returns the reason for the handler, which depends on what kind of gateway this was. */
   function endRun(ending: Ending): { reason: ReturnType<typeof reasonFor> } {
-    const run = ownRun(state);
-    const isSecond = run !== undefined && wasSecond(run, liveRuns(state));
+    const run = ownStart(state);
+    const isSecond = run !== undefined && wasDuplicate(run, liveStarts(state));
     // A stop that overruns its time exits with an error, and is still a stop.
     const reason = wasAskedToStop && !ending.cause ? undefined : reasonFor(ending, !isSecond);
-    if (run && (isSecond || ending.isLauncher)) removeRun(state, run);
-    else if (run && reason && !wasAskedToStop) moveRun(state, run, "failed", reason);
-    else if (run) moveRun(state, run, "stopped");
+    if (run && (isSecond || ending.isLauncher)) removeStart(state, run);
+    else if (run && reason && !wasAskedToStop) setStage(state, run, "failed", reason);
+    else if (run) setStage(state, run, "stopped");
     return { reason };
   }
 
   return {
     begin() {
-      const begun = beginOwnRun(runtime, state);
+      const begun = recordOwnStart(runtime, state);
       own = begun;
       if (begun.stage === "off") return;
       followInstall(runtime, context);
@@ -82,7 +89,7 @@ export function createLife(runtime: Runtime, context: Context): Life {
       enter("running");
       keepWatchdog(runtime, context, () => {
         // A gateway that tried to hand over to a new process, and failed, goes on serving.
-        if (!wasAskedToStop && liveRuns(state).length === 0) beginRun(state, begun);
+        if (!wasAskedToStop && liveStarts(state).length === 0) writeStart(state, begun);
         noteMode();
       });
     },
@@ -92,11 +99,11 @@ export function createLife(runtime: Runtime, context: Context): Life {
     },
     handOver() {
       stopListening?.();
-      if (isMainThread) dropRunOf(state, process.pid);
+      if (isMainThread) removeStartOf(state, process.pid);
     },
     end(ending) {
       if (!isMainThread || (!runtime.runsGateway && !isOpenClawEntry(ending.entry))) return;
-      const ended = runtime.runsGateway ? editingRun(runtime, () => endRun(ending)) : undefined;
+      const ended = runtime.runsGateway ? editingStart(runtime, () => endRun(ending)) : undefined;
       const reason = ended ? ended.reason : reasonFor(ending, runtime.runsGateway);
       if (!reason || context.mode("on") === "off") return;
       const death = { reason, pid: process.pid, handler: ending.handler, isExitingGateway: runtime.runsGateway };

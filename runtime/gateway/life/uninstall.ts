@@ -7,7 +7,7 @@ import { live } from "../../../src/system/live.ts";
 import type { Context } from "../../context/context.ts";
 import { warn } from "../../context/faults.ts";
 import type { Runtime } from "../runtime.ts";
-import { dropRunOf } from "./own-run.ts";
+import { removeStartOf } from "./own-start.ts";
 
 const CHECK_EVERY_MS = 1000;
 const SWITCHED_OFF = "switched off, because an uninstall or an OpenClaw update has removed its files";
@@ -35,7 +35,7 @@ export function followInstall(runtime: Runtime, context: Context): void {
     wasUninstalled = !wasUninstalled;
     warn(wasUninstalled ? SWITCHED_OFF : "deployed again, and switched back on");
     // Otherwise `status` would show this gateway as guarded.
-    if (wasUninstalled) dropRunOf(context.state, process.pid);
+    if (wasUninstalled) removeStartOf(context.state, process.pid);
   }
   setInterval(() => runtime.failOpen("the check for an uninstall", check), CHECK_EVERY_MS).unref();
 }

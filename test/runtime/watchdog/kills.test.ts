@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { readRuns } from "../../../src/store/runs.ts";
+import { readStarts } from "../../../src/store/gateway-starts.ts";
 import { writeFiles } from "../../support/folders.ts";
 import { compute, isRunning, QUICK, spin, until, watchedInstall } from "../../support/watched.ts";
 
@@ -133,7 +133,7 @@ describe.runIf(process.platform === "linux")("the watchdog, with real processes"
     const gateway = await install.start();
     await install.watchdog();
     await gateway.run('process.env.LLM_STREAM_GUARD = "observe"');
-    await until(() => readRuns(install.state)[0].mode === "observe");
+    await until(() => readStarts(install.state)[0].mode === "observe");
     gateway.exec(spin(5));
     await until(() => install.events("runaway").length > 0);
     expect(install.events("runaway")).toMatchObject([{ outcome: "observed" }]);

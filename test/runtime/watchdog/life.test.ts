@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { readRuns } from "../../../src/store/runs.ts";
+import { readStarts } from "../../../src/store/gateway-starts.ts";
 import { liveWatchdog } from "../../../src/store/watchdog-record.ts";
 import { isRunning, until, watchedInstall } from "../../support/watched.ts";
 
@@ -102,7 +102,7 @@ test("stops by signal are no crashes, even before the gateway listens for them, 
   await install.start();
   await install.samples(3);
   expect(
-    readRuns(install.state)
+    readStarts(install.state)
       .map(({ stage }) => stage)
       .join(),
   ).toBe("stopped,stopped,stopped,stopped,running");
@@ -141,7 +141,7 @@ test("a newer runtime in the same process leaves one watchdog, one run and one c
   expect(await gateway.ended).toEqual([1, null]);
   await until(() => !isRunning(pid) && install.calls().length > 0);
   expect(reasons(install)).toEqual(["unhandled_rejection"]);
-  expect(readRuns(install.state)).toMatchObject([{ stage: "failed" }]);
+  expect(readStarts(install.state)).toMatchObject([{ stage: "failed" }]);
 });
 
 test("when a service manager kills all that a crashed gateway started, the next watchdog makes its call", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { createMacos } from "../../../runtime/watchdog/macos.ts";
 import { createSampler } from "../../../runtime/watchdog/sampler.ts";
-import { writeCommand } from "../../../src/store/commands.ts";
+import { commands } from "../../../src/store/kinds.ts";
 import { stateIdOf } from "../../../src/store/mark.ts";
 import { temporaryFolder } from "../../support/folders.ts";
 import { RULES } from "../../support/samples.ts";
@@ -53,7 +53,7 @@ test("the look before a kill spares a stranger that has a mark among its argumen
 test("a shell whose mark `ps` hides is known by the gateway's record, unless its PID has a new owner", () => {
   const state = temporaryFolder();
   const { sampler } = onMac(state);
-  writeCommand(state, "new", { pid: 951, startedAt: Date.parse("2026-01-15T09:30:01.800Z") });
-  writeCommand(state, "old", { pid: 900, startedAt: Date.parse("2026-01-04T08:01:00Z") });
+  commands.write(state, "new", { pid: 951, startedAt: Date.parse("2026-01-15T09:30:01.800Z") });
+  commands.write(state, "old", { pid: 900, startedAt: Date.parse("2026-01-04T08:01:00Z") });
   expect(sampler.processes()).toMatchObject([{ pid: 951, commandId: "new" }]);
 });

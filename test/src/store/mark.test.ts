@@ -1,9 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { storePath } from "../../../src/store/folder.ts";
 import { formatMark, newMark, parseMark, stateIdOf } from "../../../src/store/mark.ts";
-import { leaveNote, MAX_NOTE_BYTES, takeNote } from "../../../src/store/notes.ts";
 import { temporaryFolder } from "../../support/folders.ts";
 
 test("a state folder has one id, however it is spelled and whether or not it exists yet", () => {
@@ -21,14 +19,4 @@ test("a mark reads back, and nothing else reads as one", () => {
   for (const value of [undefined, "", mark.stateId, `${mark.stateId}:../a`, `${formatMark(mark)}:b`]) {
     expect(parseMark(value)).toBeUndefined();
   }
-});
-
-test("a kill note is taken once, and its size and number are bounded", () => {
-  const state = temporaryFolder();
-  leaveNote(state, "a", "é".repeat(5000));
-  expect(takeNote(state, "a")).toBe("é".repeat(MAX_NOTE_BYTES / 2));
-  expect(takeNote(state, "a")).toBeUndefined();
-  expect(() => leaveNote(state, "../a", "")).toThrow("not a command's id");
-  for (let index = 0; index < 210; index++) leaveNote(state, `c${index}`, "why");
-  expect(fs.readdirSync(storePath(state, "kill-notes"))).toHaveLength(200);
 });

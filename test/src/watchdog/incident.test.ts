@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { MAX_NOTE_BYTES } from "../../../src/store/notes.ts";
+import { MAX_NOTE_BYTES } from "../../../src/store/commands.ts";
 import { renderIncident, runawayIncident } from "../../../src/watchdog/incident.ts";
 import { containedNote, killNote } from "../../../src/watchdog/wording.ts";
 import { agent, RULES, readings } from "../../support/samples.ts";

@@ -1,7 +1,7 @@
 import { handlerFrom, modeFromEnv } from "../../../src/settings/environment.ts";
+import type { GatewayStart } from "../../../src/store/gateway-starts.ts";
+import { liveStarts, removeStart, writeStart } from "../../../src/store/gateway-starts.ts";
 import { MARK_VARIABLE, parseMark } from "../../../src/store/mark.ts";
-import type { Run } from "../../../src/store/runs.ts";
-import { beginRun, liveRuns, removeRun, writeRun } from "../../../src/store/runs.ts";
 import { ownIdentity } from "../../../src/system/identity.ts";
 import type { Runtime } from "../runtime.ts";
 import { onExit } from "./listeners.ts";
@@ -10,19 +10,20 @@ const PART = "the record of this run";
 /** Changes are gathered, so that a busy gateway writes its record at most this often. */
 const WRITE_DELAY_MS = 500;
 
-export const ownRun = (state: string): Run | undefined => liveRuns(state, true).find(({ pid }) => pid === process.pid);
+export const ownStart = (state: string): GatewayStart | undefined =>
+  liveStarts(state, true).find(({ pid }) => pid === process.pid);
 
-export function dropRunOf(state: string, pid: number): void {
-  for (const run of liveRuns(state, true)) if (run.pid === pid) removeRun(state, run);
+export function removeStartOf(state: string, pid: number): void {
+  for (const run of liveStarts(state, true)) if (run.pid === pid) removeStart(state, run);
 }
 
-export const editingRun = <T>(runtime: Runtime, edit: () => T): T | undefined => runtime.failOpen(PART, edit);
+export const editingStart = <T>(runtime: Runtime, edit: () => T): T | undefined => runtime.failOpen(PART, edit);
 
 /** Records this gateway's start, and keeps its report up to date. Returns the run as it began. */
-export function beginOwnRun(runtime: Runtime, state: string): Run {
+export function recordOwnStart(runtime: Runtime, state: string): GatewayStart {
   const { app, version, folder, loader, patches } = runtime;
   const mode = modeFromEnv(process.env);
-  const run: Run = {
+  const run: GatewayStart = {
     ...ownIdentity(),
     startedAt: Math.round(performance.timeOrigin),
     stage: mode === "off" ? "off" : "running",
@@ -35,22 +36,22 @@ export function beginOwnRun(runtime: Runtime, state: string): Run {
 
   function update(): void {
     isDue = false;
-    const own = runtime.successor ? undefined : ownRun(state);
-    if (own) writeRun(state, { ...own, mode: run.mode, report: run.report });
+    const own = runtime.successor ? undefined : ownStart(state);
+    if (own) writeStart(state, { ...own, mode: run.mode, report: run.report });
   }
 
-  editingRun(runtime, () => {
+  editingStart(runtime, () => {
     // A launcher that respawned itself had the same command line, and may not yet have noticed that it is one.
-    dropRunOf(state, process.ppid);
+    removeStartOf(state, process.ppid);
     // An older runtime in this process may have begun the run.
-    if (ownRun(state)) update();
-    else beginRun(state, run);
+    if (ownStart(state)) update();
+    else writeStart(state, run);
   });
   runtime.onReport = () => {
-    if (!isDue) setTimeout(() => editingRun(runtime, update), WRITE_DELAY_MS).unref();
+    if (!isDue) setTimeout(() => editingStart(runtime, update), WRITE_DELAY_MS).unref();
     isDue = true;
   };
   // With the guard off, nothing else hears of the end.
-  if (mode === "off") onExit(() => editingRun(runtime, () => dropRunOf(state, process.pid)));
+  if (mode === "off") onExit(() => editingStart(runtime, () => removeStartOf(state, process.pid)));
   return run;
 }

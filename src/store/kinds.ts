@@ -1,0 +1,107 @@
+// Every kind of stored record, with its shape and its limit. What a release has written must keep fitting its schema,
+// so a new field is optional. Times that are numbers are in milliseconds since 1970.
+import * as v from "valibot";
+import { isAlive, startOf } from "../system/identity.ts";
+import { MODES } from "../util/mode.ts";
+import { isCommandId } from "./mark.ts";
+import { keyedRecords, singleRecord } from "./records.ts";
+
+const text = v.string();
+const optionalText = v.optional(text);
+const pid = v.pipe(v.number(), v.integer(), v.minValue(1));
+/** A `ProcessIdentity`. */
+const identity = { pid, start: text };
+
+/** By command id: what the gateway knows of a command and the watchdog can't see. It is touched when the command prints. */
+export const commands = keyedRecords({
+  folder: "commands",
+  schema: v.object({
+    pid,
+    startedAt: v.number(),
+    hasBackgroundJob: v.optional(v.boolean()),
+    /** It was killed or timed out. Only then does the record outlast the command, since its processes may too. */
+    wasKilled: v.optional(v.boolean()),
+  }),
+  maxRecords: 500,
+  isInUse: (command) => !command.wasKilled && startOf(command.pid) !== undefined,
+});
+
+/** By command id: its agent and session, its redacted command line, and where its output is kept if it is killed. */
+export const callers = keyedRecords({
+  folder: "callers",
+  schema: v.object({ agent: optionalText, session: optionalText, command: optionalText, log: optionalText }),
+  maxRecords: 500,
+  isInUse(_, commandId, state) {
+    const command = commands.read(state, commandId);
+    return command !== undefined && startOf(command.pid) !== undefined;
+  },
+});
+
+/** By command id: a note from the watchdog, which the gateway adds to the output. One for an ended command is never taken. */
+export const notes = keyedRecords({ folder: "kill-notes", schema: v.object({ text }), maxRecords: 200 });
+
+/**
+ * The topmost processes that have outlived their commands. A browser or a server may overwrite its environment with a
+ * process title, and then only the watchdog that saw it start knows whose it is. This record tells later watchdogs.
+ */
+export const leftBehindRecord = singleRecord(
+  "left-behind",
+  v.object({ processes: v.array(v.object({ ...identity, commandId: v.pipe(text, v.check(isCommandId)) })) }),
+);
+
+/** See gateway-starts.ts. The limit holds twice the longest crash loop that the settings can ask for. */
+export const gatewayStarts = keyedRecords({
+  folder: "runs",
+  schema: v.object({
+    ...identity,
+    startedAt: v.number(),
+    mode: v.picklist(MODES),
+    handler: optionalText,
+    commandId: optionalText,
+    report: v.optional(v.any()),
+  }),
+  maxRecords: 50,
+  isInUse: isAlive,
+});
+
+/** When a crash loop was last reported. */
+export const crashLoopReport = singleRecord("crash-loop", v.object({ at: v.number() }));
+
+/** See watchdog-record.ts. `runtime` is its version. `starter` is its gateway, unless it runs in the foreground. */
+export const watchdogRecord = singleRecord(
+  "watchdog",
+  v.object({ ...identity, runtime: text, starter: v.optional(v.object(identity)) }),
+);
+
+/**
+ * By a key that begins with the time: a call to the error handler that has yet to be made. A service manager or a
+ * container kills all that a gateway started as soon as the gateway exits, and the call is then made after the restart.
+ */
+export const handlerCalls = keyedRecords({
+  folder: "handler-calls",
+  schema: v.object({ handler: text, argument: text }),
+  maxRecords: 20,
+});
+
+/** How the last call to the error handler ended, for `status`. */
+export const handlerResult = singleRecord("handler", v.object({ handler: text, time: text, failure: optionalText }));
+
+/** By kind of event: when the last hour's alerts went out. It is stored so that a crash loop can't reset the limit. */
+export const alertTimes = keyedRecords({
+  folder: "alerts",
+  schema: v.object({ times: v.array(v.number()) }),
+  maxRecords: 100,
+});
+
+/** See alert-result.ts. */
+export const alertResults = keyedRecords({
+  folder: "alerts",
+  schema: v.object({ command: text, time: text, failure: optionalText }),
+  maxRecords: 100,
+});
+
+/** The totals behind the metrics, and how far each file of the audit log has been counted. */
+export const metricsRecord = singleRecord("metrics", v.object({ totals: v.any(), offsets: v.any() }));
+
+/** What the settings file last set, without its mistakes. */
+export const lastGoodSettings = singleRecord("last-good-settings", v.object({ settings: v.any() }));
