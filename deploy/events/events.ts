@@ -1,9 +1,13 @@
 import fs from "node:fs";
 import { Command } from "commander";
 import { auditFiles } from "../../src/events/audit.ts";
+import { withException } from "../../src/events/descriptor.ts";
+import { type AuditEntry, descriptorOf } from "../../src/events/events.ts";
 import { readAudit } from "../../src/events/read-audit.ts";
-import type { AuditEntry } from "../../src/events/types.ts";
+import type { Json } from "../../src/json/json.ts";
 import { liveGatewayVariables } from "../../src/openclaw/variables.ts";
+import { overlay } from "../../src/settings/agents.ts";
+import { entryOfAgent, type Settings, settingsFor } from "../../src/settings/schema.ts";
 import { loadSettings, settingsFile } from "../../src/store/settings.ts";
 import { orNothing } from "../../src/util/errors.ts";
 import { count, printable, printableJson } from "../../src/util/printable.ts";
@@ -17,7 +21,6 @@ import { UNKNOWN } from "../report/tally.ts";
 import { say } from "../terminal.ts";
 import { excerptOf } from "./excerpt.ts";
 import { eventPage, lineOf } from "./page.ts";
-import { passingSetting } from "./passing.ts";
 
 interface EventsOptions extends GatewayOptions {
   since: Date;
@@ -34,7 +37,7 @@ async function entriesWhere(state: string, isWanted: (entry: AuditEntry) => bool
 
 const agentOf = (entry: AuditEntry): string => String(entry.agent ?? UNKNOWN);
 
-/** A misspelt agent or profile must not read as a quiet night. */
+/** Says why the list is empty, so that a misspelt agent or profile is not taken for a time without events. */
 function whyNone(state: string, { since, agent }: EventsOptions, ofOthers: AuditEntry[]): string {
   if (!auditFiles(state).some((file) => fs.existsSync(file))) return nothingRecorded(state);
   if (ofOthers.length === 0) return `No events since ${clockOf(since)}.`;
@@ -50,6 +53,14 @@ async function list(state: string, options: EventsOptions): Promise<void> {
   if (json) say(printableJson(entries, 2));
   else if (entries.length > 0) say(entries.map(lineOf).join("\n"));
   else say(printable(aimedAt(options, whyNone(state, options, ofAll))));
+}
+
+/** What to merge into the settings to let the same work pass. If the event names its agent, it is for that one alone. */
+function passingSetting(entry: AuditEntry, settings: Settings): Json {
+  const change = descriptorOf(entry)?.passingSetting?.(entry, settingsFor(settings, entry.agent));
+  if (!change || !entry.agent) return change;
+  const own = overlay({ ...entryOfAgent(settings, entry.agent), match: entry.agent }, change);
+  return { agents: withException(own, settings.agents) };
 }
 
 async function show(state: string, id: string, { json }: EventsOptions): Promise<void> {

@@ -1,19 +1,19 @@
 // The report as the terminal shows it.
 
 import fs from "node:fs";
+import type { ReportTable } from "../../src/events/descriptor.ts";
+import type { Json } from "../../src/json/json.ts";
 import { printable, size, withCommas } from "../../src/util/printable.ts";
 import { sum } from "../../src/util/sum.ts";
 import { paint } from "../terminal.ts";
-import { type Day, type Deeds, dayOf, type Tally, UNKNOWN } from "./tally.ts";
+import { AGENT_COLUMNS, DAY_COLUMNS, dayOf, TABLES, type Tally, type TallyRows, UNKNOWN } from "./tally.ts";
 
 const DAYS_SHOWN = 14;
 const BAR_WIDTH = 8;
-/** A common rule of thumb for English and code. */
-const BYTES_PER_TOKEN = 4;
 
 export const clockOf = (time: Date): string => `${dayOf(time)} ${time.toTimeString().slice(0, 5)}`;
 
-/** A heading over rows, with the first column to the left and the others to the right. Nothing without rows. */
+/** A table whose first column is aligned left, and the others right. Without rows it is left out. */
 function block(heading: string[], rows: string[][]): string[] {
   const all = [heading, ...rows.map(([name = "", ...rest]) => [`  ${printable(name)}`, ...rest])];
   const widths = all.reduce<number[]>((most, row) => row.map((cell, i) => Math.max(cell.length, most[i] ?? 0)), []);
@@ -26,98 +26,77 @@ function block(heading: string[], rows: string[][]): string[] {
   return rows.length > 0 ? ["", paint("bold", top), ...lines] : [];
 }
 
-const largestFirst = <Row>(rows: Record<string, Row>, amount: (row: Row) => number): [string, Row][] =>
-  Object.entries(rows).sort(([, a], [, b]) => amount(b) - amount(a));
+/** How the summaries by agent and by day show an amount, and what they call its column. */
+const summaryCell = (column: string, amount = 0): string => (column === "keptOutBytes" ? size : withCommas)(amount);
+const summaryHeading = (column: string): string => (column === "keptOutBytes" ? "output" : column);
 
-const counted = (counts: Record<string, number>, label: (name: string) => string): string[][] =>
-  largestFirst(counts, Number).map(([name, times]) => [label(name), withCommas(times)]);
-
-function bars(days: Deeds["days"], since: Date, now: Date): string[] {
+function byDay(days: TallyRows, since: Date, now: Date): string[] {
   if (Object.keys(days).length === 0) return [];
   const dates = Array.from({ length: DAYS_SHOWN }, (_, i) =>
     dayOf(new Date(now.getFullYear(), now.getMonth(), now.getDate() - i, 12)),
   );
   const shown = dates.filter((date) => date >= dayOf(since)).reverse();
-  const cell = (date: string, key: keyof Day, format: (amount: number) => string): string => {
-    const amount = days[date]?.[key] ?? 0;
-    const most = Math.max(1, ...shown.map((other) => days[other]?.[key] ?? 0));
-    const bar = "▇".repeat(Math.ceil((BAR_WIDTH * Math.max(0, amount)) / most));
-    return (amount === 0 ? "·" : `${bar} ${format(amount)}`).padEnd(BAR_WIDTH + 12);
-  };
-  const heading = `${"By day".padEnd(14)}${"loops".padEnd(BAR_WIDTH + 12)}${"output".padEnd(BAR_WIDTH + 12)}kills`;
-  const rows = shown.map((date) =>
-    `  ${date}  ${cell(date, "loops", withCommas)}${cell(date, "keptOutBytes", size)}${cell(date, "kills", withCommas)}`.trimEnd(),
-  );
-  return ["", paint("bold", heading), ...rows];
+  function bar(date: string, column: string): string {
+    const amount = days[date]?.[column] ?? 0;
+    const most = Math.max(1, ...shown.map((other) => days[other]?.[column] ?? 0));
+    return amount > 0 ? `${"▇".repeat(Math.ceil((BAR_WIDTH * amount) / most))} ${summaryCell(column, amount)}` : "·";
+  }
+  const line = (first: string, cell: (column: string) => string): string =>
+    (first.padEnd(14) + DAY_COLUMNS.map((column) => cell(column).padEnd(BAR_WIDTH + 12)).join("")).trimEnd();
+  const rows = shown.map((date) => line(`  ${date}`, (column) => bar(date, column)));
+  return ["", paint("bold", line("By day", summaryHeading)), ...rows];
 }
 
-/** Nothing where no entry names its agent. */
-function byAgent(agents: Deeds["agents"]): string[] {
+/** Left out where no entry names its agent. */
+function byAgent(agents: TallyRows): string[] {
   if (Object.keys(agents).every((name) => name === UNKNOWN)) return [];
-  const rows = Object.entries(agents).sort(
-    ([a], [b]) => Number(a === UNKNOWN) - Number(b === UNKNOWN) || a.localeCompare(b),
-  );
-  return block(
-    ["By agent", "loops", "stuck", "output", "contained", "kills"],
-    rows.map(([name, { loops, stuck, keptOutBytes, contained, kills }]) => [
-      name,
-      ...[loops, stuck].map(withCommas),
-      size(keptOutBytes),
-      ...[contained, kills].map(withCommas),
-    ]),
-  );
+  const rows = Object.entries(agents)
+    .sort(([a], [b]) => Number(a === UNKNOWN) - Number(b === UNKNOWN) || a.localeCompare(b))
+    .map(([name, row]) => [name, ...AGENT_COLUMNS.map((column) => summaryCell(column, row[column]))]);
+  return block(["By agent", ...AGENT_COLUMNS.map(summaryHeading)], rows);
 }
 
-function deedsPage(deeds: Deeds, isObserved: boolean, host: string[][] = []): string[] {
-  const { loops, output, kills, contained, crashLoops } = deeds;
-  const bytes = sum(Object.values(output), (row) => row.keptOutBytes);
-  const estimate = `  Estimate: ${withCommas(Math.round(bytes / BYTES_PER_TOKEN))} tokens, at ${BYTES_PER_TOKEN} bytes each.`;
-  const killed = counted(kills, (rule) => `${isObserved ? "would kill" : "killed"}: ${rule}`);
-  const slowed = counted(contained, (rule) => `${isObserved ? "would contain" : "contained"}: ${rule}`);
-  const crashed = crashLoops > 0 ? [["crash loop", withCommas(crashLoops)]] : [];
-  const columns = isObserved ? 2 : 3;
-  return [
-    ...block(
-      ["Looping replies, by model", isObserved ? "would cut" : "cut", "recovered"].slice(0, columns),
-      largestFirst(loops, ({ cut }) => cut).map(([model, row]) =>
-        [model, withCommas(row.cut), withCommas(row.recovered)].slice(0, columns),
-      ),
-    ),
-    ...block(
-      ["Stuck runs, by model", isObserved ? "found" : "warned", "ended"].slice(0, columns),
-      largestFirst(deeds.stuck, ({ warned }) => warned).map(([model, row]) =>
-        [model, withCommas(row.warned), withCommas(row.ended)].slice(0, columns),
-      ),
-    ),
-    ...block(
-      ["Output, by tool", isObserved ? "would keep out" : "kept out of the context"],
-      largestFirst(output, (row) => row.keptOutBytes).map(([tool, row]) => [tool, size(row.keptOutBytes)]),
-    ),
-    ...(bytes > 0 ? [paint("dim", estimate)] : []),
-    ...block(["The host", "times"], [...killed, ...slowed, ...crashed, ...host]),
-    ...byAgent(deeds.agents),
-  ];
+/** One table's cells, largest row first. A column that has no caption for `observe` is left out there. */
+function cellsOf(table: ReportTable, data: Json, isObserved: boolean) {
+  const { columns, label, isSingleCount, format = withCommas, footer } = table;
+  const mode = Number(isObserved);
+  const shown = Object.entries(columns ?? {}).filter(([, caption]) => caption[mode]);
+  const rows = Object.entries<Json>(isSingleCount ? (data > 0 ? { "": data } : {}) : data)
+    .map(([name, row]) => ({ name, amounts: columns ? shown.map(([column]) => row[column]) : [row] }))
+    .sort((a, b) => b.amounts[0] - a.amounts[0]);
+  const total = sum(rows, ({ amounts }) => amounts[0]);
+  return {
+    headings: columns ? shown.map(([, caption]) => caption[mode] ?? "") : ["times"],
+    rows: rows.map(({ name, amounts }) => [(label?.[mode] ?? "") + name, ...amounts.map((amount) => format(amount))]),
+    footer: footer && total > 0 ? [paint("dim", `  ${footer(total)}`)] : [],
+  };
+}
+
+/** What the guard did or, with `isObserved`, what it would have done. */
+function modePage(tally: Tally, isObserved: boolean, since: Date, now: Date): string[] {
+  const data = isObserved ? tally.observed : { ...tally, ...tally.done };
+  const tables = [...TABLES].filter(([key]) => key in data);
+  const blocks = [...new Set(tables.map(([, { title }]) => title))].flatMap((title) => {
+    const parts = tables.flatMap(([key, table]) =>
+      table.title === title ? cellsOf(table, data[key], isObserved) : [],
+    );
+    const rows = parts.flatMap((part) => part.rows);
+    return [...block([title, ...(parts[0]?.headings ?? [])], rows), ...parts.flatMap(({ footer }) => footer)];
+  });
+  return [...blocks, ...byAgent(data.agents), ...byDay(data.days, since, now)];
 }
 
 export function pageOf(tally: Tally, since: Date, now: Date): string[] {
-  const host = [
-    ...counted(tally.spared, (rule) => `reported, not killed: ${rule}`),
-    ...counted(tally.redlines, (resource) => `redline: ${resource}`),
-    ...counted(tally.fatalErrors, (reason) => `fatal error: ${reason}`),
-  ];
-  const observed = [...deedsPage(tally.observed, true), ...bars(tally.observed.days, since, now)];
+  const observed = modePage(tally, true, since, now);
   const incidents = tally.incidents.flatMap(({ time, rule, program, file }) => [
     printable(`  ${clockOf(new Date(time))}  ${rule}${program ? `: ${program}` : ""}`),
     paint("dim", printable(`    ${file}${fs.existsSync(file) ? "" : " (removed since)"}`)),
   ]);
   return [
-    ...deedsPage(tally.done, false, host),
-    ...block(["Runs that only waited, by model", "times"], counted(tally.waiting, String)),
-    ...bars(tally.done.days, since, now),
+    ...modePage(tally, false, since, now),
     ...(observed.length > 0
       ? ["", paint("yellow", "In observe, nothing was changed. This is what would have happened:"), ...observed]
       : []),
-    ...block(["Faults of the guard itself", "times"], counted(tally.faults, String)),
     ...(incidents.length > 0 ? ["", paint("bold", "Latest incidents"), ...incidents] : []),
   ];
 }

@@ -1,6 +1,6 @@
 import { entryFor } from "../../src/events/audit.ts";
+import type { AuditEvent } from "../../src/events/events.ts";
 import { sinksFor } from "../../src/events/sinks.ts";
-import type { AuditEvent } from "../../src/events/types.ts";
 import type { Json } from "../../src/json/json.ts";
 import type { Caller } from "../../src/openclaw/caller.ts";
 import { liveGatewayConfig } from "../../src/openclaw/config.ts";

@@ -1,6 +1,6 @@
 // OPENCLAW_ERROR_HANDLER is run by a short-lived process of the guard's, which stays to learn whether it failed.
 import fs from "node:fs";
-import type { FatalEvent } from "../../src/events/host.ts";
+import type { FatalEvent } from "../../src/events/kinds/host.ts";
 import { HANDLER_VARIABLE, IN_HANDLER_VARIABLE } from "../../src/settings/environment.ts";
 import { handlerCalls } from "../../src/store/kinds.ts";
 import { withoutMarks } from "../../src/store/mark.ts";

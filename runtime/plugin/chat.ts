@@ -1,7 +1,7 @@
 // The answer to /guard.
+
+import { type AuditEntry, sentenceOf } from "../../src/events/events.ts";
 import { latestEntries } from "../../src/events/read-audit.ts";
-import { sentenceOf } from "../../src/events/sentence.ts";
-import type { AuditEntry } from "../../src/events/types.ts";
 import { type CommandCall, isFromOwner } from "../../src/openclaw/owner.ts";
 import type { Preload } from "../patches/patch.ts";
 import { healthOf } from "./health.ts";

@@ -1,5 +1,5 @@
 // Reports what happened to a finding: to the audit log, the operator and the model.
-import type { RunawayEvent } from "../../src/events/host.ts";
+import type { RunawayEvent } from "../../src/events/kinds/host.ts";
 import { redactedCommand } from "../../src/redact/redact.ts";
 import { leaveNote, NOTE_LINE } from "../../src/store/commands.ts";
 import type { Finding } from "../../src/watchdog/rules.ts";

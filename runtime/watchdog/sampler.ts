@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Consumer } from "../../src/events/host.ts";
+import type { Consumer } from "../../src/events/kinds/host.ts";
 import type { Rules } from "../../src/settings/watchdog.ts";
 import { readCommand } from "../../src/store/commands.ts";
 import { type GatewayStart, isOpen } from "../../src/store/gateway-starts.ts";

@@ -4,14 +4,13 @@ import { HANDLER_VARIABLE } from "../settings/environment.ts";
 import type { Settings } from "../settings/schema.ts";
 import { withoutMarks } from "../store/mark.ts";
 import { printableJson } from "../util/printable.ts";
-import { sentenceOf } from "./sentence.ts";
-import type { AuditEntry } from "./types.ts";
+import { type AuditEntry, sentenceOf } from "./events.ts";
 
 /** The command's last argument. The text starts with the guard's name, so no program takes it for an option. */
 export const alertOf = (entry: AuditEntry, format: Settings["alert"]["format"]): string =>
   format === "text" ? `LLM Stream Guard, event ${entry.id}: ${sentenceOf(entry)}` : printableJson(entry);
 
-/** An `openclaw message send` that fails is no death of the gateway. */
+/** Leaves out the error handler, which would report a failing `openclaw message send` as a crash. */
 export function alertEnvironment(): NodeJS.ProcessEnv {
   const { [HANDLER_VARIABLE]: _, ...env } = withoutMarks(process.env);
   return env;
@@ -19,7 +18,7 @@ export function alertEnvironment(): NodeJS.ProcessEnv {
 
 export const NOT_STARTED = "could not be started";
 
-/** Resolves when the command has ended: to how it failed, or to nothing. */
+/** Resolves when the command ends: to a description of its failure, or to `undefined` if it succeeded. */
 export const failureOf = (child: ChildProcess): Promise<string | undefined> =>
   new Promise((resolve) => {
     child.on("error", () => resolve(NOT_STARTED));

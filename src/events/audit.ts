@@ -5,7 +5,7 @@ import { redact, type Variables } from "../redact/redact.ts";
 import { makeStoreFolder, PRIVATE_FILE, storePath } from "../store/folder.ts";
 import { codeOf, unlessMissing } from "../util/errors.ts";
 import { printableJson } from "../util/printable.ts";
-import type { AuditEntry, AuditEvent } from "./types.ts";
+import type { AuditEntry, AuditEvent } from "./events.ts";
 
 /** With about 350 bytes an entry, the four files hold some 60,000 events. */
 const ROTATE_AT_BYTES = 5 * 1024 * 1024;
@@ -21,7 +21,7 @@ export const auditFiles = (state: string): string[] => NAMES.map((name) => store
 const isFull = (state: string): boolean =>
   (fs.statSync(auditFile(state), { throwIfNoEntry: false })?.size ?? 0) >= ROTATE_AT_BYTES;
 
-/** Only the holder of the lock renames. The others never wait: they append, to the old file or the new. */
+/** Only the holder of the lock renames files. Other writers don't wait: they append to the old file or the new one. */
 function rotate(state: string): void {
   const lock = storePath(state, "audit.lock");
   try {
@@ -33,7 +33,7 @@ function rotate(state: string): void {
     return;
   }
   try {
-    // Another writer may have done it since this one looked.
+    // Another writer may have rotated the log since this one checked its size.
     if (!isFull(state)) return;
     auditFiles(state).reduce((older, newer) => {
       unlessMissing(() => fs.renameSync(newer, older));
@@ -71,7 +71,7 @@ export function entryFor(event: AuditEvent, { agent, session }: Caller = {}, var
   };
 }
 
-/** Throws when the store can't be written. One append an entry keeps several processes' lines apart. */
+/** Throws when the store can't be written. Each entry is a single append, so several processes' lines don't mix. */
 export function appendAudit(state: string, entry: AuditEntry): void {
   makeStoreFolder(state);
   if (isFull(state)) rotate(state);

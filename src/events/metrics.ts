@@ -1,85 +1,13 @@
-// The audit log's events as Prometheus counters. Every label has a closed list of values, so no entry can add a series.
+// The audit log's events as Prometheus counters, in its text format (version 0.0.4).
 import type { Json } from "../json/json.ts";
+import type { CounterMetric } from "./descriptor.ts";
+import { DESCRIPTORS, descriptorOf } from "./events.ts";
 
 const PREFIX = "llm_stream_guard_";
-/** What an entry of a later release may hold. */
+/** The label for a value that only a later release knows. */
 const OTHER = "other";
 
-interface Counter {
-  name: string;
-  help: string;
-  event: string;
-  /** Fields of the entry, each with the values that it may have. */
-  labels?: Record<string, string[]>;
-  /** The field to add up, where it isn't the entries that are counted. */
-  sums?: string;
-}
-
-const CAP_OUTCOMES = ["cut", "observed"];
-
-const COUNTERS: Counter[] = [
-  {
-    name: "loops_total",
-    help: "Replies that fell into a loop.",
-    event: "loop",
-    labels: { outcome: ["retried", "ended", "failed", "observed"] },
-  },
-  { name: "recoveries_total", help: "Cut replies whose next attempt ended well.", event: "recovered" },
-  { name: "silences_total", help: "Streams that sent nothing for long.", event: "silence" },
-  {
-    name: "stuck_runs_total",
-    help: "Times that a run was found to go round in circles.",
-    event: "stuck",
-    labels: { outcome: ["warned", "ended", "waiting", "observed"] },
-  },
-  {
-    name: "caps_total",
-    help: "Tool outputs over their limit.",
-    event: "cap",
-    labels: { tier: ["process", "request"], outcome: CAP_OUTCOMES },
-  },
-  {
-    name: "kept_out_bytes_total",
-    help: "Bytes of tool output that were cut.",
-    event: "cap",
-    labels: { outcome: CAP_OUTCOMES },
-    sums: "keptOutBytes",
-  },
-  {
-    name: "runaways_total",
-    help: "Commands that broke a rule of the watchdog.",
-    event: "runaway",
-    labels: {
-      rule: ["poison-pill", "memory-leak", "out-of-memory", "disk-full", "process-limit"],
-      outcome: ["contained", "killed", "survived", "reported", "observed"],
-    },
-  },
-  {
-    name: "redlines_total",
-    help: "Times that the host came close to a limit.",
-    event: "redline",
-    labels: { resource: ["cpu", "memory", "disk"] },
-  },
-  { name: "crash_loops_total", help: "Crash loops of the gateway.", event: "crash-loop" },
-  {
-    name: "fatal_errors_total",
-    help: "OpenClaw processes that ended badly.",
-    event: "fatal",
-    labels: {
-      reason: [
-        "uncaught_exception",
-        "unhandled_rejection",
-        "cli_failure",
-        "gateway_failure",
-        "gateway_killed",
-        "crash_loop",
-      ],
-    },
-  },
-  { name: "faults_total", help: "Failures of the guard itself, after which work went on unguarded.", event: "fault" },
-];
-
-/** By series, as in `loops_total{outcome="ended"}`. */
+/** Totals by the name of their series, as in `loops_total{outcome="ended"}`. */
 export type SeriesTotals = Record<string, number>;
 
 export interface GaugeMetric {
@@ -95,7 +23,7 @@ function seriesOf(name: string, labels: Record<string, string>): string {
 }
 
 export function countEntry(totals: SeriesTotals, entry: Json): void {
-  for (const { name, labels = {}, sums } of COUNTERS.filter(({ event }) => event === entry.event)) {
+  for (const { name, labels = {}, sums } of descriptorOf(entry)?.counters ?? []) {
     const values = Object.entries(labels).map(([key, known]) => [key, known.includes(entry[key]) ? entry[key] : OTHER]);
     const series = seriesOf(name, Object.fromEntries(values));
     const amount = sums ? entry[sums] : 1;
@@ -103,8 +31,8 @@ export function countEntry(totals: SeriesTotals, entry: Json): void {
   }
 }
 
-/** A series is there from the start, at 0, since `increase()` misses the first event of one that isn't. */
-function samplesOf({ name, labels = {} }: Counter, totals: SeriesTotals): [string, number][] {
+/** Every series starts at 0, since Prometheus's `increase()` misses the event with which a series first appears. */
+function samplesOf({ name, labels = {} }: CounterMetric, totals: SeriesTotals): [string, number][] {
   const combinations = Object.entries(labels).reduce<Record<string, string>[]>(
     (sofar, [label, known]) => sofar.flatMap((rest) => [...known, OTHER].map((value) => ({ ...rest, [label]: value }))),
     [{}],
@@ -116,7 +44,7 @@ function samplesOf({ name, labels = {} }: Counter, totals: SeriesTotals): [strin
   });
 }
 
-function family({ name, help }: Counter | GaugeMetric, type: string, samples: [string, number][]): string {
+function family({ name, help }: CounterMetric | GaugeMetric, type: string, samples: [string, number][]): string {
   const lines = samples.map(([series, value]) => `${PREFIX}${series} ${value}\n`);
   return `# HELP ${PREFIX}${name} ${help}\n# TYPE ${PREFIX}${name} ${type}\n${lines.join("")}`;
 }
@@ -124,10 +52,11 @@ function family({ name, help }: Counter | GaugeMetric, type: string, samples: [s
 export const METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
 export function formatMetrics(totals: SeriesTotals, gauges: GaugeMetric[]): string {
+  const counters = [...DESCRIPTORS.values()].flatMap((descriptor) => descriptor.counters ?? []);
   const readings = ({ name, samples }: GaugeMetric): [string, number][] =>
     samples.map(([labels, value]) => [seriesOf(name, labels), value]);
   return [
     ...gauges.map((gauge) => family(gauge, "gauge", readings(gauge))),
-    ...COUNTERS.map((counter) => family(counter, "counter", samplesOf(counter, totals))),
+    ...counters.map((counter) => family(counter, "counter", samplesOf(counter, totals))),
   ].join("");
 }

@@ -5,19 +5,19 @@ import { tryParse } from "../json/json.ts";
 import { readPart } from "../system/files.ts";
 import { unlessMissing } from "../util/errors.ts";
 import { auditFiles } from "./audit.ts";
-import type { AuditEntry } from "./types.ts";
+import type { AuditEntry } from "./events.ts";
 
 /** Several times the usual entry. */
 const MAX_ENTRY_BYTES = 2048;
 
 export interface AuditReading {
-  /** Lines that are torn, or from a newer format. */
+  /** Lines that are incomplete, or from a newer format. */
   unreadableLines: number;
   /** Set when rotation may have dropped what came before this time. */
   reachesBackTo?: string;
 }
 
-/** An entry that has no id gets one from its text, which is the same at every reading. */
+/** An entry of 0.1.0 has no id. It gets a hash of its text, which is the same at every reading. */
 function entryIn(line: string): AuditEntry | undefined {
   const entry = tryParse(line.trim());
   if (entry?.version !== 1 || Number.isNaN(Date.parse(entry.time))) return undefined;
@@ -32,14 +32,14 @@ export function latestEntries(state: string, amount: number): AuditEntry[] {
     const bytes = (amount - entries.length) * MAX_ENTRY_BYTES;
     const size = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
     const end = unlessMissing(() => readPart(file, Math.max(0, size - bytes), bytes)) ?? "";
-    // A line that has lost its start is no JSON.
+    // The first line may lack its start. It then doesn't parse, and is skipped.
     entries = [...end.split("\n").flatMap((line) => entryIn(line) ?? []), ...entries];
     if (entries.length >= amount || size > bytes) break;
   }
   return entries.slice(Math.max(0, entries.length - amount));
 }
 
-/** Hands over every entry of the log and its rotated parts, oldest first. */
+/** Calls `onEntry` for every entry of the log and its rotated parts, oldest first. */
 export async function readAudit(state: string, onEntry: (entry: AuditEntry) => void): Promise<AuditReading> {
   const reading: AuditReading = { unreadableLines: 0 };
   const files = auditFiles(state);

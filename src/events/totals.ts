@@ -1,5 +1,5 @@
-// Running totals of the audit log, which is where the gateway hears of the watchdog's events and of its own crashes.
-// They are stored, because a total that fell with each rotation or restart would read as a burst of new events.
+// Running totals for the metrics. They are counted from the audit log, since only that holds the watchdog's events and
+// the gateway's own crashes. They are stored: Prometheus reads a counter that falls as reset, and counts all of it anew.
 import { createHash } from "node:crypto";
 import { type FileHandle, open } from "node:fs/promises";
 import { isObject, type Json, tryParse } from "../json/json.ts";
@@ -8,7 +8,7 @@ import { codeOf } from "../util/errors.ts";
 import { auditFiles } from "./audit.ts";
 import { countEntry, type SeriesTotals } from "./metrics.ts";
 
-/** What is parsed between two turns of the event loop. No entry is nearly as long. */
+/** How much is parsed before the event loop gets a turn. It is far more than any one entry. */
 const CHUNK_BYTES = 64 * 1024;
 const NEWLINE = 0x0a;
 
@@ -29,7 +29,7 @@ async function chunkAt(file: FileHandle, position: number): Promise<Buffer> {
   return buffer.subarray(0, bytesRead);
 }
 
-/** Rotation changes a file's name and hands its inode on, but its first line stays. */
+/** Identifies a log file by its first line, since rotation changes its name and reuses its inode. */
 async function keyOf(file: FileHandle): Promise<string> {
   const start = await chunkAt(file, 0);
   const line = start.subarray(0, start.indexOf(NEWLINE) + 1);

@@ -1,6 +1,6 @@
 // Renders an incident as Markdown. The agent reads it, so it is short, and untrusted text stays in a code fence.
 
-import type { IncidentRule } from "../events/host.ts";
+import type { IncidentRule } from "../events/kinds/host.ts";
 import { redactedStart, type Variables } from "../redact/redact.ts";
 import { type GatewayStart, isOpen } from "../store/gateway-starts.ts";
 import type { Kill } from "../system/kill.ts";

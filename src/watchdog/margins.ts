@@ -1,5 +1,5 @@
 // How near the host is to running out of something, and so how soon to look again.
-import type { DangerRule, RunawayRule } from "../events/host.ts";
+import type { DangerRule, RunawayRule } from "../events/kinds/host.ts";
 import type { Rules } from "../settings/watchdog.ts";
 import { type Gauge, MB } from "./sample.ts";
 

@@ -1,4 +1,4 @@
-import type { Redline } from "../events/host.ts";
+import type { Redline } from "../events/kinds/host.ts";
 import type { Rules } from "../settings/watchdog.ts";
 import type { HostLoad } from "./sample.ts";
 

@@ -1,4 +1,4 @@
-import type { RunawayRule } from "../events/host.ts";
+import type { RunawayRule } from "../events/kinds/host.ts";
 import { type AgentProcess, type Gauge, MB, percentOf, type Usage } from "./sample.ts";
 
 /** The measurements on which a rule flagged a process. */

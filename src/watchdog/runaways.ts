@@ -1,6 +1,6 @@
 // Follows the agent's commands from sample to sample, and finds the processes that spin or leak.
 
-import type { RunawayRule } from "../events/host.ts";
+import type { RunawayRule } from "../events/kinds/host.ts";
 import type { Rules } from "../settings/watchdog.ts";
 import { keyOf } from "../system/identity.ts";
 import { busyCommand, isMainConsumer, noTotals, totalsOf } from "./busy-command.ts";

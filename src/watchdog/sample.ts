@@ -1,6 +1,6 @@
 // The data that samplers give to the rules. Times are milliseconds on a monotonic clock, unless noted.
 
-import type { DangerRule } from "../events/host.ts";
+import type { DangerRule } from "../events/kinds/host.ts";
 import type { KnownCommand } from "../store/commands.ts";
 import type { Mark } from "../store/mark.ts";
 

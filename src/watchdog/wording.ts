@@ -1,6 +1,6 @@
 // The messages for the model and the operator. They name only the program, since a command line may hold secrets.
 
-import type { Consumer, Redline, Reprieve, RunawayRule } from "../events/host.ts";
+import type { Consumer, Redline, Reprieve, RunawayRule } from "../events/kinds/host.ts";
 import type { Rules } from "../settings/watchdog.ts";
 import { printable, withCommas } from "../util/printable.ts";
 import type { Danger, Finding } from "./rules.ts";

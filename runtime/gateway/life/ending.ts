@@ -1,4 +1,4 @@
-import type { Crash, FatalEvent } from "../../../src/events/host.ts";
+import type { Crash, FatalEvent } from "../../../src/events/kinds/host.ts";
 
 /** What is known of a process as it exits. */
 export interface Ending {

@@ -1,6 +1,6 @@
 // Gives a run that goes round in circles its note, and then its ending. The gateway never stores the note, so each
 // request works out all the notes of its history again, and they come out the same.
-import type { StuckEvent } from "../../events/stuck.ts";
+import type { StuckEvent } from "../../events/kinds/stuck.ts";
 import type { Work } from "../../util/work.ts";
 import type { Conversation } from "../conversation.ts";
 import { createJudge } from "./judged.ts";

@@ -1,7 +1,7 @@
 // What is due after each step of one turn. It does no I/O, and the same steps always give the same answers.
 import { createTracker, DEFAULT_REPEATS } from "../../detect/stuck/detector.ts";
 import type { RunStep, StuckVerdict } from "../../detect/stuck/step.ts";
-import type { StuckEvent } from "../../events/stuck.ts";
+import type { StuckEvent } from "../../events/kinds/stuck.ts";
 import { endingFor, listRepeated, noteFor } from "./words.ts";
 
 /** Looks that found nothing new, after which waiting is reported. */

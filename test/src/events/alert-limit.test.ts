@@ -1,6 +1,7 @@
 import path from "node:path";
 import { expect, test } from "vitest";
-import { createAlertLimit, deservesAlert } from "../../../src/events/alert-limit.ts";
+import { createAlertLimit } from "../../../src/events/alert-limit.ts";
+import { tellsOwner } from "../../../src/events/events.ts";
 import { temporaryFolder } from "../../support/folders.ts";
 
 const HOUR = 3_600_000;
@@ -26,5 +27,5 @@ test.each([
   ["crash-loop", "incident", true],
   ["cap", "cut", false],
 ])("a %s that is %s gets an alert: %s", (event, outcome, expected) => {
-  expect(deservesAlert({ event, outcome })).toBe(expected);
+  expect(tellsOwner({ event, outcome })).toBe(expected);
 });

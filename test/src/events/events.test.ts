@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { alertOf } from "../../../src/events/alert.ts";
-import { deservesAlert } from "../../../src/events/alert-limit.ts";
-import { sentenceOf } from "../../../src/events/sentence.ts";
+import { sentenceOf, tellsOwner } from "../../../src/events/events.ts";
 
 const stuck = { event: "stuck", outcome: "ended", model: "m", repeated: "read /home/me/notes.md", times: 8 };
 
@@ -37,7 +36,7 @@ test.each([
 
 test("a stuck run is worth an alert once it is ended", () => {
   const outcomes = ["observed", "waiting", "warned", "ended"];
-  expect(outcomes.filter((outcome) => deservesAlert({ ...stuck, outcome }))).toEqual(["ended"]);
+  expect(outcomes.filter((outcome) => tellsOwner({ ...stuck, outcome }))).toEqual(["ended"]);
 });
 
 test("an alert holds no control or direction character, and its JSON loses nothing", () => {
