@@ -2,7 +2,7 @@ import { once } from "node:events";
 import http from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { NOTICE_LINE } from "../../src/reply/notice.ts";
+import { NOTICE_LINE } from "../../src/turn/notice.ts";
 import { count } from "../../src/util/printable.ts";
 import type { Scene } from "./stage.ts";
 

@@ -1,11 +1,12 @@
 // Follows the turns of a stored session, for runs that went round in circles.
-import { imageAt } from "../../src/conversation/stuck/replies.ts";
-import { createStuckWatch, type StuckWatch } from "../../src/conversation/stuck/watch.ts";
-import { deedOf, listRepeated } from "../../src/conversation/stuck/words.ts";
-import type { RunCall, StuckVerdict } from "../../src/detect/stuck/step.ts";
-import { textIn } from "../../src/dialect/turns.ts";
-import { type Json, listOf } from "../../src/json/json.ts";
-import { isGatewayMessage } from "../../src/openclaw/turns.ts";
+
+import { messageOf } from "../../src/dialect/openclaw/request.ts";
+import type { Json } from "../../src/json/json.ts";
+import { callsOf } from "../../src/layers/stuck/judged.ts";
+import type { StuckVerdict } from "../../src/layers/stuck/step.ts";
+import { createStuckWatch, type StuckWatch } from "../../src/layers/stuck/watch.ts";
+import { deedOf, listRepeated } from "../../src/layers/stuck/words.ts";
+import { StepAssembler } from "../../src/turn/steps.ts";
 import type { Subject } from "./cuts.ts";
 
 type Whereabouts = NonNullable<Subject["place"]>;
@@ -26,25 +27,20 @@ export interface RunFinder {
   endTurn(): void;
 }
 
-interface StoredReply {
-  place: Whereabouts;
-  open: Json[];
-  calls: RunCall[];
-}
-
 export function createRunFinder(onRun: (run: StuckRun) => void): RunFinder {
   let watch: StuckWatch | undefined;
   let steps = 0;
-  let reply: StoredReply | undefined;
+  let assembler = new StepAssembler();
+  let place: Whereabouts = {};
   let run: StuckRun | undefined;
 
   function endReply(): void {
-    const { calls = [], place } = reply ?? {};
-    reply = undefined;
-    if (calls.length === 0) return;
+    const step = assembler.steps.at(-1) ?? assembler.turns.at(-2)?.at(-1);
+    assembler = new StepAssembler(steps + 1);
+    if (!step?.calls.some(({ result }) => result)) return;
     steps++;
     watch ??= createStuckWatch();
-    const due = watch({ calls });
+    const due = watch({ calls: callsOf(step) });
     if (!due || due.action === "wait" || run?.endedAfter) return;
     const { verdict } = due;
     const facts = {
@@ -63,26 +59,18 @@ export function createRunFinder(onRun: (run: StuckRun) => void): RunFinder {
     [watch, steps, run] = [undefined, 0, undefined];
   }
 
-  function takeResult({ toolCallId, content, isError }: Json): void {
-    const index = reply?.open.findIndex(({ id }) => id === toolCallId) ?? -1;
-    if (!reply || index < 0) return;
-    const [{ name, arguments: args }] = reply.open.splice(index, 1);
-    reply.calls.push({ name: String(name), args, result: textIn(content), isError: isError === true });
-    if (listOf(content).some((part) => part?.type === "image")) reply.calls.push(imageAt(steps));
-  }
-
   return {
     endTurn,
-    take(message, place) {
-      if (message?.role === "toolResult") takeResult(message);
-      else if (message?.role === "user" && !isGatewayMessage(textIn(message.content))) endTurn();
-      else if (message?.role === "assistant") {
+    take(stored, whereabouts) {
+      const message = messageOf(stored);
+      if (message.calls) {
         endReply();
-        const open = listOf(message.content).filter((block) => block?.type === "toolCall");
-        if (open.length > 0) reply = { place, open, calls: [] };
-        // A request that failed is made again within the turn.
-        else if (message.stopReason !== "error") endTurn();
+        place = whereabouts;
       }
+      // A request that failed is made again within the turn.
+      if (message.calls?.length === 0 && stored.stopReason === "error") return;
+      assembler.add(message);
+      if (message.calls?.length === 0 || assembler.turns.length > 1) endTurn();
     },
   };
 }

@@ -1,7 +1,7 @@
 import { entryFor } from "../../src/events/audit.ts";
 import type { AuditEvent } from "../../src/events/events.ts";
 import { sinksFor } from "../../src/events/sinks.ts";
-import type { Json } from "../../src/json/json.ts";
+import type { CallerContext } from "../../src/layers/host.ts";
 import type { Caller } from "../../src/openclaw/caller.ts";
 import { liveGatewayConfig } from "../../src/openclaw/config.ts";
 import { liveGatewayVariables } from "../../src/openclaw/variables.ts";
@@ -9,28 +9,14 @@ import { modeFromEnv } from "../../src/settings/environment.ts";
 import { type Settings, settingsFor } from "../../src/settings/schema.ts";
 import { liveSettings } from "../../src/store/settings.ts";
 import { isUninstalled } from "../../src/store/uninstalled.ts";
-import type { Mode } from "../../src/util/mode.ts";
 import { gentlest } from "../../src/util/mode.ts";
 import type { Faults } from "./faults.ts";
 import { warn } from "./faults.ts";
 
 /** What every layer works with, in the gateway or in a process of its own. */
-export interface Context {
-  state: string;
-  /** Whose work this is, as far as that is known. */
-  caller: Caller;
+export interface Context extends CallerContext {
   /** The same context with that caller's settings, whose events name it. */
   for(caller: Caller): Context;
-  /** The settings as the file has them now. */
-  settings(): Settings;
-  /** The gateway's openclaw.json, likewise. */
-  config(): Json;
-  /** The gateway's environment variables, those of its .env files included, for the redactor. */
-  variables(): NodeJS.ProcessEnv[];
-  /** A layer's own mode, lowered by the file's and the environment's. */
-  mode(own: Mode): Mode;
-  /** Records an event, and alerts the owner if it calls for that. Never throws. */
-  audit(event: AuditEvent): void;
 }
 
 type Owner = Faults & { solePlugin?: "enabled" | "disabled"; runsGateway?: boolean };

@@ -2,8 +2,7 @@
 
 import type { Json } from "../../src/json/json.ts";
 import { HOOK_RUNNER_HOLDER } from "../../src/openclaw/releases.ts";
-import type { LoopEvent, RecoveryEvent } from "../../src/reply/events.ts";
-import { tidied } from "../../src/reply/tidy.ts";
+import { tidied } from "../../src/turn/tidy.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** A reply is delivered within a second or two of its stream's end. */
@@ -11,8 +10,8 @@ const DELIVERY_MS = 15_000;
 const REMEMBERED_CUTS = 100;
 const HOOK = "reply_payload_sending";
 
-/** Makes a function that takes each of the breaker's events. */
-export function tidyChats(runtime: Runtime): (event: LoopEvent | RecoveryEvent) => void {
+/** Makes a function that is told of each cut reply once it is complete, by the events that its notices name. */
+export function tidyChats(runtime: Runtime): (eventIds: string[]) => void {
   let ids: string[] = [];
   /** For each reply that is on its way, when to stop waiting for it. */
   let dueAts: number[] = [];
@@ -40,9 +39,8 @@ export function tidyChats(runtime: Runtime): (event: LoopEvent | RecoveryEvent) 
     };
   }
 
-  return (event) => {
-    if (event.event === "loop") ids = [...ids.slice(1 - REMEMBERED_CUTS), event.id];
-    if (event.event === "loop" && event.outcome !== "ended") return;
+  return (eventIds) => {
+    ids = [...ids, ...eventIds].slice(-REMEMBERED_CUTS);
     dueAts = [...dueAts.filter((dueAt) => performance.now() < dueAt), performance.now() + DELIVERY_MS];
     hook((globalThis as Json)[Symbol.for(HOOK_RUNNER_HOLDER)]?.hookRunner);
   };

@@ -1,6 +1,5 @@
-// The routes to a model that fetch doesn't see, as the gateway has them.
+// Puts the guard on each route to a model.
 
-import type { Caller } from "../../src/openclaw/caller.ts";
 import {
   COMMAND_SIGNS,
   type Harness,
@@ -9,41 +8,35 @@ import {
   ownerOf,
   withOutputLimit,
 } from "../../src/openclaw/harnesses.ts";
-import { mayAvoidFetch } from "../../src/openclaw/routes.ts";
 import { harnessOutputBytes } from "../../src/settings/cap-limits.ts";
 import { isExempt } from "../../src/settings/caps.ts";
 import { callers } from "../../src/store/kinds.ts";
 import { formatMark, HARNESS_VARIABLE, newMark, stateIdOf } from "../../src/store/mark.ts";
-import { createAgentTransport } from "../../src/transport/agent/agent.ts";
+import { type AgentRun, createAgentTransport } from "../../src/transport/agent/agent.ts";
 import type { StreamFunction } from "../../src/transport/agent/request.ts";
-import type { Guard } from "../../src/transport/guard.ts";
-import { openClaude } from "../../src/transport/harness/claude.ts";
-import { openCodex } from "../../src/transport/harness/codex.ts";
+import { openClaude } from "../../src/transport/claude/claude.ts";
+import { openCodex } from "../../src/transport/codex/codex.ts";
+import { createFetchTransport, type WrapFetch } from "../../src/transport/fetch/fetch.ts";
 import { joinPipes, type Pipes } from "../../src/transport/harness/pipes.ts";
-import type { HarnessGuard, Link, Protocol } from "../../src/transport/harness/protocol.ts";
+import type { Link, Protocol } from "../../src/transport/harness/protocol.ts";
+import type { Guard } from "../../src/turn/guard.ts";
 import { UNBUFFERED } from "../../src/watchdog/programs.ts";
 import type { Context } from "../context/context.ts";
 import type { Runtime } from "./runtime.ts";
-import { stuckPolicyFor } from "./stuck.ts";
 
 export interface Routes {
-  besideFetch(guard: Guard): Guard;
-  guardStream(send: StreamFunction, onStream: () => void): StreamFunction;
+  /** Each `onStream` is called for each reply that is watched. */
+  guardFetch: WrapFetch;
+  guardStream(send: StreamFunction, run: AgentRun): StreamFunction;
   /** How to start a program that is a harness, and what to do with its pipes. */
   guardHarness(launch: Launch, onStream: () => void): (Launch & { join(pipes: Pipes): void }) | undefined;
 }
 
-/** `contextNow` is that of whoever is calling at the time, who may be named in a system prompt. */
-export function createRoutes(
-  runtime: Runtime,
-  contextNow: (prompt?: string) => Context,
-  guardFor: (caller: Caller) => Guard,
-): Routes {
-  const { wrap, besideFetch } = createAgentTransport();
+export function createRoutes(runtime: Runtime, context: Context, guard: Guard): Routes {
+  const agent = createAgentTransport(guard);
 
   function launchOf(harness: Harness, launch: Launch): Launch {
-    const starter = contextNow();
-    const { settings, mode, state, caller } = starter.for(ownerOf(harness, launch, starter.caller));
+    const { settings, mode, state, caller } = context.for(ownerOf(harness, launch, guard.findOrigin().caller));
     const { caps, watchdog } = settings();
     const outputBytes = mode(caps.mode) === "on" && !isExempt(caps, "exec") && harnessOutputBytes(caps);
     const { argv, env } = outputBytes ? withOutputLimit(harness, launch, outputBytes) : launch;
@@ -56,27 +49,18 @@ export function createRoutes(
   }
 
   return {
-    besideFetch,
-    guardStream: (send, onStream) =>
-      wrap(send, (model, context) =>
-        runtime.failOpen("the stream breaker", () =>
-          mayAvoidFetch(model) ? { ...guardFor(contextNow(context.systemPrompt).caller), onStream } : undefined,
-        ),
-      ),
+    guardFetch: createFetchTransport(guard, agent.outerRequest),
+    guardStream: (send, run) => (context.mode("on") === "off" ? send : agent.wrap(send, run)),
     guardHarness(launch, onStream) {
       const harness = harnessOf(launch.argv);
       if (!harness) return undefined;
       const warn = (error: unknown): void => runtime.fault(`the guard on replies from ${harness.name}`, error);
-      function guard(): HarnessGuard {
-        const context = contextNow();
-        return { ...guardFor(context.caller), onStream, stuckPolicyFor: (target) => stuckPolicyFor(context, target) };
-      }
       const open = (link: Link): Protocol =>
         harness.name === "Codex" ? openCodex(link) : openClaude(link, harness.model);
       return {
         ...launchOf(harness, launch),
         join(pipes) {
-          if (harness.speaksLines) joinPipes(pipes, open, { guard, warn });
+          if (harness.speaksLines) joinPipes(pipes, open, { guard, onStream, warn });
           else warn(new Error("it was started in a way that lets no reply be interrupted"));
         },
       };

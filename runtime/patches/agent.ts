@@ -1,4 +1,4 @@
-// WebSocket and Bedrock streams don't pass fetch. Every run reads `streamFn` from its Agent as it begins.
+// Every model that the gateway runs itself passes its Agent, and every run reads `streamFn` from its Agent as it begins.
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import type { Json } from "../../src/json/json.ts";
 import { loadAgentPrototype } from "../../src/openclaw/agent-class.ts";
@@ -14,7 +14,9 @@ function wrapRun(preload: Preload, report: Reporter, run: Json): Json {
     const own = this.streamFn;
     const guarded = preload.failOpen("the agent patch", () => {
       if (typeof own !== "function") throw new Error("the gateway's Agent has no stream function");
-      return preload.layers()?.routes.guardStream(own, report.saw);
+      return preload
+        .layers()
+        ?.routes.guardStream(own, { onStream: report.saw, hasNewMessage: () => this.hasQueuedMessages?.() });
     });
     if (guarded) this.streamFn = disguise(guarded, own);
     try {

@@ -4,7 +4,7 @@ import type { ChildProcess } from "node:child_process";
 import { subscribe } from "node:diagnostics_channel";
 import { namesEntry } from "../../src/openclaw/entry.ts";
 import { handlerFrom } from "../../src/settings/environment.ts";
-import type { Ending } from "../gateway/life/ending.ts";
+import type { ProcessEnding } from "../gateway/life/ending.ts";
 import { onExit } from "../gateway/life/listeners.ts";
 import type { Patch } from "./patch.ts";
 
@@ -34,10 +34,10 @@ export const fatal: Patch = {
     const handler = handlerFrom(process.env);
     if (!handler && !preload.runsGateway) return;
     const args = process.argv.slice(2);
-    const ending: Omit<Ending, "code"> = { handler, entry: process.argv[1], isLauncher: false };
+    const ending: Omit<ProcessEnding, "code"> = { handler, entry: process.argv[1], isLauncher: false };
     let timer: NodeJS.Timeout | undefined;
 
-    function note(cause: Ending["cause"]): void {
+    function note(cause: ProcessEnding["cause"]): void {
       ending.cause = cause;
       clearTimeout(timer);
       timer = setTimeout(() => (ending.cause = undefined), GONE_ON_MS).unref();

@@ -1,4 +1,4 @@
-import type { Fetch } from "../../src/transport/fetch/request.ts";
+import type { Fetch } from "../../src/transport/fetch/call.ts";
 import type { Patch, Preload } from "./patch.ts";
 import { disguise, type Reporter } from "./patch.ts";
 import { whenLoaded } from "./when-loaded.ts";
@@ -9,7 +9,8 @@ function guardedFetch(preload: Preload, report: Reporter, native: Fetch): Fetch 
   let guarded: Fetch | undefined;
   return disguise<Fetch>((...args) => {
     for (; owner.successor; owner = owner.successor) guarded = undefined;
-    guarded ??= owner.failOpen("the stream breaker", () => owner.layers()?.guardFetch(native, report.saw)) ?? native;
+    guarded ??=
+      owner.failOpen("the stream breaker", () => owner.layers()?.routes.guardFetch(native, report.saw)) ?? native;
     return (args.length > 0 ? guarded : native)(...args);
   }, native);
 }

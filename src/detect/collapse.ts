@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { wholeCharacters } from "./characters.ts";
 import { createLoopDetector } from "./detector.ts";
+import { movesOn, NONSENSE_SIGNALS } from "./progress.ts";
 import { deflateRatio } from "./ratio.ts";
 import { Sightings } from "./sightings.ts";
 import { TEMPLATE_PACES } from "./signals/template.ts";
@@ -136,6 +137,12 @@ const remembered = new LRUCache<string, string>({
 
 /** A reply that was cut, with a marker in place of all but the first copies of its loop. The same text always gives the same result. */
 export const collapseRepeats = (text: string): string => remembered.memo(text);
+
+/** Whether a reply that was cut ends in repetition that may be healthy, since each round has something new. */
+export function endsInProgress(text: string): boolean {
+  const { signal = "" } = createLoopDetector({ preset: "eager" }).push(text + text.slice(-TRAILER_CHARS)) ?? {};
+  return !NONSENSE_SIGNALS.includes(signal) && movesOn(text);
+}
 
 /** What a reply that was cut had said when it began to repeat itself. */
 export function beforeLoop(text: string): string {

@@ -1,6 +1,7 @@
 import type { Json } from "../json/json.ts";
-import type { CallStep, Hear, Prose } from "../reply/delta.ts";
-import type { ToolTraffic } from "./tools.ts";
+import type { CallProgress, OnDelta, TextChannel } from "../turn/delta.ts";
+import type { TokenUsage } from "../turn/usage.ts";
+import type { ToolFormat } from "./tools.ts";
 
 /** What closes an OpenAI stream in place of an event. */
 export const DONE = "[DONE]";
@@ -9,16 +10,16 @@ export const DONE = "[DONE]";
 export const RUNAWAY_TOKENS = 256;
 
 /**
- * Reads and writes the events of one reply, over all its attempts. The reply's usage is that of its last attempt,
+ * Reads and writes the events of one reply, over all its attempts. The reply's input is that of its last attempt,
  * since the gateway takes it for the size of the context.
  */
 export interface Codec {
   /** Takes each event as it arrives. */
-  read(event: Json, hear: Hear): CallStep;
+  read(event: Json, onDelta: OnDelta): CallProgress;
   /** Takes each event that went on to the client. The ones that the methods below return count as sent. */
   sent(event: Json): void;
   /** Events that add text to the reply. */
-  say(channel: Prose, text: string): Json[];
+  say(channel: TextChannel, text: string): Json[];
   /** Events that end the reply as the provider would. */
   end(): Json[];
   /** Events that make way for another attempt. */
@@ -47,15 +48,17 @@ export interface Dialect {
   /** Set where its frames are lines of JSON, and not server-sent events. */
   sendsLines?: boolean;
   /** Set where a notice must be text to survive in the history. */
-  noticeChannel?: Prose;
+  noticeChannel?: TextChannel;
   recognizes(event: Json): boolean;
   /** Whether an event ends the reply well, or badly. */
   outcome(event: Json): "finished" | "failed" | undefined;
   openReply(): Codec;
+  /** Takes what a codec's `usage` returns. */
+  usageOf(reported: Json): TokenUsage | undefined;
   /** For a reply that no provider writes: the first event of its stream, or all of it where none was asked for. */
   opening(id: string, model: string, body: Json): Json;
   wholeReply(id: string, model: string, text: string): Json;
-  tools: ToolTraffic;
+  tools: ToolFormat;
 
   /** The text of the user's latest message. */
   promptOf(body: Json): string;

@@ -1,6 +1,6 @@
 import { collapseRepeats } from "../detect/collapse.ts";
 import type { Json } from "../json/json.ts";
-import { hasNotice, NOTICE_LINE } from "../reply/notice.ts";
+import { hasNotice, NOTICE_LINE } from "../turn/notice.ts";
 
 /** A place in a request that holds an assistant's text. */
 export interface Slot {
@@ -34,6 +34,6 @@ export function collapseCutReply(slots: Slot[]): Slot[] {
   });
 }
 
-/** Applies `mend` to every message of one role, and says whether it changed any. */
-export const mendEach = (messages: Json[], role: string, mend: (message: Json) => Slot[]): boolean =>
-  messages.filter((message) => message?.role === role).flatMap(mend).length > 0;
+/** Applies `edit` to every message of one role, and says whether it changed any. */
+export const editEach = (messages: Json[], role: string, edit: (message: Json) => Slot[]): boolean =>
+  messages.filter((message) => message?.role === role).flatMap(edit).length > 0;

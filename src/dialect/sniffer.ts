@@ -1,5 +1,5 @@
 import type { Json } from "../json/json.ts";
-import type { Hear } from "../reply/delta.ts";
+import type { OnDelta } from "../turn/delta.ts";
 import type { Codec, Dialect } from "./dialect.ts";
 import { dialectOf } from "./index.ts";
 import { createUnknownReader } from "./unknown.ts";
@@ -20,10 +20,10 @@ export class Sniffer {
   private readonly expectsDialect: boolean;
   private readonly readUnknown: ((event: Json) => void) | undefined;
 
-  /** `hear` is missing where the request names no model. */
-  constructor(expectsDialect: boolean, hear: Hear | undefined) {
+  /** `onDelta` is missing where the request names no model. */
+  constructor(expectsDialect: boolean, onDelta: OnDelta | undefined) {
     this.expectsDialect = this.mayClose = expectsDialect;
-    this.readUnknown = hear && createUnknownReader(hear);
+    this.readUnknown = onDelta && createUnknownReader(onDelta);
   }
 
   sniff(event: Json, payload: string): void {

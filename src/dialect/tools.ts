@@ -1,48 +1,11 @@
-// Tools as they appear in a request, in no provider's form.
+// What the dialects share in reading the tools, calls and results of a request.
 import { isObject, type Json, listOf } from "../json/json.ts";
-import { textIn } from "./turns.ts";
-
-export interface ToolCall {
-  id?: string;
-  name?: string;
-  /** An object, or its JSON text. */
-  args: Json;
-}
-
-export interface ToolResult {
-  id?: string;
-  name?: string;
-  /** All its text. Images and other parts are not in it, and stay as they are. */
-  text: string;
-  /** Set only where the protocol has a flag for it. */
-  isError?: boolean;
-  /** It also has an image, or something else that is no text. */
-  hasImage?: boolean;
-  replace(text: string): void;
-}
-
-/** One entry of a conversation. The model's have `calls`, even if none. */
-export interface Step {
-  calls?: ToolCall[];
-  results?: ToolResult[];
-  /** It has something in the user's name, after any results. That may be the person's, or the gateway's. */
-  isUser?: boolean;
-  /** The words of such a step, or of a reply without calls. */
-  text?: string;
-  /** It has thinking that any change to the steps before it would void. */
-  isSigned?: boolean;
-}
-
-/** A tool that the model may call. Both parts are the request's own objects. */
-export interface OfferedTool {
-  /** Has its `name`, `description` and `strict`. */
-  definition: Json;
-  schema: Json;
-}
+import type { Message, OfferedTool, ToolCall, ToolResult } from "../turn/message.ts";
+import { textIn } from "./messages.ts";
 
 /** Where one provider's requests have their tools, calls and results. */
-export interface ToolTraffic {
-  steps(body: Json): Step[];
+export interface ToolFormat {
+  messages(body: Json): Message[];
   offered(body: Json): OfferedTool[];
   /** Whether the provider keeps a request, so that the next may leave out what this one has. */
   keeps?(body: Json): boolean;
@@ -50,10 +13,10 @@ export interface ToolTraffic {
   callIn?(event: Json): ToolCall | undefined;
 }
 
-export const replyStep = (calls: ToolCall[], content: Json): Step =>
+export const assistantMessage = (calls: ToolCall[], content: Json): Message =>
   calls.length > 0 ? { calls } : { calls, text: textIn(content) };
 
-export const userStep = (content: Json): Step => ({ isUser: true, text: textIn(content) });
+export const userMessage = (content: Json): Message => ({ isUser: true, text: textIn(content) });
 
 /** The result in `owner[key]`, which is one string or a list of parts. */
 export function resultAt(
@@ -71,7 +34,7 @@ export function resultAt(
         hasImage,
         text: content,
         replace(text) {
-          owner[key] = text;
+          owner[key] = this.text = text;
         },
       },
     ];
@@ -88,7 +51,7 @@ export function resultAt(
       hasImage: texts.length < content.length,
       text: texts.map((part) => part.text).join("\n"),
       replace(text) {
-        last.text = text;
+        last.text = this.text = text;
         owner[key] = content.filter((part: Json) => part === last || typeof part?.text !== "string");
       },
     },

@@ -1,6 +1,6 @@
 // A model's stream in no known dialect. Its words have to be told from its envelope by their names and behaviour.
 import type { Json } from "../json/json.ts";
-import type { Hear } from "../reply/delta.ts";
+import type { OnDelta } from "../turn/delta.ts";
 
 /** Under these names a value is text even when it is the same as before, as in a flood of one token. */
 const TEXT_KEY = /^(text|content|delta|token|response|output|completion|chunk)$/i;
@@ -10,7 +10,7 @@ const NOT_WORDS = /^(?:[\da-fTZ:.+-]{16,}|[\w+/=-]{256,})$/;
 const MAX_PATHS = 256;
 const MAX_DEPTH = 8;
 
-export function createUnknownReader(hear: Hear): (event: Json) => void {
+export function createUnknownReader(onDelta: OnDelta): (event: Json) => void {
   const previous = new Map<string, string>();
 
   function visit(value: Json, path: string, key: string, depth: number): void {
@@ -25,8 +25,8 @@ export function createUnknownReader(hear: Hear): (event: Json) => void {
     previous.set(path, value);
     // Some servers send the whole text so far in every frame, and again at the end.
     if (before && before.length > 32 && value.startsWith(before) && value !== before) {
-      hear("text", value.slice(before.length));
-    } else if (value !== before || (TEXT_KEY.test(key) && value.length <= 256)) hear("text", value);
+      onDelta("text", value.slice(before.length));
+    } else if (value !== before || (TEXT_KEY.test(key) && value.length <= 256)) onDelta("text", value);
   }
 
   return (event) => visit(event, "", "text", 0);

@@ -8,6 +8,14 @@ export interface Caller {
   session?: string;
 }
 
+/** What started a turn. `agent` is a message from another session. */
+export type Trigger = "person" | "heartbeat" | "cron" | "subagent" | "agent";
+
+export interface CallOrigin {
+  caller: Caller;
+  trigger: Trigger;
+}
+
 /** Current releases keep the runs that led to the present code in an AsyncLocalStorage. */
 const RUN_CONTEXT = Symbol.for("openclaw.agentEvents.executionContext");
 /** Earlier ones only list the sessions that have a run going. */
@@ -34,9 +42,9 @@ export function commonTo(callers: Caller[]): Caller {
 }
 
 /** A run inherits those of its parent, and of whichever run let it out of a queue, so there may be several. */
-function runsInContext(gateway: Json): Caller[] {
+function routingsInContext(gateway: Json): Json[] {
   const runs: Iterable<Json> = gateway[RUN_CONTEXT]?.getStore?.()?.routingByRun?.values?.() ?? [];
-  return Array.from(runs, (run) => callerOf(run?.routing?.agentId, run?.routing?.sessionKey));
+  return Array.from(runs, (run) => run?.routing);
 }
 
 const activeSessions = (gateway: Json): Caller[] =>
@@ -47,7 +55,7 @@ const activeSessions = (gateway: Json): Caller[] =>
  * model, if that is what it is making. A line that a conversation merely quotes disagrees with the real one.
  */
 export function findCaller(gateway: Json, request = ""): Caller {
-  const runs = runsInContext(gateway);
+  const runs = routingsInContext(gateway).map((routing) => callerOf(routing?.agentId, routing?.sessionKey));
   const named = commonTo(Array.from(request.matchAll(RUNTIME_LINE), ([, agent, key]) => callerOf(agent, key)));
   if (!named.agent) return commonTo(runs);
   const own = (runs.length > 0 ? runs : activeSessions(gateway)).filter(({ agent }) => agent === named.agent);
@@ -55,3 +63,24 @@ export function findCaller(gateway: Json, request = ""): Caller {
   const session = own.some((run) => run.session === named.session) ? named.session : undefined;
   return { agent: named.agent, session: session ?? commonTo(own).session };
 }
+
+/** A run's own record follows those that it has inherited (`withAgentRunLifecycleGeneration` in 2026.9.6). */
+function triggerOf(gateway: Json, { session }: Caller): Trigger {
+  const run = routingsInContext(gateway).findLast((routing) => session && routing?.sessionKey === session);
+  if (run?.isHeartbeat) return "heartbeat";
+  const kind = /^agent:[^:]+:(cron|subagent):/.exec(run?.sessionKey ?? "")?.[1];
+  return kind === "cron" || kind === "subagent" ? kind : "person";
+}
+
+/** The caller, and what started its run. A release that doesn't tell has only people's. */
+export function findOrigin(gateway: Json, request?: string): CallOrigin {
+  const caller = findCaller(gateway, request);
+  return { caller, trigger: triggerOf(gateway, caller) };
+}
+
+/** The gateway puts this before a message from another session (`INTER_SESSION_PROMPT_PREFIX_BASE` in 2026.9.6). */
+const INTER_SESSION_PROMPT = /^(?:\[[^\]\n]{1,80}\] )?\[Inter-session message\]/m;
+
+/** Only its prompt shows that another session has started a turn. */
+export const triggerWith = (trigger: Trigger, prompt: string): Trigger =>
+  trigger === "person" && INTER_SESSION_PROMPT.test(prompt) ? "agent" : trigger;

@@ -1,6 +1,5 @@
 // Which of the gateway's tools a call reached.
 
-import type { ToolCall, ToolResult } from "../dialect/tools.ts";
 import type { Json } from "../json/json.ts";
 import { isObject, tryParse } from "../json/json.ts";
 
@@ -10,7 +9,7 @@ export interface Answered {
   args: Json;
   /** Whether it was reached through Tool Search's `tool_call`. */
   isDeferred: boolean;
-  result: ToolResult;
+  result: { id?: string; text: string; replace?(text: string): void };
 }
 
 /** Only these tools' arguments bear on a cut, and others', such as those of `write`, may be large. */
@@ -20,7 +19,7 @@ const ARGUMENTS_MATTER = /^(?:exec|read|web_fetch|browser|process|gateway|sessio
 const plainName = (name: unknown): string =>
   (typeof name === "string" ? name : "").toLowerCase().replace(/^openclaw:[^:]*:/, "");
 
-export function answerOf({ name, args: given }: Partial<ToolCall>, result: ToolResult): Answered {
+export function answerOf({ name, args: given }: { name?: string; args?: Json }, result: Answered["result"]): Answered {
   const tool = plainName(name);
   const args = typeof given === "string" ? ARGUMENTS_MATTER.test(tool) && tryParse(given) : given;
   if (tool !== "tool_call" || !isObject(args))

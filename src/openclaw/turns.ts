@@ -14,6 +14,12 @@ const CLEARED = /^\[[^\]\n]{0,40}\b(?:cleared|removed|elided)\b[^\]\n]*\]$/;
 /** To save room the gateway puts one line in the place of an older result, or of its image. */
 export const isCleared = (result: string): boolean => CLEARED.test(result.slice(result.lastIndexOf("\n") + 1));
 
+/** A reply of just one of these words is not delivered (`SILENT_REPLY_TOKEN` and `HEARTBEAT_TOKEN` in 2026.9.6). */
+export const isSilentReply = (text: string): boolean => /^\W*(?:NO_REPLY|HEARTBEAT_OK)\W*$/i.test(text);
+
+/** After an error with this code, 2026.9.6 neither retries nor falls back (`TERMINAL_ASSISTANT_ERROR_CODES`). */
+export const NO_RETRY_ERROR_CODE = "PROVIDER_FAILURE_WITH_OUTPUT";
+
 /** For servers that refuse a user's message right after a result. */
 export const GATEWAY_BRIDGE = "I have processed the tool results.";
 

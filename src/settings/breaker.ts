@@ -1,9 +1,10 @@
 import * as v from "valibot";
 import { DEFAULT_PRESET, PRESETS } from "../detect/presets.ts";
 import { RATIO_RULE } from "../detect/ratio.ts";
-import { DEFAULT_RETRIES } from "../reply/policy.ts";
 import { MODES } from "../util/mode.ts";
 import { choice, field, integer, mode, number, section, unset } from "./fields.ts";
+
+export const DEFAULT_RETRIES = 1;
 
 export const breaker = section({
   mode: mode("Cutting of looping streams."),

@@ -1,7 +1,8 @@
 import * as v from "valibot";
-import { DEFAULT_REPEATS } from "../detect/stuck/detector.ts";
 import { MODES } from "../util/mode.ts";
 import { field, integer, mode, section, unset } from "./fields.ts";
+
+export const DEFAULT_REPEATS = 5;
 
 export const stuck = section({
   mode: mode("Stopping of runs that go round in circles."),

@@ -2,11 +2,13 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { PassThrough, Readable } from "node:stream";
+import { createLoopsLayer } from "../../src/layers/loops/layer.ts";
 import { createAgentTransport } from "../../src/transport/agent/agent.ts";
-import { underGuard } from "../../src/transport/fetch/fetch.ts";
-import { openClaude } from "../../src/transport/harness/claude.ts";
-import { openCodex } from "../../src/transport/harness/codex.ts";
+import { openClaude } from "../../src/transport/claude/claude.ts";
+import { openCodex } from "../../src/transport/codex/codex.ts";
+import { createFetchTransport } from "../../src/transport/fetch/fetch.ts";
 import { joinPipes } from "../../src/transport/harness/pipes.ts";
+import { Guard } from "../../src/turn/guard.ts";
 import { prose } from "../support/replies.ts";
 import { firstMessage, readEvents, scriptedStream } from "../support/routes.mjs";
 import { WIRES } from "../support/wires.ts";
@@ -17,7 +19,7 @@ const TEXT = prose(40_000);
 const DELTAS = TEXT.match(/.{1,5}/gsu);
 const ID = "01a2ae30-a542-79e0-91b6-ac7da9dc0229";
 const fail = (cause) => process.exit(console.error(cause) ?? 1);
-const guard = { policyFor: () => ({}), passesFor: () => [], stuckPolicyFor() {}, onEvent: fail, onFault: fail };
+const guard = new Guard({ layers: [createLoopsLayer({ policyFor: () => ({}), onEvent: fail })], onFault: fail });
 
 /** `job(isGuarded)` reads one reply. Returns microseconds. */
 async function addedToDelta(job) {
@@ -28,12 +30,12 @@ async function addedToDelta(job) {
 function byFetch() {
   const chunks = [...WIRES["openai-responses"].frames([{ text: TEXT }], ID)].map((frame) => Buffer.from(frame));
   const bare = fetchOf(() => chunks.values());
-  return (isGuarded) => readAndParse(isGuarded ? underGuard(bare, guard) : bare, "openai-responses");
+  return (isGuarded) => readAndParse(isGuarded ? createFetchTransport(guard)(bare) : bare, "openai-responses");
 }
 
 function byStreamFunction() {
   const { send } = scriptedStream([[{ text: TEXT }]]);
-  const guarded = createAgentTransport().wrap(send, () => guard);
+  const guarded = createAgentTransport(guard).wrap(send);
   return (isGuarded) => readEvents((isGuarded ? guarded : send)({ id: "m" }, { messages: [] }, {}));
 }
 
@@ -46,7 +48,7 @@ function byHarness(name, open, first, lineOf) {
       stdin: new PassThrough(),
       stdout: new Readable({ read: () => pipes.stdout.push(next.next().value ?? null) }),
     };
-    if (isGuarded) joinPipes(pipes, open, { guard: () => guard, warn: fail });
+    if (isGuarded) joinPipes(pipes, open, { guard, warn: fail });
     pipes.stdin.write(`${JSON.stringify(firstMessage(name, {}, ID))}\n`);
     return once(createInterface(pipes.stdout).on("line", JSON.parse), "close");
   };

@@ -1,6 +1,5 @@
 // What the search for a stuck run adds to a request.
-import { createStuckPass } from "../../src/conversation/stuck/pass.ts";
-import { atOnce } from "../../src/util/work.ts";
+import { stuckLayerWith } from "../support/stuck.ts";
 import { FORMS } from "../support/tool-requests.ts";
 import { median, printRatio } from "./measure.ts";
 
@@ -35,7 +34,6 @@ const RUNS = {
   }),
 };
 
-const policy = { warnAfter: 5, endAfter: 5, isObserving: false, onEvent() {} };
 const ROUNDS = 3;
 const REQUESTS = 15;
 
@@ -53,12 +51,11 @@ function measure(callAt, { build, traffic: tools }, steps, isRunning) {
   );
   const times = { baseline: [], subject: [] };
   for (let round = 0; round < ROUNDS; round++) {
-    const running = createStuckPass();
+    const running = stuckLayerWith(() => {});
     for (const text of texts) {
-      const pass = isRunning ? running : createStuckPass();
+      const pass = isRunning ? running : stuckLayerWith(() => {});
       const [parsing, body] = timed(() => JSON.parse(text));
-      const conversation = { steps: () => tools.steps(body) };
-      times.subject.push(timed(() => atOnce(pass(conversation, policy)))[0]);
+      times.subject.push(timed(() => pass(tools, body))[0]);
       times.baseline.push(parsing + timed(() => JSON.stringify(body))[0]);
     }
   }

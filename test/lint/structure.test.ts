@@ -13,7 +13,7 @@ test.each([
   ["deploy importing runtime", { "deploy/a.ts": using("../runtime/a.ts") }, "only src may be shared"],
   [
     "I/O by way of another file",
-    { "src/reply/a.ts": using("../b.ts"), "src/b.ts": using("node:fs") },
+    { "src/detect/a.ts": using("../b.ts"), "src/b.ts": using("node:fs") },
     "src/b.ts -> node:fs",
   ],
   ["a dialect that knows OpenClaw", { "src/dialect/a.ts": using("../openclaw/a.ts") }, "no OpenClaw"],

@@ -2,7 +2,7 @@
 import path from "node:path";
 
 /** These decide, and do nothing else: no I/O, and nothing of OpenClaw. */
-const PURE = /^src\/(detect|dialect|reply|truncate)\//;
+const PURE = /^src\/(detect|dialect|truncate)\//;
 const IMPURE = /^src\/(openclaw|system|store|transport)\/|^node:(?!(buffer|crypto|zlib)$)/;
 
 /** A file's imports: a path from the project's root, or a package's name. */
@@ -59,6 +59,8 @@ export function flawsOf(sources) {
         "no I/O and no OpenClaw here",
         wayTo(imports, file, (target) => IMPURE.test(target)),
       );
+    const isTransport = (target) => target.startsWith("src/transport/");
+    if (/^src\/(turn|layers)\//.test(file)) add("a layer never sees a transport", wayTo(imports, file, isTransport));
     for (const [, name] of text.matchAll(/^(?:export )?(?:abstract )?(?:interface|type|class) (\w+)/gm)) {
       if (declared.has(name)) add(`${name} is declared twice`, [declared.get(name), file]);
       declared.set(name, file);

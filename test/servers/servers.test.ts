@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { guardFetch } from "../../src/index.ts";
-import { RESUMING } from "../../src/reply/note.ts";
+import { RESUMING } from "../../src/turn/retry-note.ts";
 import { CLIENTS } from "./clients.ts";
 import { startLlama, startOllama } from "./servers.ts";
 

@@ -19,16 +19,16 @@ const matcher = (names) => (name) =>
 /** What catches the others' exceptions. */
 const isNet = matcher({
   "runtime/context/faults.ts": "*",
-  "src/transport/guard.ts": "failOpen tellFault",
+  "src/turn/guard.ts": "failOpen fault",
   "runtime/gateway/commands/commands.ts": "hold end endOutput started exited",
   "runtime/gateway/commands/output.ts": "end relayed",
 });
 
 /** What only hands a stream's bytes on, with nothing to fall back to. That stream fails, and nothing else may. */
 const isPipe = matcher({
-  "src/transport/fetch/fetch.ts": "guardedFetch askModel watch",
-  "src/transport/fetch/request.ts": "dialectFor",
-  "src/transport/fetch/stream.ts": "read inTime openReader onChunk",
+  "src/transport/fetch/fetch.ts": "guardedFetch askModel",
+  "src/transport/fetch/call.ts": "dialectFor",
+  "src/transport/fetch/stream.ts": "read openReader onChunk",
   "src/transport/fetch/attempt.ts": "push end take forward",
   "src/transport/fetch/frames.ts": "push append drain",
   "src/transport/fetch/hold.ts": "release take",

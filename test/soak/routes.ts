@@ -1,5 +1,5 @@
 // Turns on the routes that fetch doesn't see, healthy and looping.
-import { CUT_NOTICE_START } from "../../src/reply/notice.ts";
+import { CUT_NOTICE_START } from "../../src/turn/notice.ts";
 import { LOOP, prose } from "../support/replies.ts";
 import { diceFor, inFlight, range } from "./load.ts";
 import { RECOVERED } from "./traffic.ts";

@@ -1,7 +1,7 @@
 // One stream between the scripted provider and the stand-in gateway, and what is wrong with what arrived.
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { tryParse } from "../../src/json/json.ts";
-import { CUT_NOTICE_START } from "../../src/reply/notice.ts";
+import { CUT_NOTICE_START } from "../../src/turn/notice.ts";
 import { startProvider } from "../support/provider.ts";
 import { WIRES } from "../support/wires.ts";
 import { eventually } from "./checks.ts";

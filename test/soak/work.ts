@@ -1,8 +1,8 @@
 // A little of all that a gateway does, which must go on whatever has become of the guard.
 import fs from "node:fs";
 import { tryParse } from "../../src/json/json.ts";
-import { ABORT_REASON, CUT_NOTICE_START } from "../../src/reply/notice.ts";
 import { NOTICE_START as CUT_OUTPUT } from "../../src/truncate/notice.ts";
+import { ABORT_REASON, CUT_NOTICE_START } from "../../src/turn/notice.ts";
 import { seq } from "../support/commands.ts";
 import { LOOP, prose } from "../support/replies.ts";
 import { FORMS } from "../support/tool-requests.ts";

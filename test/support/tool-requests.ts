@@ -1,13 +1,13 @@
 // Requests with tool results in each provider's form. A conversation is a list of batches and of final replies (strings).
 
-import { createCapPass } from "../../src/conversation/cap.ts";
-import { conversationOf, runPasses } from "../../src/conversation/conversation.ts";
-import { createOfferPass } from "../../src/conversation/offer.ts";
 import { tools as anthropic } from "../../src/dialect/anthropic/tools.ts";
 import { tools as google } from "../../src/dialect/google/tools.ts";
 import { tools as completions } from "../../src/dialect/openai-completions/tools.ts";
 import { tools as responses } from "../../src/dialect/openai-responses/tools.ts";
+import { createCapper } from "../../src/layers/caps/cap.ts";
+import { offerArguments } from "../../src/layers/caps/offer.ts";
 import { parseSettings } from "../../src/settings/parse.ts";
+import { HttpRequest } from "../../src/transport/fetch/request.ts";
 import { atOnce } from "../../src/util/work.ts";
 
 const numbered = (conversation) =>
@@ -156,18 +156,19 @@ export function capperWith(caps = {}, options = {}) {
   if (problems.length > 0) throw new Error(problems[0].cause);
   const kept = [];
   const savings = [];
-  const capPass = createCapPass({
+  const capResults = createCapper({
     settings: settings.caps,
     isObserving: false,
     keep: (_, whole) => ({ file: `/logs/${kept.includes(whole) ? kept.indexOf(whole) : kept.push(whole) - 1}` }),
     isKept: () => true,
-    recall: () => undefined,
-    onSaving: (saving) => savings.push(saving),
     onFault: rethrow,
     ...options,
   });
-  const passes = options.isObserving ? [capPass] : [capPass, createOfferPass(settings.caps)];
-  const work = (tools, body) => runPasses(passes, conversationOf({ dialect: { tools }, body }, ""), rethrow);
+  function* work(tools, body) {
+    const request = new HttpRequest({ dialect: { tools }, body }, "", options.kept);
+    const isCut = yield* capResults(request, (saving) => savings.push(saving));
+    return (!options.isObserving && offerArguments(request.offered(), settings.caps)) || isCut;
+  }
   const cap = (tools, body) => atOnce(work(tools, body));
   function show(conversation, { form = FORMS["openai-completions"], offered } = {}) {
     const body = form.build(conversation, offered);

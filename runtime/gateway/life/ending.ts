@@ -1,7 +1,7 @@
 import type { Crash, FatalEvent } from "../../../src/events/kinds/host.ts";
 
 /** What is known of a process as it exits. */
-export interface Ending {
+export interface ProcessEnding {
   code: number;
   cause?: Crash;
   /** It has started itself again as a child, and only passes on that child's status. */
@@ -15,7 +15,10 @@ export interface Ending {
 const INTERRUPTED = [129, 130, 141, 143];
 
 /** Nothing for an end that is no failure, or that another process reports. */
-export function reasonFor({ code, cause, isLauncher }: Ending, isGateway: boolean): FatalEvent["reason"] | undefined {
+export function reasonFor(
+  { code, cause, isLauncher }: ProcessEnding,
+  isGateway: boolean,
+): FatalEvent["reason"] | undefined {
   if (code === 0 || INTERRUPTED.includes(code)) return undefined;
   if (cause || isLauncher) return cause;
   return isGateway ? "gateway_failure" : "cli_failure";

@@ -17,7 +17,7 @@ import { WATCHDOG_BUNDLE } from "../../../src/watchdog/launch.ts";
 import type { Context } from "../../context/context.ts";
 import { reportDeath } from "../../context/error-handler.ts";
 import type { Runtime } from "../runtime.ts";
-import type { Ending } from "./ending.ts";
+import type { ProcessEnding } from "./ending.ts";
 import { reasonFor } from "./ending.ts";
 import { onStopSignal } from "./listeners.ts";
 import { editingStart, ownStart, recordOwnStart, removeStartOf } from "./own-start.ts";
@@ -34,7 +34,7 @@ export interface Life {
   handOver(): void;
   /** The gateway has started or stopped the plugin. A stop may be part of a restart, so the config decides. */
   followPlugin(): void;
-  end(ending: Ending): void;
+  end(ending: ProcessEnding): void;
 }
 
 export function createLife(runtime: Runtime, context: Context): Life {
@@ -67,7 +67,7 @@ export function createLife(runtime: Runtime, context: Context): Life {
   }
 
   /** Returns the reason for the handler, which depends on what kind of gateway this was. */
-  function endRun(ending: Ending): { reason: ReturnType<typeof reasonFor> } {
+  function endRun(ending: ProcessEnding): { reason: ReturnType<typeof reasonFor> } {
     const run = ownStart(state);
     const isSecond = run !== undefined && wasDuplicate(run, liveStarts(state));
     // A stop that overruns its time exits with an error, and is still a stop.

@@ -2,12 +2,12 @@ import fs from "node:fs";
 import path from "node:path";
 import ignore, { type Ignore } from "ignore";
 
-interface Layer {
+interface IgnoreFile {
   folder: string;
   rules: Ignore;
 }
 
-function layerFrom(folder: string, name: string): Layer[] {
+function ignoreFileAt(folder: string, name: string): IgnoreFile[] {
   try {
     const file = path.join(folder, name);
     if (!fs.statSync(file, { throwIfNoEntry: false })?.isFile()) return [];
@@ -25,7 +25,7 @@ const isRepository = (folder: string): boolean => fs.existsSync(path.join(folder
 const inRepository = (folder: string): boolean =>
   isRepository(folder) || (path.dirname(folder) !== folder && inRepository(path.dirname(folder)));
 
-const nameIn = (layer: Layer, file: string, isFolder: boolean): string =>
+const nameIn = (layer: IgnoreFile, file: string, isFolder: boolean): string =>
   path.relative(layer.folder, file).replaceAll(path.sep, "/") + (isFolder ? "/" : "");
 
 /**
@@ -34,10 +34,10 @@ const nameIn = (layer: Layer, file: string, isFolder: boolean): string =>
  */
 export function gitignoreTest(cwd: string): (file: string, isFolder: boolean) => boolean {
   /** Each folder's rules, the strongest first, or nothing for a folder that is itself ignored. */
-  const known = new Map<string, Layer[] | undefined>();
+  const known = new Map<string, IgnoreFile[] | undefined>();
 
-  function inherited(folder: string): Layer[] | undefined {
-    if (isRepository(folder)) return layerFrom(folder, ".git/info/exclude");
+  function inherited(folder: string): IgnoreFile[] | undefined {
+    if (isRepository(folder)) return ignoreFileAt(folder, ".git/info/exclude");
     const holdsCwd = path.join(cwd, path.sep).startsWith(path.join(folder, path.sep));
     if (path.dirname(folder) === folder || (holdsCwd && !inRepository(folder))) return [];
     if (isIgnored(folder, true)) return undefined;
@@ -50,10 +50,10 @@ export function gitignoreTest(cwd: string): (file: string, isFolder: boolean) =>
     return layers;
   }
 
-  function layersOf(folder: string): Layer[] | undefined {
+  function layersOf(folder: string): IgnoreFile[] | undefined {
     if (!known.has(folder)) {
       const above = inherited(folder);
-      known.set(folder, above && [...layerFrom(folder, ".gitignore"), ...above]);
+      known.set(folder, above && [...ignoreFileAt(folder, ".gitignore"), ...above]);
     }
     return known.get(folder);
   }

@@ -1,15 +1,15 @@
 import { type Json, listOf } from "../../json/json.ts";
-import { EXPLAINING } from "../../reply/note.ts";
-import { hasNotice, hasReasoningNotice, hasRetryNotice } from "../../reply/notice.ts";
+import { hasNotice, hasReasoningNotice, hasRetryNotice } from "../../turn/notice.ts";
+import { EXPLAINING } from "../../turn/retry-note.ts";
 import { collapseCutReply, contentSlots } from "../history.ts";
-import { noteAfter } from "../turns.ts";
+import { noteAfter } from "../messages.ts";
 import { isSigned } from "./tools.ts";
 
 /**
  * Signed thinking is valid only after the very messages that it was written after. So a reply whose second attempt
  * thought goes back as the model saw it: the note, then that attempt alone.
  */
-function asItWasAsked(message: Json, previous: Json): Json[] {
+function asLastAttempt(message: Json, previous: Json): Json[] {
   const blocks = listOf(message.content);
   const start = blocks.findLastIndex((block) => hasRetryNotice(block?.text)) + 1;
   if (start === 0 || !blocks.slice(start).some(isSigned)) return [];
@@ -42,7 +42,7 @@ export function collapseHistory(body: Json): boolean {
   let hasChanged = false;
   body.messages = body.messages.flatMap((message: Json, i: number, all: Json[]) => {
     if (message?.role !== "assistant") return [message];
-    const note = asItWasAsked(message, all[i - 1]);
+    const note = asLastAttempt(message, all[i - 1]);
     const hasDropped = dropUnfinished(message);
     const collapsed = collapseCutReply(contentSlots(message));
     hasChanged ||= note.length > 0 || hasDropped || collapsed.length > 0;

@@ -1,8 +1,9 @@
 // Anthropic's Messages API.
 
-import { EXPLAINING } from "../../reply/note.ts";
+import { EXPLAINING } from "../../turn/retry-note.ts";
+import { usageOf } from "../../turn/usage.ts";
 import type { Dialect } from "../dialect.ts";
-import { appendNote, latestPrompt } from "../turns.ts";
+import { appendNote, latestPrompt } from "../messages.ts";
 import { openReply } from "./codec.ts";
 import { collapseHistory } from "./history.ts";
 import { tools } from "./tools.ts";
@@ -32,6 +33,13 @@ export const anthropic: Dialect = {
     return type === "message_stop" || (type === "message_delta" && delta?.stop_reason) ? "finished" : undefined;
   },
   openReply,
+  usageOf: (usage) =>
+    usageOf({
+      input: usage.input_tokens,
+      output: usage.output_tokens,
+      cacheRead: usage.cache_read_input_tokens,
+      cacheWrite: usage.cache_creation_input_tokens,
+    }),
   opening: (id, model) => ({ type: "message_start", message: messageOf(id, model) }),
   wholeReply: (id, model, text) => ({
     ...messageOf(id, model),

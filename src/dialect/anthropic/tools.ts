@@ -1,32 +1,33 @@
 import { type Json, listOf } from "../../json/json.ts";
-import { offeredIn, replyStep, resultAt, resultsIn, type Step, type ToolTraffic, userStep } from "../tools.ts";
+import type { Message } from "../../turn/message.ts";
+import { assistantMessage, offeredIn, resultAt, resultsIn, type ToolFormat, userMessage } from "../tools.ts";
 
 export const isSigned = (block: Json): boolean =>
   block?.type === "redacted_thinking" || (block?.type === "thinking" && Boolean(block.signature));
 
-function stepOf(message: Json): Step {
+function messageOf(message: Json): Message {
   const blocks = listOf(message?.content);
   if (message?.role === "assistant") {
     const calls = blocks.filter((block) => block?.type === "tool_use");
-    const step = replyStep(
+    const entry = assistantMessage(
       calls.map(({ id, name, input }) => ({ id, name, args: input })),
       message.content,
     );
-    step.isSigned = blocks.some(isSigned);
-    return step;
+    entry.isSigned = blocks.some(isSigned);
+    return entry;
   }
   const answers = blocks.filter((block) => block?.type === "tool_result");
-  const step =
+  const entry =
     message?.role === "user" && (answers.length < blocks.length || answers.length === 0)
-      ? userStep(message.content)
+      ? userMessage(message.content)
       : {};
-  step.results = resultsIn(answers, (block) =>
+  entry.results = resultsIn(answers, (block) =>
     resultAt(block, "content", { id: block.tool_use_id, isError: block.is_error }),
   );
-  return step;
+  return entry;
 }
 
-export const tools: ToolTraffic = {
-  steps: (body) => listOf(body.messages).map(stepOf),
+export const tools: ToolFormat = {
+  messages: (body) => listOf(body.messages).map(messageOf),
   offered: (body) => offeredIn(listOf(body.tools), (tool) => tool.input_schema),
 };

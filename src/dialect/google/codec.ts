@@ -1,5 +1,5 @@
 import { isObject, type Json, listOf } from "../../json/json.ts";
-import type { CallStep } from "../../reply/delta.ts";
+import type { CallProgress } from "../../turn/delta.ts";
 import type { Codec } from "../dialect.ts";
 
 export const innerOf = (event: Json): Json => (isObject(event.response) ? event.response : event);
@@ -23,25 +23,26 @@ export function openReply(): Codec {
 
   return {
     usage: () => usage,
-    read(event, hear): CallStep {
-      let step: CallStep;
+    read(event, onDelta): CallProgress {
+      let progress: CallProgress;
       latest = event;
       usage = innerOf(event).usageMetadata ?? usage;
       for (const candidate of listOf(innerOf(event).candidates)) {
         candidates.add(candidate?.index ?? 0);
         for (const part of listOf(candidate?.content?.parts)) {
-          if (typeof part?.text === "string") hear(part.thought ? "thinking" : "text", part.text, candidate.index);
+          if (typeof part?.text === "string") onDelta(part.thought ? "thinking" : "text", part.text, candidate.index);
           const call = part?.functionCall;
           if (!call) continue;
           // A call comes whole, except on Vertex AI, which can send its arguments in pieces.
           if (!isInCall) callsSeen++;
-          if (call.args) hear("tool-args", JSON.stringify(call.args), callsSeen);
-          for (const piece of listOf(call.partialArgs)) hear("tool-args", String(piece?.stringValue ?? ""), callsSeen);
+          if (call.args) onDelta("tool-args", JSON.stringify(call.args), callsSeen, call.name);
+          for (const piece of listOf(call.partialArgs))
+            onDelta("tool-args", String(piece?.stringValue ?? ""), callsSeen);
           isInCall = Boolean(call.willContinue);
-          step = "complete";
+          progress = "complete";
         }
       }
-      return isInCall ? "open" : step;
+      return isInCall ? "open" : progress;
     },
     sent() {},
     say: (channel, text) => [chunk(channel === "text" ? { text } : { text, thought: true })],

@@ -1,9 +1,11 @@
 // Gemini's streamGenerateContent, on Google AI, Vertex AI and Cloud Code.
+
 import { listOf } from "../../json/json.ts";
-import { noteMessages } from "../../reply/note.ts";
+import { noteMessages } from "../../turn/retry-note.ts";
+import { usageOfPrompt } from "../../turn/usage.ts";
 import type { Dialect } from "../dialect.ts";
-import { collapseCutReply, mendEach, slotsAt } from "../history.ts";
-import { latestPrompt } from "../turns.ts";
+import { collapseCutReply, editEach, slotsAt } from "../history.ts";
+import { latestPrompt } from "../messages.ts";
 import { innerOf, openReply } from "./codec.ts";
 import { contentsOf, requestIn, tools } from "./tools.ts";
 
@@ -23,6 +25,8 @@ export const google: Dialect = {
     return candidates?.[0]?.finishReason ? "finished" : undefined;
   },
   openReply,
+  usageOf: ({ promptTokenCount, candidatesTokenCount = 0, thoughtsTokenCount = 0, cachedContentTokenCount }) =>
+    usageOfPrompt(promptTokenCount, candidatesTokenCount + thoughtsTokenCount, cachedContentTokenCount),
   opening: (id, model, body) => (body.request ? { response: chunkOf(id, model, "") } : chunkOf(id, model, "")),
   wholeReply: (id, model, text) => [chunkOf(id, model, text, "STOP")],
   tools,
@@ -39,7 +43,7 @@ export const google: Dialect = {
     return true;
   },
   collapseHistory: (body) =>
-    mendEach(contentsOf(body), "model", ({ parts }) => {
+    editEach(contentsOf(body), "model", ({ parts }) => {
       const changed = collapseCutReply(slotsAt(listOf(parts), "text"));
       // Only a function call needs its signature, and this one is no longer true of the text.
       for (const { owner } of changed) delete owner.thoughtSignature;

@@ -1,14 +1,6 @@
 import { isObject, type Json, listOf, tryParse } from "../../json/json.ts";
-import {
-  offeredIn,
-  replyStep,
-  resultAt,
-  resultsIn,
-  type Step,
-  type ToolResult,
-  type ToolTraffic,
-  userStep,
-} from "../tools.ts";
+import type { Message, ToolResult } from "../../turn/message.ts";
+import { assistantMessage, offeredIn, resultAt, resultsIn, type ToolFormat, userMessage } from "../tools.ts";
 
 /** The gateway answers with `{ output }` or `{ error }`. The API takes any object. */
 function resultOf(answer: Json): ToolResult[] {
@@ -26,6 +18,7 @@ function resultOf(answer: Json): ToolResult[] {
       hasImage,
       text,
       replace(edited) {
+        this.text = edited;
         answer.response = tryParse(edited) ?? { output: edited };
       },
     },
@@ -34,13 +27,13 @@ function resultOf(answer: Json): ToolResult[] {
 
 const allOf = (parts: Json[], key: string): Json[] => parts.filter((part) => part?.[key]).map((part) => part[key]);
 
-function stepOf(content: Json): Step {
+function messageOf(content: Json): Message {
   const parts = listOf(content?.parts);
-  if (content?.role === "model") return replyStep(allOf(parts, "functionCall"), parts);
+  if (content?.role === "model") return assistantMessage(allOf(parts, "functionCall"), parts);
   const answers = allOf(parts, "functionResponse");
-  const step = answers.length === 0 || parts.some((part) => part?.text) ? userStep(parts) : {};
-  step.results = resultsIn(answers, resultOf);
-  return step;
+  const entry = answers.length === 0 || parts.some((part) => part?.text) ? userMessage(parts) : {};
+  entry.results = resultsIn(answers, resultOf);
+  return entry;
 }
 
 /** Cloud Code wraps the request. */
@@ -48,8 +41,8 @@ export const requestIn = (body: Json): Json => body.request ?? body;
 
 export const contentsOf = (body: Json): Json[] => listOf(requestIn(body).contents);
 
-export const tools: ToolTraffic = {
-  steps: (body) => contentsOf(body).map(stepOf),
+export const tools: ToolFormat = {
+  messages: (body) => contentsOf(body).map(messageOf),
   offered: (body) =>
     offeredIn(
       listOf(requestIn(body).tools).flatMap((tool) => listOf(tool?.functionDeclarations)),

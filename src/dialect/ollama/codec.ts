@@ -1,9 +1,9 @@
 import { type Json, listOf } from "../../json/json.ts";
-import type { CallStep } from "../../reply/delta.ts";
+import type { CallProgress } from "../../turn/delta.ts";
 import type { Codec } from "../dialect.ts";
 import { RUNAWAY_TOKENS } from "../dialect.ts";
 
-const usageOf = ({ prompt_eval_count, eval_count }: Json): Json => ({ prompt_eval_count, eval_count });
+const countsOf = ({ prompt_eval_count, eval_count }: Json): Json => ({ prompt_eval_count, eval_count });
 
 export function openReply(): Codec {
   let model: string | undefined;
@@ -19,22 +19,27 @@ export function openReply(): Codec {
 
   const codec: Codec = {
     usage: () => usage,
-    read(event, hear): CallStep {
+    read(event, onDelta): CallProgress {
       model ??= event.model;
       if (event.done) {
-        usage = usageOf(event);
+        usage = countsOf(event);
         codec.isAtLimit = event.done_reason === "length" && event.eval_count >= RUNAWAY_TOKENS;
       }
       if (typeof event.response === "string") isChat = false;
       const words = event.message ?? event;
       const thinking = words.thinking ?? words.reasoning;
       const text = words.content ?? words.response;
-      if (typeof thinking === "string") hear("thinking", thinking);
-      if (typeof text === "string") hear("text", text);
+      if (typeof thinking === "string") onDelta("thinking", thinking);
+      if (typeof text === "string") onDelta("text", text);
       if (!words.tool_calls?.length) return undefined;
       for (const call of listOf(words.tool_calls)) {
         const input = call?.function?.arguments ?? {};
-        hear("tool-args", typeof input === "string" ? input : JSON.stringify(input), callsSeen++);
+        onDelta(
+          "tool-args",
+          typeof input === "string" ? input : JSON.stringify(input),
+          callsSeen++,
+          call?.function?.name,
+        );
       }
       return "complete";
     },

@@ -1,9 +1,11 @@
 // Ollama's own API: /api/chat, and /api/generate, which has `response` in place of `message`.
+
 import { isObject, listOf } from "../../json/json.ts";
+import { usageOfPrompt } from "../../turn/usage.ts";
 import type { Dialect } from "../dialect.ts";
-import { collapseCutReply, mendEach, slotsAt } from "../history.ts";
+import { collapseCutReply, editEach, slotsAt } from "../history.ts";
+import { appendNote, latestPrompt } from "../messages.ts";
 import { tools } from "../openai-completions/tools.ts";
-import { appendNote, latestPrompt } from "../turns.ts";
 import { openReply } from "./codec.ts";
 
 const lineOf = (model: string, content: string): object => ({
@@ -21,6 +23,7 @@ export const ollama: Dialect = {
     typeof done === "boolean" && (isObject(message) || typeof response === "string"),
   outcome: ({ error, done }) => (error ? "failed" : done ? "finished" : undefined),
   openReply,
+  usageOf: ({ prompt_eval_count, eval_count }) => usageOfPrompt(prompt_eval_count, eval_count),
   opening: (_, model) => lineOf(model, ""),
   wholeReply: (_, model, text) => ({ ...lineOf(model, text), done: true, done_reason: "stop" }),
   // They have the form of chat completions, with arguments as objects and ids optional.
@@ -32,7 +35,7 @@ export const ollama: Dialect = {
   asksJson: ({ format }) => Boolean(format),
   askAgain: (body) => appendNote(body.messages),
   collapseHistory: (body) =>
-    mendEach(listOf(body.messages), "assistant", (message) =>
+    editEach(listOf(body.messages), "assistant", (message) =>
       collapseCutReply(["thinking", "content"].flatMap((key) => slotsAt([message], key))),
     ),
 };

@@ -1,5 +1,5 @@
 import { isObject, type Json, listOf } from "../../json/json.ts";
-import type { CallStep, Hear, Prose } from "../../reply/delta.ts";
+import type { CallProgress, OnDelta, TextChannel } from "../../turn/delta.ts";
 import type { Codec } from "../dialect.ts";
 import { DONE } from "../dialect.ts";
 
@@ -25,45 +25,45 @@ export function openReply(): Codec {
   let callsSeen = 0;
   let callsSent = 0;
   /** The latest call at each choice and index, and the choices that have a call unfinished. */
-  const calls = new Map<number, { id?: string; part: number }>();
+  const calls = new Map<number, { id?: string; name?: string; part: number }>();
   const calling = new Set<number>();
   /** Whether each choice that the client has seen is finished. */
   const choices = new Map<number, boolean>();
   const started = new Set<number>();
 
   /** Mistral sends content as a list of text and thinking parts. */
-  function readPart(part: Json, choice: number, hear: Hear): void {
+  function readPart(part: Json, choice: number, onDelta: OnDelta): void {
     hasThinkingParts ||= part?.type === "thinking";
-    hear(/thinking|reasoning/.test(part?.type) ? "thinking" : "text", textOf(part), choice);
+    onDelta(/thinking|reasoning/.test(part?.type) ? "thinking" : "text", textOf(part), choice);
   }
 
-  function readCall(call: Json, choice: number, hear: Hear): void {
+  function readCall(call: Json, choice: number, onDelta: OnDelta): void {
     const place = choice * 1e6 + (call?.index ?? 0);
     let known = calls.get(place);
     // Some servers give every call the index 0, and Google's gives none. Others repeat the name in every piece.
     const isNew = call?.function?.name && (call.id ? call.id !== known?.id : call.index === undefined);
     if (!known || isNew) {
-      known = { id: call?.id, part: ++callsSeen };
+      known = { id: call?.id, name: (call?.function ?? call?.custom)?.name, part: ++callsSeen };
       calls.set(place, known);
     }
     calling.add(choice);
     const input = call?.function?.arguments ?? call?.custom?.input ?? "";
     // Some set `finish_reason` in every chunk.
     if (known.part <= callsSent && input) codec.hasHalfCall = true;
-    hear("tool-args", typeof input === "string" ? input : JSON.stringify(input), known.part);
+    onDelta("tool-args", typeof input === "string" ? input : JSON.stringify(input), known.part, known.name);
   }
 
-  function readDelta(delta: Json, choice: number, hear: Hear): void {
+  function readDelta(delta: Json, choice: number, onDelta: OnDelta): void {
     const field = REASONING_FIELDS.find((name) => delta[name]);
     if (field) reasoningField = field;
     if (typeof delta.reasoning_content === "string") codec.hasReasoningContent = true;
     if (field || delta.reasoning_details)
-      hear("thinking", textOf(field ? delta[field] : delta.reasoning_details), choice);
-    if (typeof delta.content === "string") hear("text", delta.content, choice);
-    else if (delta.content) for (const part of [delta.content].flat()) readPart(part, choice, hear);
-    if (delta.refusal) hear("text", textOf(delta.refusal), choice);
+      onDelta("thinking", textOf(field ? delta[field] : delta.reasoning_details), choice);
+    if (typeof delta.content === "string") onDelta("text", delta.content, choice);
+    else if (delta.content) for (const part of [delta.content].flat()) readPart(part, choice, onDelta);
+    if (delta.refusal) onDelta("text", textOf(delta.refusal), choice);
     if (!delta.tool_calls && !delta.function_call) return;
-    for (const call of callsOf(delta)) readCall(call, choice, hear);
+    for (const call of callsOf(delta)) readCall(call, choice, onDelta);
   }
 
   function chunk(index: number, delta: Json, finish_reason: string | null = null): Json {
@@ -79,7 +79,7 @@ export function openReply(): Codec {
     return open.length > 0 ? open : [0];
   }
 
-  function deltaOf(channel: Prose, text: string): Json {
+  function deltaOf(channel: TextChannel, text: string): Json {
     if (channel === "text") return { content: text };
     // Mistral's SDK drops the fields that it doesn't know.
     if (hasThinkingParts) return { content: [{ type: "thinking", thinking: [{ type: "text", text }] }] };
@@ -88,16 +88,16 @@ export function openReply(): Codec {
 
   const codec: Codec = {
     usage: () => usage,
-    read(event, hear): CallStep {
+    read(event, onDelta): CallProgress {
       if (event.usage) usage = event.usage;
       for (const choice of listOf(event.choices)) {
         // Azure opens with a chunk that has no id.
         if (!envelope?.id) envelope = event;
         const delta = choice?.delta ?? choice?.message;
-        if (delta) readDelta(delta, choice.index ?? 0, hear);
+        if (delta) readDelta(delta, choice.index ?? 0, onDelta);
         else if (typeof choice?.text === "string") {
           isLegacy = true;
-          hear("text", choice.text, choice.index ?? 0);
+          onDelta("text", choice.text, choice.index ?? 0);
         }
         if (!choice?.finish_reason) continue;
         calling.delete(choice.index ?? 0);

@@ -1,8 +1,10 @@
 // OpenAI's chat completions, and the many servers that speak them.
+
 import { type Json, listOf } from "../../json/json.ts";
+import { usageOfPrompt } from "../../turn/usage.ts";
 import { type Dialect, DONE } from "../dialect.ts";
-import { collapseCutReply, contentSlots, mendEach, type Slot, slotsAt } from "../history.ts";
-import { appendNote, latestPrompt } from "../turns.ts";
+import { collapseCutReply, contentSlots, editEach, type Slot, slotsAt } from "../history.ts";
+import { appendNote, latestPrompt } from "../messages.ts";
 import { openReply, REASONING_FIELDS } from "./codec.ts";
 import { tools } from "./tools.ts";
 
@@ -31,6 +33,18 @@ export const openaiCompletions: Dialect = {
     return event === DONE || reason ? "finished" : undefined;
   },
   openReply,
+  usageOf: ({
+    prompt_tokens,
+    completion_tokens,
+    prompt_tokens_details: details,
+    prompt_cache_hit_tokens: deepSeekCached,
+  }) =>
+    usageOfPrompt(
+      prompt_tokens,
+      completion_tokens,
+      details?.cached_tokens ?? deepSeekCached,
+      details?.cache_write_tokens,
+    ),
   opening: (id, model) =>
     completionOf(id, model, "chat.completion.chunk", {
       delta: { role: "assistant", content: "" },
@@ -52,7 +66,7 @@ export const openaiCompletions: Dialect = {
     return true;
   },
   collapseHistory: (body) =>
-    mendEach(listOf(body.messages), "assistant", (message) => {
+    editEach(listOf(body.messages), "assistant", (message) => {
       const unsigned = listOf(message.reasoning_details).filter((detail) => !detail?.signature);
       const fields = REASONING_FIELDS.flatMap((field) => slotsAt([message], field));
       const reasoning = [...fields, ...slotsAt(unsigned, "text")];

@@ -1,5 +1,6 @@
 import { type Json, listOf } from "../../json/json.ts";
-import { offeredIn, replyStep, resultAt, type Step, type ToolCall, type ToolTraffic, userStep } from "../tools.ts";
+import type { Message, ToolCall } from "../../turn/message.ts";
+import { assistantMessage, offeredIn, resultAt, type ToolFormat, userMessage } from "../tools.ts";
 
 const callOf = (call: Json): ToolCall => ({
   id: call?.id,
@@ -7,7 +8,7 @@ const callOf = (call: Json): ToolCall => ({
   args: call?.function?.arguments ?? call?.custom?.input,
 });
 
-function stepOf(message: Json): Step {
+function messageOf(message: Json): Message {
   if (message?.role === "tool") {
     // `tool_name` and `images` are Ollama's.
     return {
@@ -18,13 +19,13 @@ function stepOf(message: Json): Step {
       }),
     };
   }
-  if (message?.role === "user") return userStep(message.content);
+  if (message?.role === "user") return userMessage(message.content);
   if (message?.role !== "assistant") return {};
-  return replyStep(listOf(message.tool_calls).map(callOf), message.content);
+  return assistantMessage(listOf(message.tool_calls).map(callOf), message.content);
 }
 
-export const tools: ToolTraffic = {
-  steps: (body) => listOf(body.messages).map(stepOf),
+export const tools: ToolFormat = {
+  messages: (body) => listOf(body.messages).map(messageOf),
   offered: (body) =>
     offeredIn(
       listOf(body.tools).map((tool) => tool?.function),

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { type Json, listOf } from "../../json/json.ts";
-import type { CallStep } from "../../reply/delta.ts";
+import type { CallProgress } from "../../turn/delta.ts";
 import type { Codec } from "../dialect.ts";
 import { RUNAWAY_TOKENS } from "../dialect.ts";
 import { DELTAS, trackItems } from "./items.ts";
@@ -15,7 +15,7 @@ export const CLIENT_CALL = /^(function|custom_tool|local_shell|shell|apply_patch
 export function openReply(): Codec {
   const items = trackItems();
   /** The calls that are arriving, by index or, since llama.cpp gives none, by id. */
-  const calls = new Map<number | string, { part: number; hasArguments?: boolean }>();
+  const calls = new Map<number | string, { part: number; name?: string; hasArguments?: boolean }>();
   let callsSeen = 0;
   let hasIndexes = true;
   let response: Json = {};
@@ -47,15 +47,15 @@ export function openReply(): Codec {
     get isTooLong() {
       return items.isTooLong();
     },
-    read(event, hear): CallStep {
+    read(event, onDelta): CallProgress {
       const { type, output_index: index, item } = event;
       const channel = DELTAS.get(type)?.channel;
       if (typeof event.delta === "string") {
-        if (channel) hear(channel, event.delta);
+        if (channel) onDelta(channel, event.delta);
         else if (ARGUMENTS_DELTA.test(type)) {
           const call = calls.get(index ?? event.item_id);
           if (call) call.hasArguments = true;
-          hear("tool-args", event.delta, call?.part ?? -(index ?? 0));
+          onDelta("tool-args", event.delta, call?.part ?? -(index ?? 0), call?.name);
         }
       } else if (event.response) {
         // It repeats the request's instructions and tools, which closing frames can do without.
@@ -72,11 +72,11 @@ export function openReply(): Codec {
       } else if (item && !CLIENT_CALL.test(item.type)) hasIndexes = index !== undefined;
       else if (item) {
         const key = index ?? item.id ?? item.call_id;
-        const call = calls.get(key) ?? { part: ++callsSeen };
+        const call = calls.get(key) ?? { part: ++callsSeen, name: item.name, hasArguments: false };
         if (type === "response.output_item.added") calls.set(key, call);
         else {
           const input = item.arguments ?? item.input;
-          if (!call.hasArguments && typeof input === "string") hear("tool-args", input, call.part);
+          if (!call.hasArguments && typeof input === "string") onDelta("tool-args", input, call.part, call.name);
           calls.delete(key);
           if (calls.size === 0) return "complete";
         }

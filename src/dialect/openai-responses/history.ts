@@ -1,5 +1,5 @@
 import { type Json, listOf } from "../../json/json.ts";
-import { hasNotice } from "../../reply/notice.ts";
+import { hasNotice } from "../../turn/notice.ts";
 import { collapseCutReply, contentSlots, type Slot, slotsAt } from "../history.ts";
 import { CLIENT_CALL } from "./codec.ts";
 
@@ -13,7 +13,7 @@ const slotsOf = (item: Json): Slot[] =>
  * The server never stored an aborted response, and refuses both its ids and reasoning that lacks the item after it.
  * So what was cut goes back as plain text, without either. The server's own calls need their ids, and stay behind.
  */
-function mendReply(items: Json[]): Json[] | undefined {
+function withoutAbortedItems(items: Json[]): Json[] | undefined {
   const notice = items.findLastIndex((item) => slotsOf(item).some(({ owner, key }) => hasNotice(owner[key])));
   if (notice < 0) return undefined;
   const cut = items.slice(0, notice + 1);
@@ -31,8 +31,8 @@ export function collapseHistory(body: Json): boolean {
     if (isModels(item) && isModels(runs.at(-1)?.[0])) runs.at(-1)?.push(item);
     else runs.push([item]);
   }
-  const mended = runs.map((run) => (isModels(run[0]) ? mendReply(run) : undefined));
-  if (!mended.some(Boolean)) return false;
-  body.input = runs.flatMap((run, i) => mended[i] ?? run);
+  const edited = runs.map((run) => (isModels(run[0]) ? withoutAbortedItems(run) : undefined));
+  if (!edited.some(Boolean)) return false;
+  body.input = runs.flatMap((run, i) => edited[i] ?? run);
   return true;
 }

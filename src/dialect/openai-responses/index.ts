@@ -1,8 +1,9 @@
 // OpenAI's Responses API, also behind Azure and the ChatGPT sign-in.
 
 import type { Json } from "../../json/json.ts";
+import { usageOfPrompt } from "../../turn/usage.ts";
 import type { Dialect } from "../dialect.ts";
-import { latestPrompt, noteAfter } from "../turns.ts";
+import { latestPrompt, noteAfter } from "../messages.ts";
 import { FINAL_EVENT, openReply } from "./codec.ts";
 import { collapseHistory } from "./history.ts";
 import { tools } from "./tools.ts";
@@ -32,6 +33,8 @@ export const openaiResponses: Dialect = {
     return FINAL_EVENT.test(type) ? "finished" : undefined;
   },
   openReply,
+  usageOf: ({ input_tokens, output_tokens, input_tokens_details: details }) =>
+    usageOfPrompt(input_tokens, output_tokens, details?.cached_tokens, details?.cache_write_tokens),
   opening: (id, model) => ({
     type: "response.created",
     sequence_number: 0,

@@ -1,7 +1,7 @@
 // The client's view of a response's output. Closing frames repeat each item's whole text, so all of it is kept.
 import type { Json } from "../../json/json.ts";
-import type { Prose } from "../../reply/delta.ts";
-import { createTextBuffer, type TextBuffer } from "../../reply/text-buffer.ts";
+import type { TextChannel } from "../../turn/delta.ts";
+import { createTextBuffer, type TextBuffer } from "../../util/text-buffer.ts";
 
 /** Some eight times the longest output that a model is allowed. */
 const MAX_KEPT_CHARS = 4_000_000;
@@ -36,7 +36,7 @@ const REASONING: Kind = {
 const REFUSAL: Kind = { ...content, events: "response.refusal", part: (refusal) => ({ type: "refusal", refusal }) };
 
 /** `text` is Azure's name, and `reasoning` that of early gpt-oss servers. */
-export const DELTAS = new Map<string, { channel: Prose; kind: Kind }>([
+export const DELTAS = new Map<string, { channel: TextChannel; kind: Kind }>([
   ["response.output_text.delta", { channel: "text", kind: OUTPUT_TEXT }],
   ["response.text.delta", { channel: "text", kind: OUTPUT_TEXT }],
   ["response.refusal.delta", { channel: "text", kind: REFUSAL }],
@@ -64,7 +64,7 @@ export interface Items {
   isTooLong(): boolean;
   sent(event: Json): void;
   /** These two return events, which the caller sends. */
-  say(channel: Prose, text: string, id: string): Json[];
+  say(channel: TextChannel, text: string, id: string): Json[];
   close(): Json[];
 }
 
@@ -115,7 +115,7 @@ export function trackItems(): Items {
 
   const close = (): Json[] => [...open].flatMap(closeItem);
 
-  function say(channel: Prose, delta: string, id: string): Json[] {
+  function say(channel: TextChannel, delta: string, id: string): Json[] {
     const last = open.get(all.length - 1);
     const part = last?.parts.at(-1);
     if (last && part && !part.isDone && DELTAS.get(`${part.kind.events}.delta`)?.channel === channel) {

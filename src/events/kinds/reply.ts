@@ -1,7 +1,8 @@
-// The events of one reply. Their types are a part of the library's interface, and are declared beside the reply.
-import type { LoopEvent, RecoveryEvent, SilenceEvent } from "../../reply/events.ts";
+// The events of one reply. Their types are a part of the library's interface, and are declared in ../loop.ts.
+
 import { count } from "../../util/printable.ts";
 import { type EventDescriptor, modelOf, observeModel, wordsFor } from "../descriptor.ts";
+import type { LoopEvent, RecoveryEvent, SilenceEvent } from "../loop.ts";
 
 const CHANNELS = { text: "reply", thinking: "reasoning", "tool-args": "tool call" };
 const OUTCOMES = {

@@ -1,10 +1,17 @@
-// The transport for the gateway's own stream function, which sees what fetch doesn't: WebSocket and Bedrock.
+// The transport for the stream function of the gateway's Agent. Every model that the gateway runs itself passes here,
+// also by WebSocket and Bedrock, which fetch doesn't see.
 import { AsyncLocalStorage } from "node:async_hooks";
-import { collapsePasses } from "../../conversation/collapse.ts";
+import { randomUUID } from "node:crypto";
+import { latestPrompt } from "../../dialect/messages.ts";
 import type { Json } from "../../json/json.ts";
+import { triggerWith } from "../../openclaw/caller.ts";
+import { mayAvoidFetch } from "../../openclaw/routes.ts";
+import { type Guard, hold } from "../../turn/guard.ts";
+import { endingFor, type Turn } from "../../turn/turn.ts";
 import { inSlices } from "../../util/work.ts";
-import { failOpen, type Guard, tellFault } from "../guard.ts";
-import { agentRequestFor, type EventStream, type StreamFunction } from "./request.ts";
+import { ABILITIES } from "../abilities.ts";
+import type { OuterRequest } from "../outer.ts";
+import { AgentRequest, type EventStream, type StreamArguments, type StreamFunction } from "./request.ts";
 import { AgentStream } from "./stream.ts";
 
 /** One call of a stream function. What it starts may outlive it, as a cached socket does. */
@@ -13,83 +20,110 @@ interface CallScope {
   stream?: AgentStream;
 }
 
-export interface AgentTransport {
-  /** `guardNow` is asked at each call. A model for which it has none goes on as it is. */
-  wrap(send: StreamFunction, guardNow: (model: Json, context: Json) => Guard | undefined): StreamFunction;
-  /**
-   * The guard for fetch. Only once a request is under way does it show whether it goes by WebSocket or by fetch. It has
-   * been through the passes by then, and fetch, which sees more of a reply, takes over the judging.
-   */
-  besideFetch(guard: Guard): Guard;
+/** One run of an Agent. */
+export interface AgentRun {
+  /** Called for each request that is guarded. */
+  onStream?(): void;
+  /** Whether the person has written since the run's last request. */
+  hasNewMessage?(): boolean;
 }
 
-export function createAgentTransport(): AgentTransport {
-  const scopes = new AsyncLocalStorage<CallScope>();
-  const present = (): AgentStream | undefined => (scopes.getStore()?.isOpen ? scopes.getStore()?.stream : undefined);
+export interface AgentTransport {
+  /** Returns the stream function for one run. */
+  wrap(send: StreamFunction, run?: AgentRun): StreamFunction;
+  /** For fetch: the request that is being sent in the present async context. */
+  outerRequest(): OuterRequest | undefined;
+}
 
-  function guardedStream(guard: Guard, send: StreamFunction, args: Parameters<StreamFunction>): EventStream {
+/** `previous` is the turn as its last request left it. Only fetch learns whether the reply must be JSON. */
+function turnOf(guard: Guard, [model, context]: StreamArguments, previous: Turn | undefined): Turn {
+  const url = new URL(URL.canParse(model.baseUrl) ? model.baseUrl : "about:blank");
+  const { caller, trigger } = guard.findOrigin(context.systemPrompt);
+  const prompt = latestPrompt(context.messages);
+  return {
+    id: previous?.id ?? randomUUID(),
+    caller,
+    trigger: triggerWith(trigger, prompt),
+    target: { url, model: model.id, provider: model.provider, price: model.cost },
+    prompt,
+    isStructured: previous?.isStructured,
+    can: ABILITIES.agent,
+  };
+}
+
+export function createAgentTransport(guard: Guard): AgentTransport {
+  const scopes = new AsyncLocalStorage<CallScope>();
+  const outerRequest = (): AgentStream | undefined =>
+    scopes.getStore()?.isOpen ? scopes.getStore()?.stream : undefined;
+
+  async function open(send: StreamFunction, args: StreamArguments, turn: Turn, run: AgentRun): Promise<AgentStream> {
+    const [model, context, options] = args;
+    const request = new AgentRequest(context);
+    const { ending, holdMs = 0 } = await inSlices(guard.beforeRequest(turn, request.turns().at(-1) ?? []));
+    await hold(holdMs, options?.signal, run.hasNewMessage);
+    // A request that is sure to pass fetch is edited there, after all the gateway's own changes to it.
+    const editsHere = !ending && mayAvoidFetch(model);
+    const isEdited = editsHere && (await inSlices(guard.editRequest(turn, request)));
+    const sent: StreamArguments = isEdited ? [model, request.editedContext(), options] : args;
+    const stream = new AgentStream(guard, turn, send, sent, editsHere);
+    if (ending) stream.close(endingFor(turn, ending));
+    guard.failOpen(() => run.onStream?.());
+    return stream;
+  }
+
+  /** The request is sent when the stream is first read. */
+  function guardedStream(
+    opening: () => Promise<AgentStream>,
+    sendUnguarded: () => ReturnType<StreamFunction>,
+  ): EventStream {
     const scope: CallScope = { isOpen: true };
     let unguarded: EventStream | undefined;
-    let isRead = false;
+    let events: AsyncIterator<Json> | undefined;
 
-    async function start(): Promise<AsyncIterator<Json>> {
+    async function begin(): Promise<IteratorResult<Json>> {
       try {
-        scope.stream = new AgentStream(guard, send, await inSlices(agentRequestFor(guard, ...args)));
-        failOpen(guard, () => guard.onStream?.());
-        return scope.stream.events();
+        scope.stream = await opening();
+        events = scope.stream.events();
       } catch (error) {
-        tellFault(guard, error);
-        unguarded = await send(...args);
-        return unguarded[Symbol.asyncIterator]();
+        guard.fault(error);
+        unguarded = await sendUnguarded();
+        events = unguarded[Symbol.asyncIterator]();
       }
+      return events.next();
     }
 
-    function read(): AsyncIterator<Json> {
-      let events: AsyncIterator<Json> | undefined;
-      isRead = true;
-      async function begin(): Promise<IteratorResult<Json>> {
-        events = await start();
-        return events.next();
-      }
-      const next = (): Promise<IteratorResult<Json>> => events?.next() ?? begin();
-      return {
+    const next = (): Promise<IteratorResult<Json>> => events?.next() ?? begin();
+    const stream: EventStream = {
+      [Symbol.asyncIterator]: () => ({
         next: () => scopes.run(scope, next),
         async return() {
           scope.isOpen = false;
           return (await events?.return?.()) ?? { done: true, value: undefined };
         },
-      };
-    }
-
-    const stream: EventStream = {
-      [Symbol.asyncIterator]: read,
+      }),
       async result() {
         // A caller may want the message alone.
-        if (!isRead) for await (const _ of stream);
+        if (!events) for await (const _ of stream);
         scope.isOpen = false;
-        return (unguarded ?? scope.stream)?.result?.();
+        return (unguarded ?? scope.stream)?.result();
       },
     };
     return stream;
   }
 
-  return {
-    wrap:
-      (send, guardNow) =>
-      (...args) => {
-        const guard = present() ? undefined : guardNow(args[0], args[1]);
-        return guard ? guardedStream(guard, send, args) : send(...args);
-      },
-    besideFetch: (guard) => ({
-      ...guard,
-      policyFor: (request) => (present()?.hasAskedAgain ? { mode: "off" } : guard.policyFor(request)),
-      passesFor: (policy) => (present() ? collapsePasses(policy) : guard.passesFor(policy)),
-      callListener: () => (present()?.hasAskedAgain ? undefined : guard.callListener?.()),
-      onStream() {
-        const stream = present();
-        if (stream && !stream.hasAskedAgain) stream.isAside = true;
-        guard.onStream?.();
-      },
-    }),
-  };
+  function wrap(send: StreamFunction, run: AgentRun = {}): StreamFunction {
+    let turn: Turn | undefined;
+    return (...args) => {
+      if (outerRequest()) return send(...args);
+      turn = guard.failOpen(() => turnOf(guard, args, turn));
+      const own = turn;
+      if (!own) return send(...args);
+      return guardedStream(
+        () => open(send, args, own, run),
+        () => send(...args),
+      );
+    };
+  }
+
+  return { wrap, outerRequest };
 }

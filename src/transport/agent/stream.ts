@@ -1,15 +1,17 @@
-// The events of one reply, from its first attempt to its last: it reads, hangs up and asks again, as the reply says.
-
+// The events of one reply, from its first attempt to its last. It carries them for the gateway, and does as the reply says.
 import type { Channel } from "../../detect/verdict.ts";
+import { signsThinking } from "../../dialect/openclaw/history.ts";
+import { runsAtOnce, ShownReply } from "../../dialect/openclaw/shown.ts";
 import type { Json } from "../../json/json.ts";
-import { ABORT_REASON } from "../../reply/notice.ts";
-import type { Reply } from "../../reply/reply.ts";
-import { patienceAfter, raiseTemperature } from "../../reply/retry.ts";
-import { type CallListener, createCallListener } from "../calls.ts";
-import { failOpen, type Guard, guardReply, tellFault } from "../guard.ts";
-import { noteAfter, signsThinking } from "./history.ts";
-import type { AgentRequest, EventStream, StreamFunction } from "./request.ts";
-import { runsAtOnce, ShownReply } from "./shown.ts";
+import type { TextDelta } from "../../turn/delta.ts";
+import type { Guard } from "../../turn/guard.ts";
+import { ABORT_REASON } from "../../turn/notice.ts";
+import { type Connection, Reply } from "../../turn/reply.ts";
+import type { Ending, Turn } from "../../turn/turn.ts";
+import { type TokenUsage, usageOf } from "../../turn/usage.ts";
+import type { OuterRequest } from "../outer.ts";
+import { finalMessage } from "./final-message.ts";
+import { type EventStream, retryOf, type StreamArguments, type StreamFunction } from "./request.ts";
 
 const CHANNELS: Record<string, Channel | undefined> = {
   text_delta: "text",
@@ -17,150 +19,164 @@ const CHANNELS: Record<string, Channel | undefined> = {
   toolcall_delta: "tool-args",
 };
 
-interface Sent {
-  stream: Promise<EventStream>;
-  abort(): void;
-}
+const isLast = (event: Json): boolean => event?.type === "done" || event?.type === "error";
 
-export class AgentStream {
-  /** Another transport judges this reply, or the guard has failed. */
-  isAside = false;
-  hasAskedAgain = false;
-  /** The message that the gateway is to store. */
-  result: (() => Promise<Json>) | undefined;
-  private readonly guard: Guard;
-  private readonly send: StreamFunction;
-  private readonly request: AgentRequest;
-  private readonly reply: Reply;
+export class AgentStream implements Connection, OuterRequest {
+  isRetry = false;
+  /** Its own, until fetch takes over. */
+  private reply: Reply;
+  /** Fetch judges this reply, or the guard has failed. */
+  private isPassing = false;
   private readonly shown: ShownReply;
-  private readonly calls: CallListener | undefined;
-  private readonly startedAt = performance.now();
+  /** The provider's stream of the present attempt. */
+  private stream: Promise<EventStream> | undefined;
+  private hangingUp = new AbortController();
+  private usage: TokenUsage | undefined;
+  /** The guard's own events, which go out before any more of the provider's. */
+  private readonly outbox: Json[] = [];
+  /** Set once the guard has written the end of the reply itself. */
+  private closed: { ending: Ending | undefined } | undefined;
 
-  constructor(guard: Guard, send: StreamFunction, request: AgentRequest) {
-    const { model, policy, leash } = request;
-    const origin = () => ({ model: model.id, dialect: String(model.api) });
-    const onCall = guard.callListener?.();
-    this.guard = guard;
-    this.send = send;
-    this.request = request;
-    this.reply = guardReply(guard, { policy, leash, origin });
-    this.shown = new ShownReply(model);
-    this.calls = onCall && createCallListener((call) => failOpen(guard, () => onCall(call)), this.reply.hear);
+  constructor(
+    private readonly guard: Guard,
+    readonly turn: Turn,
+    private readonly send: StreamFunction,
+    private readonly args: StreamArguments,
+    readonly isEdited: boolean,
+  ) {
+    this.reply = new Reply(guard, turn, this, guard.judgeReply(turn));
+    this.shown = new ShownReply(args[0]);
   }
 
   async *events(): AsyncGenerator<Json> {
-    const { reply, request } = this;
-    if (request.ending !== undefined) return yield* this.close(request.ending);
-    for (let sent = this.ask(request.context, request.options); ; sent = this.askAgain()) {
-      const deadline = this.hasAskedAgain ? this.deadlineFor(sent) : undefined;
-      let isRefused = this.hasAskedAgain;
-      try {
-        const stream = await sent.stream;
-        // Not the last event's message: the gateway's wrappers make their repairs in `result`.
-        this.result = async () => this.shown.whole(await stream.result());
-        for await (const event of stream) {
-          deadline?.refresh();
-          if (isRefused && event?.type !== "error") {
-            isRefused = false;
-            yield* this.resume();
+    try {
+      while (!this.closed) {
+        // A later attempt is sent only now, when the stream of the one before has been let go.
+        const stream = this.ask(this.isRetry ? retryOf(this.args) : this.args);
+        this.stream = stream;
+        try {
+          for await (const event of await stream) {
+            const next = this.isPassing ? event : this.judged(event);
+            while (this.outbox.length > 0) yield this.outbox.shift();
+            if (this.closed || this.stream !== stream) break;
+            if (isLast(next)) return yield this.lastEvent(next);
+            if (next) yield next;
           }
-          const next = isRefused ? undefined : this.judged(event);
-          if (this.isStopped()) {
-            // First, since leaving the loop unhooks the signal, and the provider would go on.
-            sent.abort();
-            break;
-          }
-          if (next) yield next;
-          if (next?.type === "done" || next?.type === "error") return;
+          if (!this.closed && this.stream === stream && !this.takesFailure()) return;
+        } catch (error) {
+          if (!this.closed && this.stream === stream && !this.takesFailure()) throw error;
         }
-        if (!this.isStopped() && !this.breaksOff()) return;
-      } catch (error) {
-        if (!this.isStopped() && !this.breaksOff()) throw error;
-      } finally {
-        clearTimeout(deadline);
       }
-      const { words = [], asksAgain = false } = isRefused ? {} : reply.settle({ hasHalfCall: false, canClose: true });
-      for (const { channel, text } of words) if (channel === "text") yield* this.shown.say(text);
-      if (!asksAgain || request.options?.signal?.aborted) return yield* this.end();
+      yield* this.outbox.splice(0);
+    } finally {
+      if (!this.isPassing) this.guard.failOpen(() => this.reply.finish());
     }
+    const { ending } = this.closed;
+    if (!ending || (ending.error && !ending.isFailure)) throw ending?.error ?? this.args[2]?.signal?.reason;
   }
 
-  private ask(context: Json, options: Json): Sent {
-    const own = new AbortController();
-    const signal = options?.signal ? AbortSignal.any([options.signal, own.signal]) : own.signal;
-    const { send, request } = this;
-    const stream = new Promise<EventStream>((resolve) => resolve(send(request.model, context, { ...options, signal })));
-    return { stream, abort: () => own.abort(new Error(ABORT_REASON)) };
+  /** The message that the gateway is to store. Not the last event's: the gateway's wrappers make their repairs here. */
+  async result(): Promise<Json> {
+    return this.finalOf(this.closed ? this.shown.message() : this.shown.whole(await (await this.stream)?.result()));
   }
 
-  private askAgain(): Sent {
-    const { context, model } = this.request;
-    const options = { ...this.request.options };
-    const messages = [...context.messages, ...noteAfter(context.messages.at(-1), model)];
-    raiseTemperature(options);
-    this.hasAskedAgain = true;
-    return this.ask({ ...context, messages }, options);
+  takeOver(reply: Reply): void {
+    if (this.isRetry) return;
+    this.reply = reply;
+    this.isPassing = true;
   }
 
-  private deadlineFor(sent: Sent): NodeJS.Timeout {
-    const ms = patienceAfter(performance.now() - this.startedAt);
-    const silence = { model: this.request.model.id, attempt: this.reply.attempts + 1, seconds: Math.round(ms / 1000) };
-    return setTimeout(() => {
-      sent.abort();
-      failOpen(this.guard, () => this.guard.onSilence?.({ event: "silence", ...silence }));
-    }, ms).unref();
+  describe(): ReturnType<Connection["describe"]> {
+    return { dialect: String(this.args[0].api), usage: this.usage };
   }
 
-  /** Nothing is held, since a call that is not in the final message never runs. */
+  isAborted(): boolean {
+    return this.args[2]?.signal?.aborted ?? false;
+  }
+
+  /** The thinking of a cut attempt is not stored. */
+  write({ channel, text }: TextDelta): void {
+    if (channel === "text") this.outbox.push(...this.shown.say(text));
+  }
+
+  /** This comes before the loop over the events is left, which unhooks the signal and lets the provider go on. */
+  hangUp(onStopped: () => void): void {
+    this.hangingUp.abort(new Error(ABORT_REASON));
+    onStopped();
+  }
+
+  retry(): void {
+    this.isRetry = true;
+    this.stream = undefined;
+  }
+
+  /** Where thinking is signed, the history is rebuilt by the notice. Elsewhere, reasoning that was cut needs no word. */
+  resume({ channel, text }: TextDelta): void {
+    this.write({ channel: signsThinking(this.args[0].api) ? "text" : channel, text });
+    this.shown.resume();
+  }
+
+  close(ending: Ending | undefined): void {
+    this.closed = { ending };
+    if (!ending || (ending.error && !ending.isFailure)) return;
+    this.write({ channel: "text", text: ending.text });
+    for (const event of this.shown.close()) this.outbox.push(isLast(event) ? this.lastEvent(event) : event);
+  }
+
+  private ask([model, context, options]: StreamArguments): Promise<EventStream> {
+    this.hangingUp = new AbortController();
+    const signal = AbortSignal.any([this.hangingUp.signal, ...(options?.signal ? [options.signal] : [])]);
+    return new Promise((resolve) => resolve(this.send(model, context, { ...options, signal })));
+  }
+
+  /** Returns the event as the gateway is to get it, if at all. Nothing is held: a call runs only if the last message has it. */
   private judged(event: Json): Json {
     const { reply } = this;
     try {
-      if (this.isAside) return event;
-      const { type, delta, contentIndex, toolCall } = event;
-      if (type === "error" && this.breaksOff()) return undefined;
+      const { type, delta, contentIndex, toolCall, partial } = event;
+      if (this.closed) return undefined;
+      if (type !== "error") reply.onRetryAccepted();
+      if (isLast(event)) this.usage = usageOf((event.message ?? event.error)?.usage);
+      if (type === "error" && this.takesFailure()) return undefined;
+      if (this.isRetry) reply.startDeadline();
       const channel = CHANNELS[type];
-      if (channel && typeof delta === "string") reply.hear(channel, delta, channel === "tool-args" ? contentIndex : 0);
-      if (reply.step(runsAtOnce(event) ? "complete" : undefined, type === "done") === "stop") return undefined;
-      if (type === "toolcall_end" && toolCall)
-        this.calls?.step(undefined, { id: toolCall.id, name: toolCall.name, args: JSON.stringify(toolCall.arguments) });
+      if (channel === "tool-args")
+        reply.onDelta(channel, delta ?? "", contentIndex, partial?.content?.[contentIndex]?.name);
+      else if (channel) reply.onDelta(channel, delta ?? "");
+      const call = type === "toolcall_end" && toolCall;
+      const whole = call ? { id: call.id, name: call.name, args: JSON.stringify(call.arguments) } : undefined;
+      if (reply.endFrame(runsAtOnce(event) ? "complete" : undefined, type === "done", whole) === "stop") {
+        reply.cut();
+        return undefined;
+      }
+      if (isLast(event)) reply.finish();
       return reply.mayCut ? this.shown.add(event) : event;
     } catch (error) {
-      this.isAside = true;
-      tellFault(this.guard, error);
+      this.isPassing = true;
+      this.guard.fault(error);
       return event;
     }
   }
 
-  private isStopped(): boolean {
-    return this.reply.state === "stopped";
+  /** The failure of a later attempt is not the gateway's business: the reply then ends with the notice. */
+  private takesFailure(): boolean {
+    const { reply } = this;
+    if (this.isPassing || this.isAborted()) return false;
+    if (reply.state === "retrying") reply.onRetryRefused();
+    else if (reply.onBreakOff() === "stop") reply.cut();
+    return this.closed !== undefined;
   }
 
-  /** Whether a failure is that of a later attempt, which is not the gateway's business. */
-  private breaksOff(): boolean {
-    return !this.isAside && !this.request.options?.signal?.aborted && this.reply.breakOff(false) === "stop";
+  private finalOf(message: Json): Json {
+    const ending = this.closed?.ending ?? this.reply.ending;
+    if (!ending && this.reply.attempts === 1) return message;
+    return this.guard.failOpen(() => finalMessage(message, this.turn, ending)) ?? message;
   }
 
-  private *resume(): Generator<Json> {
-    const { channel, text } = this.reply.resume();
-    // Where thinking is signed, the history is rebuilt by the notice. Elsewhere, reasoning that was cut needs no word.
-    if (channel === "text" || signsThinking(this.request.model.api)) yield* this.shown.say(text);
-    this.shown.resume();
-  }
-
-  private *end(): Generator<Json> {
-    const { signal } = this.request.options ?? {};
-    if (signal?.aborted) {
-      this.reply.abort();
-      throw signal.reason;
-    }
-    const ending = this.reply.end();
-    if (ending instanceof Error) throw ending;
-    yield* this.close(ending.text);
-  }
-
-  private *close(text: string): Generator<Json> {
-    yield* this.shown.say(text);
-    this.result = async () => this.shown.message();
-    yield* this.shown.close();
+  private lastEvent(event: Json): Json {
+    const given = event.message ?? event.error;
+    const message = this.finalOf(given);
+    if (message === given) return event;
+    return message.stopReason === "error" ? { type: "error", reason: "error", error: message } : { ...event, message };
   }
 }

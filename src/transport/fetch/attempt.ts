@@ -2,10 +2,9 @@
 
 import type { Codec, Dialect } from "../../dialect/dialect.ts";
 import type { Sniffer } from "../../dialect/sniffer.ts";
-import type { Action, Reply } from "../../reply/reply.ts";
+import type { ToolCall } from "../../turn/message.ts";
+import type { FrameAction, Reply } from "../../turn/reply.ts";
 import { orNothing } from "../../util/errors.ts";
-import type { CallListener, OnCall } from "../calls.ts";
-import { createCallListener } from "../calls.ts";
 import type { GuardedBody } from "./body.ts";
 import type { Format, Frame, FrameSplitter } from "./frames.ts";
 import { splitFrames, writeFrame } from "./frames.ts";
@@ -19,24 +18,22 @@ export interface Wire {
   reply: Reply;
   sniffer: Sniffer;
   offersTools: boolean;
-  onCall?: OnCall;
+  /** Takes each call that the provider sends whole. */
+  keepCall?(call: ToolCall): void;
   onFault(error: unknown): void;
 }
 
 export class Attempt {
   readonly hold: Hold;
-  private readonly wire: Wire;
   private readonly splitter: FrameSplitter;
-  private readonly calls: CallListener | undefined;
   /** After a fault, and in a stream that is no model's, bytes pass unread. */
-  private isAside = false;
+  private isPassing = false;
+  private isInCall = false;
   private hasSkippedFrame = false;
   private unsplitBytes = 0;
   private chunk: Uint8Array | undefined;
 
-  constructor(wire: Wire) {
-    this.wire = wire;
-    this.calls = wire.onCall && createCallListener(wire.onCall, wire.reply.hear);
+  constructor(private readonly wire: Wire) {
     this.splitter = splitFrames(wire.format, (frame) => {
       const { length } = frame.bytes;
       this.take(frame);
@@ -52,13 +49,13 @@ export class Attempt {
           wire.onFault(error);
         }
       },
-      () => orNothing(() => wire.reply.isCycling) ?? false,
+      () => orNothing(() => wire.reply.isCallCycling()) ?? false,
     );
   }
 
   push(chunk: Uint8Array): void {
     const { body, reply, sniffer } = this.wire;
-    if (this.isAside) {
+    if (this.isPassing) {
       this.drain();
       body.send(chunk, true);
       return;
@@ -72,16 +69,16 @@ export class Attempt {
     }
     this.chunk = undefined;
     // Half a frame waits only where closing frames might have to follow the last whole one.
-    if (reply.state !== "stopped" && (this.isAside || !reply.mayCut || !sniffer.mayClose)) this.drain();
+    if (reply.state !== "stopped" && (this.isPassing || !reply.mayCut || !sniffer.mayClose)) this.drain();
   }
 
   /** Upstream has ended, or broken. */
   end(): void {
     try {
-      if (this.isAside) this.drain();
+      if (this.isPassing) this.drain();
       else this.splitter.end();
-      const knowsFinalFrames = !this.isAside && this.wire.sniffer.codec !== undefined;
-      if (this.wire.reply.breakOff(knowsFinalFrames) === "forward") this.hold.release();
+      const knowsFinalFrames = !this.isPassing && this.wire.sniffer.codec !== undefined;
+      if (this.wire.reply.onBreakOff(knowsFinalFrames) === "forward") this.hold.release();
     } catch (error) {
       this.onSplitFault(error);
     }
@@ -90,9 +87,9 @@ export class Attempt {
   private take(frame: Frame): void {
     if (this.wire.reply.state === "stopped") return;
     try {
-      if (!this.isAside && !this.isForClient(frame)) return;
+      if (!this.isPassing && !this.isForClient(frame)) return;
     } catch (error) {
-      this.standAside(error);
+      this.passUnread(error);
     }
     this.forward(frame);
   }
@@ -102,9 +99,9 @@ export class Attempt {
     if (!sniffer.codec && frame.payload !== undefined) sniffer.sniff(frame.event, frame.payload);
     const { dialect, codec } = sniffer;
     if (!dialect || !codec) {
-      this.isAside = sniffer.hasGivenUp;
+      this.isPassing = sniffer.hasGivenUp;
       // No closing frames could stand in for it, so it goes on even with a verdict.
-      reply.step(undefined);
+      reply.endFrame();
       return true;
     }
     const action = this.read(frame, dialect, codec);
@@ -119,17 +116,19 @@ export class Attempt {
     return false;
   }
 
-  private read(frame: Frame, dialect: Dialect, codec: Codec): Action {
+  private read(frame: Frame, dialect: Dialect, codec: Codec): FrameAction {
     const { reply } = this.wire;
     const isLater = reply.attempts > 1;
-    const outcome = reply.needsOutcome && frame.event ? dialect.outcome(frame.event) : undefined;
-    if (outcome === "failed" && reply.breakOff() === "stop") return "stop";
+    const outcome = frame.event && dialect.outcome(frame.event);
+    if (outcome === "failed" && reply.onBreakOff(true) === "stop") return "stop";
     if (isLater) this.splice(frame, dialect, codec);
-    if (!frame.event) return reply.state === "holding" ? "hold" : "forward";
-    const call = codec.read(frame.event, (this.calls ?? reply).hear);
-    if (codec.isAtLimit && this.wire.offersTools) reply.hearLimit();
-    const action = reply.step(call, outcome === "finished");
-    if (action !== "stop") this.calls?.step(call, dialect.tools.callIn?.(frame.event));
+    if (!frame.event) return this.isInCall ? "hold" : "forward";
+    const progress = codec.read(frame.event, reply.onDelta);
+    const whole = dialect.tools.callIn?.(frame.event);
+    if (codec.isAtLimit && this.wire.offersTools) reply.onTokenLimit();
+    const action = reply.endFrame(progress, outcome === "finished", whole);
+    if (whole && action !== "stop") this.wire.keepCall?.(whole);
+    this.isInCall = action === "hold";
     return action;
   }
 
@@ -147,14 +146,14 @@ export class Attempt {
     const { body, reply, sniffer } = this.wire;
     body.send(frame.bytes, frame.bytes === this.chunk);
     try {
-      if (frame.event && reply.mayCut && !this.isAside) sniffer.codec?.sent(frame.event);
+      if (frame.event && reply.mayCut && !this.isPassing) sniffer.codec?.sent(frame.event);
     } catch (error) {
-      this.standAside(error);
+      this.passUnread(error);
     }
   }
 
-  private standAside(error: unknown): void {
-    this.isAside = true;
+  private passUnread(error: unknown): void {
+    this.isPassing = true;
     this.wire.onFault(error);
     this.hold.release();
   }
@@ -169,7 +168,7 @@ export class Attempt {
   private onSplitFault(error: unknown): void {
     if (this.wire.reply.state === "stopped") this.wire.onFault(error);
     else {
-      this.standAside(error);
+      this.passUnread(error);
       this.drain();
       if (this.unsplitBytes !== 0) throw error;
     }

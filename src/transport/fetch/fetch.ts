@@ -1,60 +1,82 @@
+// The transport for all that passes through `fetch`.
 import type { Dialect } from "../../dialect/dialect.ts";
-import { atOnce, inSlices } from "../../util/work.ts";
-import { toAll } from "../calls.ts";
-import type { Guard } from "../guard.ts";
-import { failOpen, tellFault } from "../guard.ts";
-import type { SentRequest } from "./request.ts";
-import { dialectFor, type Fetch, type FetchCall, requestFor, signalOf, withReadBody } from "./request.ts";
+import type { Guard } from "../../turn/guard.ts";
+import type { OuterRequest } from "../outer.ts";
+import { dialectFor, type Fetch, type FetchCall, signalOf, withReadBody } from "./call.ts";
+import { KeptReplies } from "./kept-replies.ts";
+import { prepare, type SentRequest, turnOf } from "./request.ts";
 import { formatOf, GUARDED, withStream } from "./response.ts";
 import { GuardedStream } from "./stream.ts";
 import { send, type Upstream } from "./upstream.ts";
 
-/** Ollama sends not even headers during a tool call, or while it loads a model, so this can't be judged. */
+/** Ollama sends not even headers during a tool call, or while it loads a model, so this is only reported. */
 const SILENCE_SECONDS = 120;
 
-/** The transport for all that passes through `fetch`. */
-export function underGuard(fetch: Fetch, guard: Guard): Fetch {
-  function watch(response: Response, sent: () => SentRequest, dialect?: Dialect, abort?: Upstream["abort"]): Response {
-    const guarded = failOpen(guard, () => {
-      const expectsDialect = Boolean(dialect);
-      const format = formatOf(response, dialect && sent().format);
-      const request = format && sent();
-      const onCall = dialect && toAll(guard.callListener?.(), request?.onCall);
-      if (!format || !request || (request.policy.mode === "off" && !onCall)) return undefined;
-      const { body } = new GuardedStream({ guard, fetch, format, expectsDialect, onCall }, request, response, abort);
-      failOpen(guard, () => guard.onStream?.());
-      return withStream(response, body.stream);
-    });
-    return guarded ?? response;
-  }
+/** Returns a fetch that stands in for `fetch`. `onStream` is called for each response that is watched. */
+export type WrapFetch = (fetch: Fetch, onStream?: () => void) => Fetch;
 
-  async function askModel(original: FetchCall, dialect: Dialect): Promise<Response> {
-    const call = original.init?.body == null ? await withReadBody(original) : original;
-    const work = failOpen(guard, () => inSlices(requestFor(call, dialect, guard)));
-    const sent = work instanceof Promise ? await work.catch((error) => tellFault(guard, error)) : work;
-    if (!sent) return fetch(original.input, original.init);
-    if (sent.answer) {
-      signalOf(call)?.throwIfAborted();
-      return sent.answer;
+/** `outerRequest` gives the request that another transport is sending in the present async context, if there is one. */
+export function createFetchTransport(guard: Guard, outerRequest?: () => OuterRequest | undefined): WrapFetch {
+  const kept = new KeptReplies();
+
+  return (fetch, onStream) => {
+    function watch(
+      response: Response,
+      request: SentRequest,
+      abort?: Upstream["abort"],
+      outer?: OuterRequest,
+    ): Response {
+      const format = formatOf(response, request.format);
+      const expectsDialect = dialectFor(request.call) !== undefined;
+      const isWanted = format && expectsDialect && (guard.wantsReply(request.turn) || request.keepCall);
+      if (!format || !(request.judge || isWanted)) return response;
+      const stream = new GuardedStream({ guard, fetch, format, expectsDialect }, request, response, abort);
+      const watched = withStream(response, stream.body.stream);
+      guard.failOpen(() => {
+        outer?.takeOver(stream.reply);
+        onStream?.();
+      });
+      return watched;
     }
-    // Other APIs have such paths too.
-    if (sent.model === undefined) return watch(await fetch(original.input, original.init), () => sent, dialect);
-    const upstream = failOpen(guard, () => send(fetch, sent.call));
-    if (!upstream) return fetch(original.input, original.init);
-    const silence = { event: "silence", model: sent.model, attempt: 1, seconds: SILENCE_SECONDS } as const;
-    const isWatched = sent.format && sent.policy.mode !== "off";
-    const timer = isWatched
-      ? setTimeout(() => failOpen(guard, () => guard.onSilence?.(silence)), SILENCE_SECONDS * 1000).unref()
-      : undefined;
-    return watch(await upstream.response.finally(() => clearTimeout(timer)), () => sent, dialect, upstream.abort);
-  }
 
-  const guardedFetch: Fetch = async (input, init) => {
-    if (init && typeof init === "object" && GUARDED in init) return fetch(input, init);
-    const call = { input, init };
-    const dialect = dialectFor(call);
-    if (dialect) return askModel(call, dialect);
-    return watch(await fetch(input, init), () => atOnce(requestFor(call, undefined, guard)));
+    async function askModel(original: FetchCall, dialect: Dialect): Promise<Response> {
+      const outer = guard.failOpen(() => outerRequest?.());
+      const call = original.init?.body == null ? await withReadBody(original) : original;
+      const request = await prepare(guard, kept, call, dialect, outer).catch((error) => guard.fault(error));
+      if (!request) return fetch(original.input, original.init);
+      if (request.answer) {
+        signalOf(call)?.throwIfAborted();
+        return request.answer;
+      }
+      // The mark keeps any other patched fetch on its way from guarding the request again.
+      const upstream =
+        request.turn.target.model === undefined ? undefined : guard.failOpen(() => send(fetch, request.call));
+      const responding = upstream?.response ?? fetch(original.input, original.init);
+      if (outer?.isRetry) return responding;
+      const judge = guard.failOpen(() => guard.judgeReply(request.turn));
+      const startedAt = performance.now();
+      const tellSilence = (): void => guard.failOpen(() => judge?.onSilence(1, SILENCE_SECONDS));
+      const timer = upstream && request.format ? setTimeout(tellSilence, SILENCE_SECONDS * 1000).unref() : undefined;
+      const response = await responding.finally(() => clearTimeout(timer));
+      return (
+        guard.failOpen(() => watch(response, { ...request, judge, startedAt }, upstream?.abort, outer)) ?? response
+      );
+    }
+
+    /** A stream from any other address may still be a model's. */
+    function watchOther(response: Response, call: FetchCall): Response {
+      if (!formatOf(response, undefined)) return response;
+      const turn = turnOf(guard, call);
+      return watch(response, { call, turn, judge: guard.judgeReply(turn) }, undefined, outerRequest?.());
+    }
+
+    return async function guardedFetch(input, init) {
+      if (init && typeof init === "object" && GUARDED in init) return fetch(input, init);
+      const call = { input, init };
+      const dialect = dialectFor(call);
+      if (dialect) return askModel(call, dialect);
+      const response = await fetch(input, init);
+      return guard.failOpen(() => watchOther(response, call)) ?? response;
+    };
   };
-  return guardedFetch;
 }

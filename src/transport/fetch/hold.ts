@@ -1,8 +1,8 @@
 import type { Frame } from "./frames.ts";
 
-/** A gateway that sees nothing for long takes the model for dead. Its shortest usual patience is 30 s. */
+/** A gateway that sees nothing for long takes the model for dead. Its shortest usual timeout is 30 s. */
 const MAX_HOLD_MS = 20_000;
-/** A slow model's call that is plainly cycling waits on for its verdict, within the usual patience with a hosted one. */
+/** A slow model's call that is plainly cycling waits on for its verdict, within the 120 s that a hosted one is allowed. */
 const CYCLING = { everyMs: 1000, mostChecks: 90 };
 const MAX_HELD_BYTES = 16 * 1024 * 1024;
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Codec, Dialect } from "../../dialect/dialect.ts";
-import { raiseTemperature } from "../../reply/retry.ts";
-import { type Fetch, type FetchCall, isCopyable, isSigned, parseBody, signalOf, textOf, withBody } from "./request.ts";
+import { raiseTemperature } from "../../turn/temperature.ts";
+import { type Fetch, type FetchCall, isCopyable, isSigned, parseBody, signalOf, textOf, withBody } from "./call.ts";
 import { GUARDED } from "./response.ts";
 
 /** A request under way that the guard can abort, as can its caller. */
@@ -18,7 +18,17 @@ export function send(fetch: Fetch, call: FetchCall): Upstream {
   // A combined signal holds its sources weakly, and before Node 22.16 a timeout that is collected never fires.
   Object.defineProperty(signal, GUARDED, { value: callers });
   const init = { ...call.init, signal, [GUARDED]: true };
-  return { response: new Promise((resolve) => resolve(fetch(call.input, init))), abort: (reason) => own.abort(reason) };
+  let giveUp: (reason: unknown) => void;
+  const response = new Promise<Response>((resolve, reject) => {
+    giveUp = reject;
+    Promise.resolve(fetch(call.input, init)).then(resolve, reject);
+  });
+  function abort(reason: unknown): void {
+    own.abort(reason);
+    // A fetch of the caller's own may ignore the signal.
+    giveUp(reason);
+  }
+  return { response, abort };
 }
 
 /** The call that asks again after a cut, if this one can be changed. */

@@ -12,18 +12,18 @@ export interface Pipes {
 export function joinPipes(
   { stdin, stdout }: Pipes,
   open: (link: Link) => Protocol,
-  { guard, warn }: Pick<Link, "guard" | "warn">,
+  { guard, onStream, warn }: Pick<Link, "guard" | "onStream" | "warn">,
 ): void {
   const { write, end } = stdin;
   const { push } = stdout;
-  let isAside = false;
+  let hasFailed = false;
   let hasEnded = false;
 
   const reader = (side: keyof Protocol) => (message: Json) => {
     try {
-      return !isAside && protocol[side](message);
+      return !hasFailed && protocol[side](message);
     } catch (error) {
-      isAside = true;
+      hasFailed = true;
       warn(error);
       return false;
     }
@@ -34,7 +34,7 @@ export function joinPipes(
   const warnWhileOpen = (error: unknown): void => {
     if (stdin.writable && !hasEnded) warn(error);
   };
-  const protocol = open({ toHarness: input.add, toGateway: output.add, guard, warn: warnWhileOpen });
+  const protocol = open({ toHarness: input.add, toGateway: output.add, guard, onStream, warn: warnWhileOpen });
 
   stdin.write = (chunk: string | Uint8Array, ...rest: Json[]): boolean => {
     const encoding = typeof rest[0] === "string" ? (rest[0] as BufferEncoding) : undefined;

@@ -1,76 +1,67 @@
-// One turn of a harness under guard. A harness can't be asked for one reply again, so a cut interrupts the whole turn,
-// and the note begins another, which the gateway takes for the rest of the first.
+// One turn of a harness. A harness can't be asked for one reply again, so a cut interrupts its whole turn, and the note
+// begins another, which the gateway takes for the rest of the first.
 //
 //   running -> stopping -> restarting -> running     or, from any of them, over
-//                  `-> aside                         the harness would not stop, and nothing more is judged
+//                  `-> unguarded                     the harness would not stop, and nothing more is judged
 
-import type { ModelTarget } from "../../conversation/conversation.ts";
-import { leashFor } from "../../detect/leash.ts";
-import type { RunCall } from "../../detect/stuck/step.ts";
+import { randomUUID } from "node:crypto";
 import type { Channel } from "../../detect/verdict.ts";
 import type { Json } from "../../json/json.ts";
-import type { Policy } from "../../reply/policy.ts";
-import type { Reply, Words } from "../../reply/reply.ts";
-import { failOpen, guardReply } from "../guard.ts";
-import type { WatchCircles } from "./circles.ts";
-import { watchCircles } from "./circles.ts";
-import type { HarnessGuard, Link } from "./protocol.ts";
+import { triggerWith } from "../../openclaw/caller.ts";
+import type { TextDelta } from "../../turn/delta.ts";
+import type { Message } from "../../turn/message.ts";
+import { type Connection, Reply } from "../../turn/reply.ts";
+import { StepAssembler } from "../../turn/steps.ts";
+import { type Ending, endingFor, type Turn } from "../../turn/turn.ts";
+import type { TokenUsage } from "../../turn/usage.ts";
+import { atOnce } from "../../util/work.ts";
+import type { Link } from "./protocol.ts";
 
 /** Both programs answer an interrupt within milliseconds. */
-const PATIENCE_MS = 20_000;
+const INTERRUPT_MS = 20_000;
 /** Of the messages that come until then. */
 const MAX_WITHHELD = 10_000;
 
-/** What a turn needs of its protocol. */
+/** What a turn needs of its program's protocol. */
 export interface TurnControls {
   interrupt(): void;
-  /** Sends the note. `resume` or `refuse` follows. */
-  askAgain(): void;
+  /** Sends the note that asks again. `onRetryAccepted` or `onRetryRefused` follows. */
+  retry(): void;
   /** Gives the model a note as it goes on. */
   steer(note: string): void;
   /** Adds to the reply that the gateway has. */
-  say(words: Words): void;
-  /** Ends the turn for the gateway: well, or with this error. */
-  close(error?: Error): void;
+  write(text: string): void;
+  /** Ends the turn for the gateway. Without an ending, the harness's own last message goes on. */
+  close(ending: Ending | undefined): void;
 }
 
-/** `url` is where the harness sends its requests, unless it is told otherwise, and `provider` its own name. */
-export interface TurnRequest extends ModelTarget {
-  provider: string;
-  prompt: string;
-  isStructured?: boolean;
-}
-
-export class Turn {
-  state: "running" | "stopping" | "restarting" | "aside" | "over" = "running";
-  private readonly link: Link;
-  private readonly guard: HarnessGuard;
-  private readonly controls: TurnControls;
-  private readonly request: TurnRequest;
-  private readonly policy: Policy;
-  private readonly leash: number;
+export class HarnessTurn implements Connection {
+  state: "running" | "stopping" | "restarting" | "unguarded" | "over" = "running";
+  readonly turn: Turn;
+  /** What the harness has reported of the present reply's tokens. */
+  usage: TokenUsage | undefined;
   /** The reply that the model is writing. */
   private reply: Reply | undefined;
-  private asksAgain = false;
-  private isAbandoned = false;
-  private circles: WatchCircles | undefined;
-  /** The last words of a run that was stuck. */
-  private ending: string | undefined;
+  private assembler = new StepAssembler();
+  private hasGatewayAborted = false;
+  /** The harness has no turn of its own under way. */
+  private isIdle = false;
+  private onStopped: (() => void) | undefined;
   private withheld: Json[] = [];
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(link: Link, request: TurnRequest, controls: TurnControls) {
-    this.link = link;
-    this.guard = link.guard();
-    this.controls = controls;
-    this.request = request;
-    this.policy = this.guard.policyFor(request);
-    this.leash = leashFor(request.prompt);
-    this.steered();
+  /** The `url` of `target` is where the harness sends its requests by default, and `provider` is its own name. */
+  constructor(
+    private readonly link: Link,
+    facts: Pick<Turn, "target" | "prompt" | "isStructured" | "can">,
+    private readonly controls: TurnControls,
+  ) {
+    const { caller, trigger } = link.guard.findOrigin();
+    this.turn = { ...facts, id: randomUUID(), caller, trigger: triggerWith(trigger, facts.prompt) };
   }
 
   /** Whether the harness is ending a turn, or beginning one, for the guard. */
-  get isBetween(): boolean {
+  get isBetweenTurns(): boolean {
     return this.state === "stopping" || this.state === "restarting";
   }
 
@@ -79,53 +70,75 @@ export class Turn {
     return this.state === "running" && (this.reply?.attempts ?? 0) > 1;
   }
 
-  /** Takes a delta, and says whether its message stays behind. */
-  hear(channel: Channel, delta: string, part?: number): boolean {
+  /** Returns whether the message that carries the delta stays behind. */
+  onDelta(channel: Channel, delta: string, part?: number, tool?: string): boolean {
     if (this.state !== "running") return false;
-    this.reply ??= this.beginReply();
-    this.reply.hear(channel, delta, part);
-    if (this.reply.step(undefined) !== "stop") return false;
-    const { words, asksAgain } = this.reply.settle({ hasHalfCall: false, canClose: true });
-    for (const each of words) this.controls.say(each);
-    this.stop(asksAgain);
+    const reply = this.onOutput();
+    reply.onDelta(channel, delta, part, tool);
+    if (reply.endFrame() !== "stop") return false;
+    reply.cut();
     return true;
   }
 
+  /** The model has begun to answer. From here on a silence may be a long command or unseen reasoning, so it has no deadline. */
+  onOutput(): Reply {
+    if (!this.reply) this.link.guard.failOpen(() => this.link.onStream?.());
+    this.reply ??= new Reply(this.link.guard, this.turn, this, this.link.guard.judgeReply(this.turn));
+    if (this.state === "running") this.reply.stopDeadline();
+    return this.reply;
+  }
+
   /** The model writes its reply from the start, as after a dropped connection. That is no repetition. */
-  beginsAgain(): void {
+  onReplyRestart(): void {
     if (this.state === "running") this.reply?.forget();
   }
 
-  /** The person has spoken, so steps count afresh. */
-  steered(): void {
-    const stuck = this.guard.stuckPolicyFor(this.request);
-    this.circles = stuck && watchCircles(stuck);
-  }
-
-  /** The gateway wants no more of this turn. */
-  abandon(): void {
-    this.isAbandoned = true;
-  }
-
   /** The harness has a whole call, and runs it at once. */
-  called(): void {
-    if (this.state === "running") this.reply?.step("complete");
+  onWholeCall(): void {
+    if (this.state === "running") this.reply?.endFrame("complete");
   }
 
-  /** The model has finished a reply. */
-  replied(): void {
+  onReplyEnd(): void {
     if (this.state !== "running") return;
-    this.reply?.step(undefined, true);
-    this.reply = undefined;
+    const reply = this.onOutput();
+    reply.endFrame(undefined, true);
+    reply.finish();
+    this.reply = this.usage = undefined;
   }
 
-  /** The calls of one reply have their results. */
-  answered(calls: RunCall[], hasImage: boolean): void {
-    const due = this.state === "running" ? failOpen(this.guard, () => this.circles?.(calls, hasImage)) : undefined;
-    if (due?.action === "warn") this.controls.steer(due.words);
-    if (due?.action !== "end" || this.request.isStructured) return;
-    this.ending = due.words;
-    this.stop(false);
+  /** Takes calls and results as they happen. */
+  onMessage(message: Message): void {
+    this.assembler.add(message);
+  }
+
+  /** Asks the layers about the harness's next request, once the calls of the latest reply all have their results. */
+  onStepEnd(): void {
+    const { steps } = this.assembler;
+    const step = steps.at(-1);
+    if (this.state !== "running" || !step?.calls.length || step.calls.some(({ result }) => !result)) return;
+    // Only its place is needed from here on.
+    this.assembler = new StepAssembler(step.index + 1);
+    const { note, ending } = atOnce(this.link.guard.beforeRequest(this.turn, steps));
+    if (ending) this.hangUp(() => this.close(this.isAborted() ? undefined : endingFor(this.turn, ending)));
+    else if (note) this.controls.steer(note);
+  }
+
+  /** The person has spoken, so steps count afresh. */
+  onPersonMessage(): void {
+    this.assembler = new StepAssembler();
+    this.turn.id = randomUUID();
+  }
+
+  onGatewayAbort(): void {
+    this.hasGatewayAborted = true;
+  }
+
+  onRetryAccepted(): void {
+    this.reply?.onRetryAccepted();
+  }
+
+  onRetryRefused(): void {
+    this.reply?.onRetryRefused();
   }
 
   /** Keeps back a message of the reply that was cut. The gateway gets it after all if the harness doesn't stop. */
@@ -134,74 +147,69 @@ export class Turn {
     return true;
   }
 
-  /** The harness has ended its turn. Says whether that message stays behind, since the gateway's turn ends otherwise. */
-  finish(how: "well" | "failed" | "interrupted"): boolean {
+  /** The harness has ended its turn. Returns whether that message stays behind, since the gateway's turn ends otherwise. */
+  onTurnEnd(how: "completed" | "failed" | "interrupted"): boolean {
     const { reply, state } = this;
-    if (state === "stopping" && this.isAbandoned) {
-      reply?.abort();
-      this.enter("over");
-      return false;
-    }
-    if (state === "stopping" && this.asksAgain) {
-      this.wait("restarting");
-      this.controls.askAgain();
-    } else if (state === "stopping") this.end();
-    else if (state === "running" && how === "failed" && reply?.breakOff(false) === "stop") {
-      reply.settle({ hasHalfCall: false, canClose: true });
-      this.end();
-    } else {
-      if (how === "well") this.replied();
+    this.isIdle = true;
+    if (state === "stopping") this.onStopped?.();
+    else if (state === "running" && how === "failed" && reply?.onBreakOff() === "stop") reply.cut();
+    else {
+      if (how === "completed" && reply) this.onReplyEnd();
+      this.reply?.finish();
       this.enter("over");
       return false;
     }
     return true;
   }
 
-  /** The harness has taken the note. */
-  resume(): void {
-    if (this.state !== "restarting" || !this.reply) return;
-    this.enter("running");
-    this.controls.say(this.reply.resume());
+  describe(): ReturnType<Connection["describe"]> {
+    return { dialect: this.turn.target.provider ?? "", usage: this.usage };
   }
 
-  refuse(): void {
-    if (this.state === "restarting") this.end();
+  isAborted(): boolean {
+    return this.hasGatewayAborted;
   }
 
-  private beginReply(): Reply {
-    const { guard, policy, leash, request } = this;
-    const origin = () => ({ model: request.model, dialect: request.provider });
-    failOpen(guard, () => guard.onStream?.());
-    return guardReply(guard, { policy, leash, origin, isStructured: request.isStructured });
+  write({ channel, text }: TextDelta): void {
+    if (channel === "text") this.controls.write(text);
   }
 
-  private stop(asksAgain: boolean): void {
-    this.asksAgain = asksAgain;
-    this.wait("stopping");
+  hangUp(onStopped: () => void): void {
+    if (this.isIdle) {
+      onStopped();
+      return;
+    }
+    this.enter("stopping");
+    this.onStopped = onStopped;
+    this.timer = setTimeout(() => this.link.guard.failOpen(() => this.giveUp()), INTERRUPT_MS).unref();
     this.controls.interrupt();
   }
 
-  private end(): void {
-    const ending: Words | Error | undefined = this.ending ? { channel: "text", text: this.ending } : this.reply?.end();
-    this.enter("over");
-    if (ending && !(ending instanceof Error)) this.controls.say(ending);
-    this.controls.close(ending instanceof Error ? ending : undefined);
+  retry(): void {
+    this.enter("restarting");
+    this.controls.retry();
   }
 
-  private wait(state: "stopping" | "restarting"): void {
-    this.enter(state);
-    this.timer = setTimeout(() => failOpen(this.guard, () => this.giveUp()), PATIENCE_MS).unref();
+  resume(notice: TextDelta): void {
+    this.enter("running");
+    this.isIdle = false;
+    this.usage = undefined;
+    this.write(notice);
+  }
+
+  close(ending: Ending | undefined): void {
+    this.enter("over");
+    this.controls.close(ending);
   }
 
   private giveUp(): void {
-    const { state, withheld } = this;
-    this.link.warn(new Error(`it did not answer ${state === "stopping" ? "an interrupt" : "a new message"}`));
-    if (state === "restarting") this.end();
-    else this.enter("aside");
+    const { withheld } = this;
+    this.link.warn(new Error("it did not answer an interrupt"));
+    this.enter("unguarded");
     for (const message of withheld) this.link.toGateway(message);
   }
 
-  private enter(state: Turn["state"]): void {
+  private enter(state: HarnessTurn["state"]): void {
     clearTimeout(this.timer);
     this.withheld = [];
     this.state = state;

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { tidyChats } from "../../../runtime/gateway/chat.ts";
 import { HOOK_RUNNER_HOLDER } from "../../../src/openclaw/releases.ts";
-import { noticeFor } from "../../../src/reply/notice.ts";
+import { noticeFor } from "../../../src/turn/notice.ts";
 import { ANSWER, OPENING, UNIT } from "../../support/replies.ts";
 
 const HOOK = "reply_payload_sending";
@@ -9,19 +9,18 @@ const notice = (eventId, asksAgain) => `\n\n${noticeFor("text", { eventId }, ask
 const looped = OPENING + UNIT.repeat(20);
 const start = (OPENING + UNIT).trim();
 
-/** The gateway's runner of hooks, after these events. */
-function runnerAfter(...events) {
+/** The gateway's runner of hooks, after a cut reply for each list of events. */
+function runnerAfter(...replies) {
   const hookRunner = { hasHooks: () => false, runReplyPayloadSending: async () => undefined };
   const key = Symbol.for(HOOK_RUNNER_HOLDER);
   globalThis[key] = { hookRunner };
   onTestFinished(() => delete globalThis[key]);
-  events.forEach(tidyChats({ failOpen: (_, action) => action() }));
+  replies.forEach(tidyChats({ failOpen: (_, action) => action() }));
   const deliver = async (text) =>
     (await hookRunner.runReplyPayloadSending({ payload: { text } }))?.payload.text ?? text;
   return { hookRunner, deliver };
 }
-const cut = (id, outcome = "retried") => ({ event: "loop", id, outcome });
-const RECOVERED = [cut("aaaa1111"), { event: "recovered" }];
+const RECOVERED = [["aaaa1111"]];
 
 test("after a recovery the person reads the start and the answer", async () => {
   const { deliver } = runnerAfter(...RECOVERED);
@@ -36,7 +35,7 @@ test("an open fence is closed again", async () => {
 });
 
 test("after two loops one notice stays", async () => {
-  const { deliver } = runnerAfter(cut("aaaa1111"), cut("bbbb2222", "ended"));
+  const { deliver } = runnerAfter(["aaaa1111", "bbbb2222"]);
   const last = notice("bbbb2222", false);
   expect(await deliver(`${looped}${notice("aaaa1111", true)}\n\n${looped}${last}`)).toBe(start + last);
 });
@@ -47,7 +46,7 @@ test("another's notice is only a quotation", async () => {
 });
 
 test("the hook, which switches live previews off, is there only while such a reply is on its way", async () => {
-  expect(runnerAfter(cut("aaaa1111"), cut("bbbb2222", "observed")).hookRunner.hasHooks(HOOK)).toBe(false);
+  expect(runnerAfter().hookRunner.hasHooks(HOOK)).toBe(false);
   const { hookRunner, deliver } = runnerAfter(...RECOVERED);
   expect([HOOK, "message_sending"].map((name) => hookRunner.hasHooks(name))).toEqual([true, false]);
   await deliver(`${looped}${notice("aaaa1111", true)}`);

@@ -1,10 +1,8 @@
 import { expect, test } from "vitest";
-import { collapsePasses } from "../../../../src/conversation/collapse.ts";
-import { createOfferPass } from "../../../../src/conversation/offer.ts";
-import { RESUMING } from "../../../../src/reply/note.ts";
-import { defaultSettings } from "../../../../src/settings/schema.ts";
 import { createAgentTransport } from "../../../../src/transport/agent/agent.ts";
-import { underGuard } from "../../../../src/transport/fetch/fetch.ts";
+import { createFetchTransport } from "../../../../src/transport/fetch/fetch.ts";
+import { RESUMING } from "../../../../src/turn/retry-note.ts";
+import { guardWith } from "../../../support/guard.ts";
 import { fetchOf } from "../../../support/guarded.ts";
 import { ANSWER, LOOP, OPENING, prose, repeatsIn } from "../../../support/replies.ts";
 import { readEvents, scriptedStream } from "../../../support/routes.mjs";
@@ -14,26 +12,19 @@ const [OPENAI, BEDROCK] = ["openai-chatgpt-responses", "bedrock-converse-stream"
 const user = (content) => ({ role: "user", content });
 const write = (content, more) => ({ tool: "write", args: { content }, ...more });
 
-function guarded(answers, { passes = [], policy = {}, model = OPENAI, ...more } = {}) {
+function guarded(answers, { model = OPENAI, ...options } = {}) {
   const { send, requests } = scriptedStream(answers);
-  const events = [];
-  const guard = {
-    policyFor: () => policy,
-    passesFor: () => [...collapsePasses(policy), ...passes],
-    onEvent: ({ event, outcome = event }) => events.push(outcome),
-    onFault: () => events.push("fault"),
-    ...more,
-  };
-  const transport = createAgentTransport();
-  const wrapped = transport.wrap(send, () => guard);
+  const { guard, outcomes, faults } = guardWith(options);
+  const transport = createAgentTransport(guard);
+  const wrapped = transport.wrap(send);
   const call = (context = { messages: [user("Which port?")] }, options = {}) => wrapped(model, context, options);
-  return { call, requests, events, guard, transport };
+  return { call, requests, outcomes, faults, guard, transport };
 }
 
 test("a healthy reply has the provider's own events and message, and its calls are heard", async () => {
   const blocks = [{ thinking: "Well." }, { text: prose(5000) }, write("x")];
   const calls = [];
-  const { call, requests } = guarded([blocks], { callListener: () => (each) => calls.push(each) });
+  const { call, requests } = guarded([blocks], { layers: [{ onCall: (_, each) => calls.push(each) }] });
   const [context, seen, bare] = [{ messages: [user("Go.")] }, [], []];
   const result = await readEvents(call(context), (event) => seen.push(event));
   expect(result).toEqual(await readEvents(scriptedStream([blocks]).send(OPENAI), (event) => bare.push(event)));
@@ -47,7 +38,7 @@ test("after a loop, the stored text is the streamed text, in the block where it 
     [{ thinking: "One." }, { text: LOOP }],
     [{ thinking: "Two." }, { text: ANSWER }, write("x")],
   ];
-  const { call, requests, events } = guarded(answers);
+  const { call, requests, outcomes } = guarded(answers);
   const { text, message } = await readEvents(call(undefined, { temperature: 0 }));
   expect(message.content).toMatchObject([{ thinking: "" }, { text }, { thinking: "Two." }, { name: "write" }]);
   expect(requests.map(({ options }) => [options.signal.aborted, options.temperature])).toEqual([
@@ -55,7 +46,7 @@ test("after a loop, the stored text is the streamed text, in the block where it 
     [false, 0.8],
   ]);
   expect(requests[1].context.messages.at(-1).content).toEqual([{ type: "text", text: RESUMING.note }]);
-  expect(events).toEqual(["retried", "recovered"]);
+  expect(outcomes()).toEqual(["retried", "recovered"]);
 });
 
 test.each([
@@ -94,10 +85,11 @@ test("a caller that wants only the message gets it", async () => {
 });
 
 test("an observed loop, and one that the guard fails on, go on whole", async () => {
-  const observing = guarded([[{ text: LOOP }]], { policy: { mode: "observe" } });
-  const failing = guarded([[{ text: LOOP }]], { policyFor: () => expect.unreachable("sabotage") });
+  const observing = guarded([[{ text: LOOP }]], { settings: { mode: "observe" } });
+  const failing = guarded([[{ text: LOOP }]], { expectsFaults: true });
+  failing.guard.judgeReply = () => expect.unreachable("sabotage");
   for (const { call } of [observing, failing]) expect((await readEvents(call())).message.content[0].text).toBe(LOOP);
-  expect([observing.events, failing.events]).toEqual([["observed"], ["fault"]]);
+  expect([observing.outcomes(), failing.faults.length]).toEqual([["observed"], 1]);
 });
 
 async function nextRequest(model) {
@@ -127,10 +119,10 @@ test("signed thinking goes back after the very messages that it was written afte
   expect(next[3].content).toMatchObject([{ thinking: "Two." }, { text: ANSWER }, { name: "write" }]);
 });
 
-test("the passes edit copies, and never the gateway's own messages and tools", async () => {
-  const shorten = (conversation) => !conversation.steps()[0].results[0].replace("short");
+test("the layers edit copies, and never the gateway's own messages and tools", async () => {
+  const shorten = (_, request) => !request.turns()[0][0].calls[0].result.replace("short");
   const { call, requests } = guarded([[{ text: ANSWER }]], {
-    passes: [shorten, createOfferPass(defaultSettings().caps)],
+    layers: [{ editRequest: shorten }],
   });
   const tools = ["web_fetch", "edit"].map((name) => ({ name, parameters: { type: "object", properties: {} } }));
   const context = { messages: [{ role: "toolResult", content: [{ type: "text", text: "long" }] }], tools };
@@ -143,23 +135,23 @@ test("the passes edit copies, and never the gateway's own messages and tools", a
   expect(sent.tools[1]).toBe(tools[1]);
 });
 
-test("a pass that ends the run is the reply, and nothing is sent", async () => {
+test("a layer that ends the run is the reply, and nothing is sent", async () => {
   const { call, requests } = guarded([], {
-    passes: [(conversation) => !Object.assign(conversation, { ending: "Enough." })],
+    layers: [{ beforeRequest: () => ({ ending: "Enough." }) }],
   });
   expect(await readEvents(call())).toMatchObject({ text: "Enough.", message: { content: [{ text: "Enough." }] } });
   expect(requests).toEqual([]);
 });
 
-test("a stream that turns out to pass fetch goes through the passes once, and is judged once", async () => {
+test("a stream that turns out to pass fetch is decided on once, and is judged once", async () => {
   let passed = 0;
-  const { guard, transport, events } = guarded([], { passes: [() => ++passed < 0] });
+  const { guard, transport, outcomes } = guarded([], { layers: [{ beforeRequest: () => void passed++ }] });
   const native = fetchOf([...WIRES["openai-responses"].frames([{ text: LOOP }], "1")]);
-  const fetch = underGuard(native, transport.besideFetch(guard));
+  const fetch = createFetchTransport(guard, transport.outerRequest)(native);
   async function send(...args) {
     await (await ask(fetch, "http://127.0.0.1", "openai-responses")).text();
     return scriptedStream([[{ text: LOOP }]]).send(...args);
   }
-  await readEvents(transport.wrap(send, () => guard)(OPENAI, { messages: [] }));
-  expect([passed, events]).toEqual([1, ["retried", "ended"]]);
+  await readEvents(transport.wrap(send)(OPENAI, { messages: [] }));
+  expect([passed, outcomes()]).toEqual([1, ["retried", "ended"]]);
 });

@@ -2,28 +2,21 @@ import Anthropic from "@anthropic-ai/sdk";
 import { Ollama } from "ollama";
 import OpenAI from "openai";
 import { expect, onTestFinished, test } from "vitest";
-import { createStuckPass } from "../../../../src/conversation/stuck/pass.ts";
-import { underGuard } from "../../../../src/transport/fetch/fetch.ts";
+import { createFetchTransport } from "../../../../src/transport/fetch/fetch.ts";
 import { CLIENTS } from "../../../support/clients.ts";
+import { guardWith } from "../../../support/guard.ts";
 import { inTurn, startProvider } from "../../../support/provider.ts";
 
 const WORDS = "The run was ended.";
 
-async function guardedBy(pass, answer = { status: 500 }) {
+async function guardedBy(layers, answer = { status: 500 }) {
   const provider = await startProvider(inTurn(answer));
-  const faults = [];
-  onTestFinished(({ expect }) => {
-    provider.stop();
-    expect(faults).toEqual([]);
-  });
-  const guard = { policyFor: () => ({}), passesFor: () => [pass], onFault: (error) => faults.push(error) };
-  return { provider, url: provider.url, fetch: underGuard(globalThis.fetch, guard) };
+  onTestFinished(() => provider.stop());
+  const { guard, outcomes } = guardWith({ layers });
+  return { provider, outcomes, url: provider.url, fetch: createFetchTransport(guard)(globalThis.fetch) };
 }
 
-function end(conversation) {
-  conversation.ending = WORDS;
-  return false;
-}
+const end = [{ name: "the ending", beforeRequest: () => ({ ending: WORDS }) }];
 
 test.each(Object.entries(CLIENTS))(
   "%s: the SDK takes an ending for a whole reply, and nothing is sent",
@@ -69,10 +62,8 @@ test("a request that was aborted gets no ending", async () => {
 });
 
 test("a run whose history the provider keeps gets its note and its ending too", async () => {
-  const [pass, outcomes] = [createStuckPass(), []];
-  const policy = { warnAfter: 5, endAfter: 5, onEvent: ({ outcome }) => outcomes.push(outcome) };
   const calling = { blocks: [{ tool: "exec", args: { command: "cat a.conf" } }] };
-  const { provider, url, fetch } = await guardedBy((conversation) => pass(conversation, policy), calling);
+  const { provider, url, fetch, outcomes } = await guardedBy([], calling);
   const { responses } = new OpenAI({ apiKey: "none", baseURL: `${url}/v1`, fetch, maxRetries: 0 });
   let response = await responses.stream({ model: "m", input: "Which port?" }).finalResponse();
   while (response.output[0].call_id && provider.requests.length < 30) {
@@ -80,6 +71,6 @@ test("a run whose history the provider keeps gets its note and its ending too", 
     response = await responses.stream({ model: "m", input, previous_response_id: response.id }).finalResponse();
   }
   const noted = provider.requests.flatMap(({ raw }, index) => (raw.includes("LLM Stream Guard") ? index : []));
-  expect([noted, provider.requests.length, outcomes]).toEqual([[6], 11, ["warned", "ended"]]);
+  expect([noted, provider.requests.length, outcomes()]).toEqual([[6], 11, ["warned", "ended"]]);
   expect(response.output[0].content[0].text).toContain("`exec cat a.conf` 11 times");
 });

@@ -4,12 +4,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as undici from "undici";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { guardFetch } from "../../../../src/index.ts";
-import { createCallListener } from "../../../../src/transport/calls.ts";
+import { createHold } from "../../../../src/transport/fetch/hold.ts";
 import { fetchOf, guarded } from "../../../support/guarded.ts";
 import { ANSWER, LOOP, prose } from "../../../support/replies.ts";
 import { ask, WIRES } from "../../../support/wires.ts";
 
-vi.mock("../../../../src/transport/calls.ts", { spy: true });
+vi.mock("../../../../src/transport/fetch/hold.ts", { spy: true });
 
 const DIALECT = "openai-completions";
 const healthy = { blocks: [{ text: prose(2000) }] };
@@ -215,7 +215,7 @@ describe("a fault in the guard", () => {
     const { url, fetch, faults } = await guarded([], { native, callListener: () => () => {}, expectsFaults: true });
     vi.useFakeTimers();
     onTestFinished(() => vi.useRealTimers());
-    vi.mocked(createCallListener).mockImplementationOnce(fail);
+    vi.mocked(createHold).mockImplementationOnce(fail);
     expect(await (await ask(fetch, url, DIALECT)).text()).toBe("data: {}\n\n");
     expect(faults).toHaveLength(1);
     expect(() => vi.advanceTimersByTime(60_000)).not.toThrow();

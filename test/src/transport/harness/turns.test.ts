@@ -1,21 +1,22 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { openClaude } from "../../../../src/transport/harness/claude.ts";
-import { openCodex } from "../../../../src/transport/harness/codex.ts";
+import { openClaude } from "../../../../src/transport/claude/claude.ts";
+import { openCodex } from "../../../../src/transport/codex/codex.ts";
 import { joinPipes } from "../../../../src/transport/harness/pipes.ts";
+import { guardWith } from "../../../support/guard.ts";
 import { ANSWER, LOOP, OPENING, prose, repeatsIn } from "../../../support/replies.ts";
 import { firstMessage, spawnHarness, talkTo } from "../../../support/routes.mjs";
 
 const OPEN = { codex: openCodex, claude: (link) => openClaude(link, "m") };
 const WELL = { codex: "completed", claude: "success" };
 
-function guarded(name, { policy = {}, open = OPEN[name] } = {}) {
+function guarded(name, { settings, open = OPEN[name] } = {}) {
   const child = spawnHarness(name);
-  const [events, warnings] = [[], []];
-  const guard = { policyFor: () => policy, stuckPolicyFor() {}, onEvent: (event) => events.push(event) };
-  joinPipes(child, open, { guard: () => guard, warn: (error) => warnings.push(error.message) });
+  const warnings = [];
+  const { guard, outcomes } = guardWith({ settings });
+  joinPipes(child, open, { guard, warn: (error) => warnings.push(error.message) });
   onTestFinished(() => child.kill());
-  return { child, warnings, outcomes: () => events.map(({ event, outcome = event }) => outcome) };
+  return { child, warnings, outcomes };
 }
 
 describe.each(["codex", "claude"])("%s", (name) => {
@@ -64,7 +65,7 @@ describe.each(["codex", "claude"])("%s", (name) => {
   });
 
   test("a loop that is only observed goes on whole", async () => {
-    const { child, outcomes } = guarded(name, { policy: { mode: "observe" } });
+    const { child, outcomes } = guarded(name, { settings: { mode: "observe" } });
     expect((await talkTo(name, child)({ replies: [LOOP] })).text).toBe(LOOP);
     expect(outcomes()).toEqual(["observed"]);
   });
