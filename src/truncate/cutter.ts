@@ -30,8 +30,6 @@ export interface CutterResult {
   /** What to show: the bytes as they came, unless `cut` is there. */
   output: Buffer;
   cut?: Cut;
-  /** With a cut, all that came in, if it was little enough to be at hand still. */
-  whole?: Buffer;
   /** The size of what came in. A last line without a newline counts. */
   bytes: number;
   lines: number;
@@ -166,9 +164,7 @@ export function createCutter(options: CutterOptions): Cutter {
     const notice = noticeFor(cut.gap, keep(), (options.noticeBytes ?? NOTICE_BYTES) - 1 - trailerBytes);
     const output = Buffer.from(joinCut(cut, notice));
     const gainsNothing = retired.bytes === 0 && output.length + trailerBytes >= bytes;
-    return gainsNothing
-      ? { output: last, bytes, lines }
-      : { output, cut, whole: retired.bytes === 0 ? last : undefined, bytes, lines };
+    return gainsNothing ? { output: last, bytes, lines } : { output, cut, bytes, lines };
   }
 
   return { push, end };

@@ -40,6 +40,11 @@ const MIN_ERROR_BYTES = 48;
 /** One long line can't take the room of the next. */
 const ASSURED = { lines: 3, bytes: 120 };
 
+/** Where lines are this long on average, a plain search of the full log would print the same flood again. */
+export const LONG_LINE_BYTES = 1000;
+/** It has no character that JSON would escape, since it also stands inside JSON strings. */
+export const LONG_LINE_ADVICE = "Its lines are too long for plain grep: use grep -oE 'WORD.{0,200}' on it";
+
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** The start of every notice. */
@@ -48,12 +53,13 @@ export function truncated(bytes: number, { file, shortfall }: Kept): string {
   return `${NOTICE_START}${bytes} bytes, full at ${file}] ...${shortfall ? ` (only its start: ${shortfall})` : ""}`;
 }
 
-function describe({ lines, firstLine, startsMidLine, endsMidLine, binary }: Gap, kept: Kept): string {
+function describe({ bytes, lines, firstLine, startsMidLine, endsMidLine, binary }: Gap, kept: Kept): string {
   if (binary) return `Binary output (${binary}) is not shown.`;
   if (lines === 0) return "Only escape codes and redrawn text were cut.";
   const from = `from ${startsMidLine ? "inside " : ""}line ${firstLine}`;
   const to = endsMidLine ? ` to inside line ${firstLine + lines - 1}` : "";
-  return `${counted(lines, "line")} cut, ${from}${to}. ${kept.file ? "Search the file, or ask" : "Ask"} for less.`;
+  const search = bytes > LONG_LINE_BYTES * lines ? LONG_LINE_ADVICE : "Search the file";
+  return `${counted(lines, "line")} cut, ${from}${to}. ${kept.file ? `${search}, or ask` : "Ask"} for less.`;
 }
 
 /** Whole lines, the last with its newline, of at most `room` bytes unless the file's name alone is longer. */

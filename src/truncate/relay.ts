@@ -1,11 +1,10 @@
 // Stands between a running command and the gateway. What is held goes on, cut if need be, when the command is quiet.
 import { characterEdge, countNewlines, NEWLINE } from "./bytes.ts";
 import type { CutterOptions } from "./cutter.ts";
-import { type Cutter, createCutter } from "./cutter.ts";
 import type { Cap } from "./ends.ts";
 import { type Limit, splitLimit } from "./ends.ts";
-import type { Fit } from "./json.ts";
-import { shortenJson } from "./json.ts";
+import { createJsonCutter, findJsonStart, type JsonCutter } from "./json.ts";
+import type { JsonFit } from "./json-fit.ts";
 import type { Kept } from "./notice.ts";
 import { openKeyAt } from "./secrets.ts";
 import { isPlain } from "./terminal.ts";
@@ -19,9 +18,7 @@ const MOST_WAIT_MS = 8000;
 /** More than the longest private key. */
 const RECENT_BYTES = 8192;
 
-const STARTS_JSON = /^\s*(?:\{|\[\s*(?:["{[]|$))/;
-
-export interface RelayOptions extends Cap, Pick<Fit, "tailShare" | "join">, Pick<CutterOptions, "isSource"> {
+export interface RelayOptions extends Cap, Pick<JsonFit, "tailShare" | "join">, Pick<CutterOptions, "isSource"> {
   /** For this long nobody reads before the end, so a flood can wait and be cut once. */
   foregroundMs: number;
   keep(): Kept;
@@ -38,14 +35,13 @@ export interface Relay {
 }
 
 export function createRelay(options: RelayOptions): Relay {
-  const { bytes, lines, slack, isSource, tailShare, keep, deliver } = options;
+  const { bytes, lines, slack, isSource, tailShare, join, keep, deliver } = options;
   const { head } = splitLimit(options, tailShare);
   const readFrom = performance.now() + options.foregroundMs;
   const total = { bytes: 0, lines: 0 };
-  let part: { cutter: Cutter; dueAt: number } | undefined;
+  let part: { cutter: JsonCutter; dueAt: number } | undefined;
   let waitMs = FIRST_WAIT_MS;
   let saved = 0;
-  let mayBeJson = false;
   let recent = Buffer.alloc(0);
   let timer: NodeJS.Timeout | undefined;
 
@@ -53,25 +49,23 @@ export function createRelay(options: RelayOptions): Relay {
   const fits = (limit: Limit): boolean => total.bytes <= limit.bytes && total.lines <= limit.lines;
   // Half a key that has gone on can't be taken back, if a cut then falls before its end.
   const isInKey = (): boolean => openKeyAt(recent.toString("latin1")) >= 0;
-  const waitForReader = (): number => (fits(options) && !isInKey() ? 0 : Math.max(0, readFrom - performance.now()));
+  const waitForReader = (): number =>
+    fits(options) && !isInKey() && !part?.cutter.isInDocument() ? 0 : Math.max(0, readFrom - performance.now());
 
-  function startPart(before: Limit, startsMidLine: boolean): Cutter {
-    const common = { bytes, lines, isSource, tailShare, firstLine: before.lines + 1, startsMidLine };
+  function startPart(before: Limit, startsMidLine: boolean): JsonCutter {
+    const common = { bytes, lines, isSource, tailShare, join, firstLine: before.lines + 1, startsMidLine };
     // A flood that goes on has shown its head. Any other later part is an answer of its own, as from a REPL.
-    if (waitMs > FIRST_WAIT_MS && tailShare > 0) return createCutter({ ...common, spent: head });
+    if (waitMs > FIRST_WAIT_MS && tailShare > 0) return createJsonCutter({ ...common, spent: head });
     const isFirstScreen = before.bytes <= head.bytes && before.lines <= head.lines;
-    return createCutter({ ...common, slack, spent: isFirstScreen ? before : undefined });
+    return createJsonCutter({ ...common, slack, spent: isFirstScreen ? before : undefined });
   }
 
   function flush(): boolean {
     const outcome = part?.cutter.end(keep);
     part = undefined;
     if (!outcome) return false;
-    const isAll = mayBeJson && outcome.whole?.length === total.bytes;
-    const json = isAll && shortenJson(String(outcome.whole), options, keep);
-    const output = json && Buffer.byteLength(json) < outcome.bytes ? Buffer.from(json) : outcome.output;
-    saved += outcome.bytes - output.length;
-    deliver(output);
+    saved += outcome.bytes - outcome.output.length;
+    deliver(outcome.output);
     return outcome.cut !== undefined;
   }
 
@@ -85,13 +79,13 @@ export function createRelay(options: RelayOptions): Relay {
 
   function add(chunk: Buffer, mayPass: boolean): boolean {
     const before = { ...total };
-    // A document can stay JSON only if none of it has gone on before the cut.
-    if (before.bytes === 0) mayBeJson = STARTS_JSON.test(chunk.toString("latin1", 0, 64));
     const startsMidLine = isMidLine();
     recent = Buffer.concat([recent, chunk.subarray(-RECENT_BYTES)]).subarray(-RECENT_BYTES);
     total.bytes += chunk.length;
     total.lines += countNewlines(chunk);
-    if (mayPass && !mayBeJson && !part && fits(head) && !isMidLine() && isPlain(chunk) && !isInKey()) return false;
+    const isPlainHead = mayPass && !part && fits(head) && !isMidLine() && isPlain(chunk) && !isInKey();
+    // A document can stay valid JSON only if none of it was passed on before the cut.
+    if (isPlainHead && findJsonStart(chunk) < 0) return false;
     part ??= { cutter: startPart(before, startsMidLine), dueAt: performance.now() + waitMs };
     part.cutter.push(chunk);
     timer = timer?.refresh() ?? setTimeout(() => options.failOpen(onQuiet), QUIET_MS).unref();

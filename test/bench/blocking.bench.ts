@@ -30,15 +30,16 @@ function fullStore() {
   return store;
 }
 
+function* capping(text, store) {
+  const body = JSON.parse(text);
+  yield* capperWith({}, { keep: (tool, whole) => keepText(store, tool, whole) }).work(form.traffic, body);
+  if (rewriteJson(text, body).length > text.length / 2) throw new Error("the request was not capped");
+}
+
 async function request(name, results) {
   const text = JSON.stringify(form.build(results.map((result) => [result])));
-  function* capping(store) {
-    const body = JSON.parse(text);
-    yield* capperWith({}, { keep: (tool, whole) => keepText(store, tool, whole) }).work(form.traffic, body);
-    if (rewriteJson(text, body).length > text.length / 2) throw new Error("the request was not capped");
-  }
   const baseline = () => wallMs(() => JSON.stringify(JSON.parse(text)));
-  const subject = () => longestTurn(capping(fullStore()));
+  const subject = () => longestTurn(capping(text, fullStore()));
   const times = await compare({ baseline, subject, clock: (job) => job(), rounds: 5 });
   printRatio(`${name}, against its parse and stringify`, times, { target: 10 });
 }
@@ -61,15 +62,35 @@ await request(
   "a request with 200 new floods",
   Array.from({ length: 200 }, (_, n) => ({ name: "web_fetch", args: { url: `${n}` }, text: page(n) })),
 );
-const rows = Array.from({ length: 75_000 }, (_, id) => ({
-  id,
-  price: id / 8,
-  tags: ["a", "b"],
-  note: `row ${id} is done`,
-}));
-await request("a JSON result of 10 MB", [
-  { name: "mcp__db__query", text: JSON.stringify({ result: { rows } }, null, 1) },
-]);
+const row = (id) => ({ id, price: id / 8, tags: ["a", "b"], note: `row ${id} is done` });
+const list = (length, make) => Array.from({ length }, (_, i) => make(i));
+const table = (mb) => JSON.stringify({ result: { rows: list(mb * 8500, row) } }, null, 1);
+const keyed = (mb) => JSON.stringify(Object.fromEntries(list(mb * 11_500, (id) => [`row-${id}`, row(id)])));
+
+/** The whole request is in the subject: its body is parsed, capped and written again. */
+for (const [name, document] of [
+  ["a JSON table of 10 MB", table(10)],
+  ["a JSON object of 10 MB", keyed(10)],
+  ["a JSON table of 60 MB", table(60)],
+]) {
+  const text = JSON.stringify(form.build([[{ name: "mcp__db__query", text: document }]]));
+  const baseline = () => wallMs(() => JSON.parse(document));
+  const options = { baseline, clock: (job) => job(), rounds: 5 };
+  const inRequest = await compare({ ...options, subject: () => longestTurn(capping(text, fullStore())) });
+  printRatio(`${name} in a request, against its JSON.parse`, inRequest, { target: 3 });
+  const output = Buffer.from(document);
+  const fromCommand = await compare({ ...options, subject: () => longestBlock(output) });
+  printRatio(`${name} from a command, against its JSON.parse`, fromCommand, { target: 3 });
+}
+
+for (const kb of [16, 100, 1000]) {
+  const code = `const rows = ${JSON.stringify(JSON.stringify(list(20_000, row)))}`.slice(0, kb * 1000);
+  const text = JSON.stringify(form.build([[{ name: "exec", args: { code }, text: "SyntaxError" }]]));
+  const times = [];
+  for (let round = 0; round < 5; round++)
+    times.push(await longestTurn(capperWith().work(form.traffic, JSON.parse(text))));
+  printAmount(`a Code Mode program of ${kb} KB with an unclosed string`, median(times), { target: 20, unit: "ms" });
+}
 
 /** The longest time over one chunk of 64 KB, as a pipe gives them, or over the end. */
 function longestBlock(output) {

@@ -1,9 +1,10 @@
 import { ADDED_ON_THE_WAY } from "../../../src/openclaw/exec.ts";
+import { joinUntrusted } from "../../../src/openclaw/untrusted.ts";
 import { NEWLINE } from "../../../src/truncate/bytes.ts";
-import type { CutterOptions } from "../../../src/truncate/cutter.ts";
-import { type Cutter, createCutter } from "../../../src/truncate/cutter.ts";
+import type { Cutter, CutterOptions } from "../../../src/truncate/cutter.ts";
 import { COMMAND_LIMIT, type Limit, splitLimit } from "../../../src/truncate/ends.ts";
 import { MAX_ERROR_LINES } from "../../../src/truncate/error-lines.ts";
+import { createJsonCutter, findJsonStart } from "../../../src/truncate/json.ts";
 import { type Kept, NOTICE_BYTES } from "../../../src/truncate/notice.ts";
 import { showable } from "./live-head.ts";
 import type { FullLog } from "./log.ts";
@@ -68,6 +69,8 @@ export function createDisplay(limits: Limits, openLog: (start: Buffer) => FullLo
     show(Buffer.concat([Buffer.from(endsMidLine ? "\n" : ""), Buffer.from(text)]));
 
   function showStart(hasPaused: boolean): void {
+    // A document can stay valid JSON only if none of it was shown before the cut.
+    if (!hasPaused && findJsonStart(waiting()) >= 0) return;
     // Half of the head is left to the cutter, which then has room to end it at a line's end.
     const room = { bytes: head.bytes / 2 - shown.bytes, lines: Math.floor(head.lines / 2) - shown.lines };
     const taken = showable(waiting(), room, hasPaused);
@@ -80,7 +83,13 @@ export function createDisplay(limits: Limits, openLog: (start: Buffer) => FullLo
 
   function startCutting(): Cutter {
     log ??= openLog(start);
-    const made = createCutter({ ...limit, tailShare, spent: shown, firstLine: shown.lines + 1 });
+    const made = createJsonCutter({
+      ...limit,
+      tailShare,
+      join: joinUntrusted,
+      spent: shown,
+      firstLine: shown.lines + 1,
+    });
     made.push(start.subarray(shown.bytes));
     return made;
   }

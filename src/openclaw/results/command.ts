@@ -1,6 +1,6 @@
 // Results of `exec` and `process`: a command's output, and then the words that say how it ended.
 import { tailShareOf } from "../../settings/caps.ts";
-import { fitJson, parseDocument, withNotice } from "../../truncate/json.ts";
+import { shortenJsonAgain } from "../../truncate/json.ts";
 import { mergeCuts } from "../../truncate/merge.ts";
 import { NOTICE_BYTES, NOTICE_LINES, readEarlierCut, takeNotice } from "../../truncate/notice.ts";
 import { type Cutting, fitFor, fits, MIN_BYTES, passes, type Shape } from "./shape.ts";
@@ -15,13 +15,6 @@ const MAX_ENDING_LINES = 20;
 /** A plain status comes on top of the limit. What is longer comes out of it. */
 export const FREE_ENDING_BYTES = 200;
 
-/** JSON that the process tier has shortened has its notice inside a string. */
-function shortenAgain(output: string, cutting: Cutting): string | undefined {
-  const notice = takeNotice(output);
-  const fitted = notice && parseDocument(notice.rest) && fitJson(notice.rest, fitFor(cutting));
-  return fitted && notice && withNotice(fitted, notice.bytes + Buffer.byteLength(notice.rest), () => notice.kept);
-}
-
 function cutOutput(output: string, cutting: Cutting, alwaysMerges: boolean): string {
   const earlier = readEarlierCut(output);
   const count = earlier?.gaps.length ?? Number(takeNotice(output) !== undefined);
@@ -31,7 +24,7 @@ function cutOutput(output: string, cutting: Cutting, alwaysMerges: boolean): str
   // What only quotes a notice, as a search in a transcript does, is no flood.
   if (!earlier && passes(output, cutting)) return output;
   if (earlier) return mergeCuts(earlier, cutting, tailShareOf(cutting.settings), cutting.isSource);
-  return shortenAgain(output, cutting) || jsonOrText(output, cutting);
+  return shortenJsonAgain(output, fitFor(cutting)) ?? jsonOrText(output, cutting);
 }
 
 function cutCommand(text: string, cutting: Cutting, alwaysMerges: boolean): string {

@@ -1,6 +1,7 @@
 // An oversized result of `config.get` becomes a summary of the config's sections.
 import { isObject, type Json } from "../../json/json.ts";
-import { fitJson, NOTICE_PLACE, parseDocument, withNotice } from "../../truncate/json.ts";
+import { fitValue, parseDocument, withNotice } from "../../truncate/json.ts";
+import { NOTICE_PLACEHOLDER } from "../../truncate/json-fit.ts";
 import { counted } from "../../truncate/notice.ts";
 import { fitFor, passes, type Shape } from "./shape.ts";
 import { jsonOrText } from "./text.ts";
@@ -22,10 +23,10 @@ export const configSummary: Shape = (text, cutting) => {
   if (!isObject(snapshot?.config)) return jsonOrText(text, cutting);
   const summary = {
     ok: payload.ok,
-    notice: `${NOTICE_PLACE} This is a summary, not the config: never apply it. Search the file for a section's values.`,
+    notice: `${NOTICE_PLACEHOLDER} This is a summary, not the config: never apply it. Search the file for a section's values.`,
     ...Object.fromEntries(Object.entries(snapshot).filter(([key]) => !COPIES.has(key))),
     sections: Object.fromEntries(Object.entries(snapshot.config).map(([name, section]) => [name, summarize(section)])),
   };
-  const fitted = fitJson(JSON.stringify(summary), { ...fitFor(cutting), tailShare: 0 });
+  const fitted = fitValue(summary, { ...fitFor(cutting), tailShare: 0 });
   return fitted ? withNotice(fitted, Buffer.byteLength(text), () => cutting.keep(text)) : jsonOrText(text, cutting);
 };

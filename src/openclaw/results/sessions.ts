@@ -1,7 +1,8 @@
 // Results of `sessions_history` and `sessions_list` keep their newest entries.
 import type { Json } from "../../json/json.ts";
 import { usualEntries } from "../../settings/cap-limits.ts";
-import { fitJson, NOTICE_PLACE, parseDocument, withNotice } from "../../truncate/json.ts";
+import { fitValue, parseDocument, withNotice } from "../../truncate/json.ts";
+import { NOTICE_PLACEHOLDER } from "../../truncate/json-fit.ts";
 import { type Cutting, fitFor, passes, type Shape } from "./shape.ts";
 import { jsonOrText } from "./text.ts";
 
@@ -51,9 +52,9 @@ const newestOf =
       const { maxEntries } = cutting.settings.sessions;
       const more =
         count === wanted && count < maxEntries ? `Pass safeLimit (up to ${maxEntries}) for more.` : "No more fit.";
-      const notice = `${NOTICE_PLACE} Showing the newest ${count} of ${total}. ${more}`;
+      const notice = `${NOTICE_PLACEHOLDER} Showing the newest ${count} of ${total}. ${more}`;
       const value = count < total ? { ...payload, ...narrow(payload, count, cutting.args ?? {}), notice } : payload;
-      const fitted = fitJson(JSON.stringify(value), { ...fitFor(cutting), spared: key });
+      const fitted = fitValue(value, { ...fitFor(cutting), spared: key });
       if (fitted) return withNotice(fitted, Buffer.byteLength(text), () => cutting.keep(text));
     }
     return jsonOrText(text, cutting);

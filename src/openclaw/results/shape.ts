@@ -3,7 +3,7 @@ import type { CapSettings } from "../../settings/caps.ts";
 import { tailShareOf } from "../../settings/caps.ts";
 import type { Cap, Limit } from "../../truncate/ends.ts";
 import { mostWhole } from "../../truncate/ends.ts";
-import type { Fit } from "../../truncate/json.ts";
+import type { JsonLimit } from "../../truncate/json.ts";
 import type { Kept } from "../../truncate/notice.ts";
 import { joinUntrusted as join } from "../untrusted.ts";
 
@@ -21,7 +21,12 @@ export interface Cutting extends Cap {
 /** Holds one kind of result to a limit. A notice may add its allowance. Text that passes comes back as it is. */
 export type Shape = (text: string, cutting: Cutting) => string;
 
-export const fitFor = ({ bytes, settings }: Cutting): Fit => ({ bytes, tailShare: tailShareOf(settings), join });
+export const fitFor = ({ bytes, lines, settings }: Cutting): JsonLimit => ({
+  bytes,
+  lines,
+  tailShare: tailShareOf(settings),
+  join,
+});
 
 export function fits(text: string, { bytes, lines }: Limit): boolean {
   if (text.length > bytes || Buffer.byteLength(text) > bytes) return false;

@@ -156,13 +156,8 @@ describe("JSON", () => {
     expect(shownStrictly("canvas", {}, `{${members.join(`,${"\n".repeat(200)}`)}}`)).toContain(`{${members},"...":`);
   });
 
-  test("that can't be shortened that way is cut as text", () => {
-    for (const text of [
-      pretty(Object.fromEntries(list(5000, (n) => [`k${n}`, n]))),
-      `${"[".repeat(9999)}${"]".repeat(9999)}`,
-    ]) {
-      expect(shownStrictly("canvas", {}, text)).toMatch(/^\.\.\. \[TRUNCATED/m);
-    }
+  test("that is nested too deeply to read keeps its outer levels", () => {
+    expect(shownStrictly("canvas", {}, `${"[".repeat(9999)}${"]".repeat(9999)}`)).toMatch(/^\[+"\.\.\. \[TRUNC.*"\]+$/);
   });
 
   test("of any shape holds the limit, and never grows", () => {
