@@ -14,7 +14,7 @@ import { Refusal } from "./refusal.ts";
 import { paint, say } from "./terminal.ts";
 
 /** `openclaw message send` takes several seconds to start. */
-const PATIENCE_SECONDS = 60;
+const TIMEOUT_SECONDS = 60;
 
 async function test(options: GatewayOptions): Promise<void> {
   const state = stateOf(options);
@@ -34,10 +34,10 @@ async function test(options: GatewayOptions): Promise<void> {
     env: alertEnvironment(),
     stdio: ["ignore", "inherit", "inherit"],
   });
-  const timer = setTimeout(() => child.kill("SIGKILL"), PATIENCE_SECONDS * 1000);
+  const timer = setTimeout(() => child.kill("SIGKILL"), TIMEOUT_SECONDS * 1000);
   const ending = await failureOf(child).finally(() => clearTimeout(timer));
-  const failure = child.killed ? `had not ended after ${PATIENCE_SECONDS} s` : ending;
-  // Root's files would be in the gateway's way.
+  const failure = child.killed ? `had not ended after ${TIMEOUT_SECONDS} s` : ending;
+  // Under sudo the record would belong to root, and the gateway couldn't replace it.
   if (!isUnderSudo(process.env)) orNothing(() => noteAlertResult(state, "test", command, failure));
   if (failure) {
     const advice = 'Give its full path, and each argument as an item of its own: there is no shell, and no "~".';

@@ -2,36 +2,39 @@ import { createLoopDetector } from "../../src/detect/detector.ts";
 import { PRESETS, type Preset } from "../../src/detect/presets.ts";
 import type { Channel, Verdict } from "../../src/detect/verdict.ts";
 
-export interface Hit extends Verdict {
+export interface PresetCut extends Verdict {
   /** How many characters had come when the preset cut. */
   at: number;
 }
 
-/** One channel of one reply. */
-export interface Subject {
+/** One text to scan: the reasoning, the answer or a tool call of one reply. */
+export interface ScanInput {
   channel: Channel;
   leash: number;
   pieces: AsyncIterable<string> | Iterable<string>;
-  /** It ends where the guard cut it, so what a slower preset would have done is unknown. */
+  /** Set for a reply that the guard cut and saved. It ends at the cut, so a more careful preset's verdict is unknown. */
   isSavedCut?: boolean;
   /** Where it is in a transcript. */
   place?: { line?: number; session?: string; seq?: number; time?: string; model?: string; tool?: string };
 }
 
-export interface Hits {
+export interface PresetCuts {
   chars: number;
-  cuts: Record<Preset, Hit | null>;
+  cuts: Record<Preset, PresetCut | null>;
 }
 
 /** A few tokens, as a provider would send them. */
 const DELTA_CHARS = 16;
 
-/** Streams a subject through every preset. */
-export async function findCuts({ channel, leash, pieces }: Subject, onJudged: (chars: number) => void): Promise<Hits> {
+/** Streams an input through every preset. */
+export async function findCuts(
+  { channel, leash, pieces }: ScanInput,
+  onProgress: (chars: number) => void,
+): Promise<PresetCuts> {
   const runs = PRESETS.map((preset) => ({
     preset,
     detector: createLoopDetector({ channel, preset, leash }),
-    cut: null as Hit | null,
+    cut: null as PresetCut | null,
   }));
   let chars = 0;
   function feed(text: string): void {
@@ -43,9 +46,9 @@ export async function findCuts({ channel, leash, pieces }: Subject, onJudged: (c
       }
     }
     chars += text.length;
-    onJudged(text.length);
+    onProgress(text.length);
   }
-  // The rest waits for the next piece, so that a pipe gives the same result as a file.
+  // Text short of a whole delta waits for the next piece, so that a pipe gives the same result as a file.
   let rest = "";
   for await (const piece of pieces) {
     const text = rest + piece;
@@ -54,5 +57,5 @@ export async function findCuts({ channel, leash, pieces }: Subject, onJudged: (c
     rest = text.slice(whole);
   }
   feed(rest);
-  return { chars, cuts: Object.fromEntries(runs.map(({ preset, cut }) => [preset, cut])) as Hits["cuts"] };
+  return { chars, cuts: Object.fromEntries(runs.map(({ preset, cut }) => [preset, cut])) as PresetCuts["cuts"] };
 }

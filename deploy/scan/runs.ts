@@ -7,12 +7,12 @@ import type { StuckVerdict } from "../../src/layers/stuck/step.ts";
 import { createStuckWatch, type StuckWatch } from "../../src/layers/stuck/watch.ts";
 import { deedOf, listRepeated } from "../../src/layers/stuck/words.ts";
 import { StepAssembler } from "../../src/turn/steps.ts";
-import type { Subject } from "./cuts.ts";
+import type { ScanInput } from "./cuts.ts";
 
-type Whereabouts = NonNullable<Subject["place"]>;
+type TranscriptPlace = NonNullable<ScanInput["place"]>;
 
 /** A turn in which the model would have got a note. Its place is that of the reply which earned the first. */
-export interface StuckRun extends Whereabouts, Pick<StuckVerdict, "kind" | "times"> {
+export interface StuckRun extends TranscriptPlace, Pick<StuckVerdict, "kind" | "times"> {
   repeated: string;
   summary: string;
   /** The replies with calls in the turn, and after how many of them the note and the ending would have come. */
@@ -22,7 +22,7 @@ export interface StuckRun extends Whereabouts, Pick<StuckVerdict, "kind" | "time
 }
 
 export interface RunFinder {
-  take(message: Json, place: Whereabouts): void;
+  take(message: Json, place: TranscriptPlace): void;
   /** The turn is over, as it is at the end of a session. */
   endTurn(): void;
 }
@@ -31,7 +31,7 @@ export function createRunFinder(onRun: (run: StuckRun) => void): RunFinder {
   let watch: StuckWatch | undefined;
   let steps = 0;
   let assembler = new StepAssembler();
-  let place: Whereabouts = {};
+  let place: TranscriptPlace = {};
   let run: StuckRun | undefined;
 
   function endReply(): void {

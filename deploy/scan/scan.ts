@@ -6,7 +6,7 @@ import { say } from "../terminal.ts";
 import { findCuts } from "./cuts.ts";
 import { createProgress } from "./progress.ts";
 import { createRunFinder, type StuckRun } from "./runs.ts";
-import { filesAt, subjectsOf } from "./sources.ts";
+import { filesAt, inputsOf } from "./sources.ts";
 import { STANDARD_INPUT } from "./text.ts";
 import { describeResult, describeRun, describeTotals, type ScanResult, type Totals } from "./view.ts";
 
@@ -43,7 +43,7 @@ export async function scan(names: string[], { channel, json }: ScanOptions): Pro
     console.error(printable(`llm-stream-guard: ${labelOf(name)}: ${problem}`));
   }
 
-  function onJudged(chars: number): void {
+  function onProgress(chars: number): void {
     readChars += chars;
     progress.tick();
   }
@@ -55,18 +55,18 @@ export async function scan(names: string[], { channel, json }: ScanOptions): Pro
       if (json) stuckRuns.push({ file: labelOf(file), ...run });
       else say(...describeRun(labelOf(file), run));
     });
-    for await (const subject of subjectsOf(file, { channel, runs, warn: (problem) => warn(file, problem) })) {
-      const outcome = await findCuts(subject, onJudged);
+    for await (const input of inputsOf(file, { channel, runs, warn: (problem) => warn(file, problem) })) {
+      const outcome = await findCuts(input, onProgress);
       totals.texts++;
       totals.chars += outcome.chars;
       const cutting = PRESETS.filter((preset) => outcome.cuts[preset]);
       if (cutting.length === 0) continue;
       for (const preset of cutting) totals.cuts[preset]++;
-      const { place, channel: its, leash } = subject;
+      const { place, channel: its, leash } = input;
       const finding = { file: labelOf(file), ...place, channel: its, leash, ...outcome };
       progress.clear();
       if (json) findings.push(finding);
-      else say(...describeResult(finding, subject.isSavedCut));
+      else say(...describeResult(finding, input.isSavedCut));
     }
     totals.files++;
   }

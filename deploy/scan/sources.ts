@@ -2,10 +2,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { CHANNELS, type Channel } from "../../src/detect/verdict.ts";
 import { rowsOfDatabase } from "../../src/openclaw/session-database.ts";
-import type { Subject } from "./cuts.ts";
+import type { ScanInput } from "./cuts.ts";
 import type { RunFinder } from "./runs.ts";
 import { STANDARD_INPUT, textOf } from "./text.ts";
-import { rowsOfLines, subjectsOfRows } from "./transcript.ts";
+import { inputsOfRows, rowsOfLines } from "./transcript.ts";
 
 const SAVED_CUT = new RegExp(`^cut-(${CHANNELS.join("|")})-.*\\.txt$`, "i");
 /** An archived transcript has more after its suffix, as in ID.jsonl.reset.TIME. */
@@ -13,7 +13,7 @@ const TRANSCRIPT = /\.jsonl(\.|$)/i;
 const DATABASE = /\.sqlite$/i;
 const SESSION_START = /^\s*\{\s*"type": ?"(session|message)"/;
 
-/** Transcripts are taken from the named folder itself, and below it only from among sessions: a workspace has other JSONL. */
+/** Takes transcripts from the named folder and from `sessions` folders below it. A workspace holds unrelated JSONL. */
 function isWanted(file: string, folder: string): boolean {
   const name = path.basename(file);
   if (SAVED_CUT.test(name) || name === "openclaw-agent.sqlite") return true;
@@ -47,10 +47,10 @@ interface ReadOptions {
   runs: RunFinder;
 }
 
-/** What a file holds to judge: itself, or the replies of its sessions. */
-export async function* subjectsOf(file: string, { channel, warn, runs }: ReadOptions): AsyncGenerator<Subject> {
+/** The texts to scan in a file: the replies of its sessions, or else the whole file. */
+export async function* inputsOf(file: string, { channel, warn, runs }: ReadOptions): AsyncGenerator<ScanInput> {
   const name = path.basename(file);
-  if (!channel && DATABASE.test(name)) return yield* subjectsOfRows(rowsOfDatabase(file), warn, runs);
+  if (!channel && DATABASE.test(name)) return yield* inputsOfRows(rowsOfDatabase(file), warn, runs);
   const savedChannel = SAVED_CUT.exec(name)?.[1]?.toLowerCase() as Channel | undefined;
   const isSavedCut = savedChannel !== undefined;
   const text = textOf(file, { mayHoldNul: isSavedCut });
@@ -58,6 +58,6 @@ export async function* subjectsOf(file: string, { channel, warn, runs }: ReadOpt
   const pieces = startingWith(first, text);
   const known = channel ?? savedChannel;
   if (!known && (TRANSCRIPT.test(name) || SESSION_START.test(first)))
-    yield* subjectsOfRows(rowsOfLines(pieces), warn, runs);
+    yield* inputsOfRows(rowsOfLines(pieces), warn, runs);
   else yield { channel: known ?? "text", leash: 1, pieces, isSavedCut };
 }

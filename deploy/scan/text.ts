@@ -18,7 +18,7 @@ function encodingOf([first, second]: Uint8Array): string {
   return first === 0xfe && second === 0xff ? "utf-16be" : "utf-8";
 }
 
-/** The text of a file, piece by piece. A NUL shows that it is no text, unless a model wrote it. */
+/** The text of a file, piece by piece. A NUL marks a binary file, except in a saved reply, which may hold one. */
 export async function* textOf(file: string, { mayHoldNul }: { mayHoldNul: boolean }): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   for await (const chunk of bytesOf(file)) {

@@ -1,7 +1,7 @@
 import { leashFor } from "../../src/detect/leash.ts";
 import { isObject, type Json, listOf, tryParse } from "../../src/json/json.ts";
 import type { SessionRow } from "../../src/openclaw/session-database.ts";
-import type { Subject } from "./cuts.ts";
+import type { ScanInput } from "./cuts.ts";
 import type { RunFinder } from "./runs.ts";
 
 /** Several times the largest entry, a message with images. */
@@ -22,19 +22,19 @@ export async function* rowsOfLines(pieces: AsyncIterable<string>): AsyncGenerato
   yield { json: rest, place: { line: line + 1 } };
 }
 
-const stringOr = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
+const asString = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 const blocksOf = ({ content }: Json): Json[] =>
   typeof content === "string" ? [{ type: "text", text: content }] : listOf(content).filter(isObject);
 const joined = (blocks: Json[], type: "text" | "thinking"): string =>
-  blocks.map((block) => (block.type === type ? (stringOr(block[type]) ?? "") : "")).join("");
+  blocks.map((block) => (block.type === type ? (asString(block[type]) ?? "") : "")).join("");
 
-const placeOf = (entry: Json, { place }: SessionRow): NonNullable<Subject["place"]> => ({
+const placeOf = (entry: Json, { place }: SessionRow): NonNullable<ScanInput["place"]> => ({
   ...place,
-  time: stringOr(entry.timestamp),
-  model: stringOr(entry.message.model),
+  time: asString(entry.timestamp),
+  model: asString(entry.message.model),
 });
 
-function* subjectsOfReply(entry: Json, row: SessionRow, leash: number): Generator<Subject> {
+function* inputsOfReply(entry: Json, row: SessionRow, leash: number): Generator<ScanInput> {
   const blocks = blocksOf(entry.message);
   const place = placeOf(entry, row);
   for (const channel of ["thinking", "text"] as const) {
@@ -43,17 +43,17 @@ function* subjectsOfReply(entry: Json, row: SessionRow, leash: number): Generato
   }
   for (const { type, name, arguments: args } of blocks) {
     if (type !== "toolCall") continue;
-    const pieces = [stringOr(args) ?? JSON.stringify(args ?? {})];
-    yield { channel: "tool-args", leash, pieces, place: { ...place, tool: stringOr(name) } };
+    const pieces = [asString(args) ?? JSON.stringify(args ?? {})];
+    yield { channel: "tool-args", leash, pieces, place: { ...place, tool: asString(name) } };
   }
 }
 
-/** What the model wrote in a session, each part with the leash that the user's message earned. `runs` gets each message. */
-export async function* subjectsOfRows(
+/** What the model wrote in a session, with the tolerance that the user's message earns. `runs` gets every message. */
+export async function* inputsOfRows(
   rows: AsyncIterable<SessionRow> | Iterable<SessionRow>,
   warn: (problem: string) => void,
   runs: RunFinder,
-): AsyncGenerator<Subject> {
+): AsyncGenerator<ScanInput> {
   let leash = 1;
   let session: string | undefined;
   let isSession = false;
@@ -68,7 +68,7 @@ export async function* subjectsOfRows(
       broken++;
       firstBroken ??= row.place;
     }
-    // Cold storage wraps each entry in its database row.
+    // A session that was archived from OpenClaw's database wraps each entry in its row.
     const entry = typeof parsed?.row?.event_json === "string" ? tryParse(parsed.row.event_json) : parsed;
     const role = entry?.message?.role;
     isSession ||= entry?.type === "session" || role !== undefined;
@@ -77,7 +77,7 @@ export async function* subjectsOfRows(
     if (role) runs.take(entry.message, placeOf(entry, row));
     if (entry?.type === "session") leash = 1;
     else if (role === "user") leash = leashFor(joined(blocksOf(entry.message), "text"));
-    else if (role === "assistant") yield* subjectsOfReply(entry, row, leash);
+    else if (role === "assistant") yield* inputsOfReply(entry, row, leash);
   }
   runs.endTurn();
   if (isEmpty) return;

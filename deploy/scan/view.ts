@@ -1,12 +1,13 @@
 import { wholeCharacters } from "../../src/detect/characters.ts";
 import { DEFAULT_PRESET, PRESETS, type Preset } from "../../src/detect/presets.ts";
+import { redact } from "../../src/redact/redact.ts";
 import { count, printable, withCommas } from "../../src/util/printable.ts";
 import { paint } from "../terminal.ts";
-import type { Hit, Hits, Subject } from "./cuts.ts";
+import type { PresetCut, PresetCuts, ScanInput } from "./cuts.ts";
 import type { StuckRun } from "./runs.ts";
 
 /** A text that at least one preset would cut. */
-export type ScanResult = { file: string } & Pick<Subject, "channel" | "leash"> & Subject["place"] & Hits;
+export type ScanResult = { file: string } & Pick<ScanInput, "channel" | "leash"> & ScanInput["place"] & PresetCuts;
 
 export interface Totals {
   files: number;
@@ -45,13 +46,13 @@ function heading({ file, line, session, seq, time, model, channel, tool, chars, 
   return titled(file, line, details);
 }
 
-const verdict = ({ at, onset, signal, ratio }: Hit): string =>
+const verdict = ({ at, onset, signal, ratio }: PresetCut): string =>
   `${paint("red", `cuts at ${withCommas(at)}`)}  ${signal}: ${REASONS[signal]}, from ${withCommas(onset)} (deflates ${ratio.toFixed(1)}x)`;
 
 export function describeResult(finding: ScanResult, isSavedCut = false): string[] {
   const { cuts } = finding;
   const unit = (cuts.balanced ?? cuts.eager ?? cuts.careful ?? cuts.ratio)?.unit ?? "";
-  const shown = printable(wholeCharacters(unit.slice(0, SHOWN_UNIT_CHARS)).replaceAll("\r\n", "\n"));
+  const shown = printable(wholeCharacters(redact(unit).slice(0, SHOWN_UNIT_CHARS)).replaceAll("\r\n", "\n"));
   const passes = isSavedCut ? "has not cut yet where the saved text ends" : paint("green", "passes");
   return [
     heading(finding),

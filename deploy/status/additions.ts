@@ -1,4 +1,4 @@
-// What `deploy --plugin` and `deploy --skill` added.
+// Checks the plugin and the skill, which `deploy --plugin` and `deploy --skill` add.
 import { PLUGIN_ID, skillFolder } from "../../src/openclaw/paths.ts";
 import { isPluginDisabled, lacksAllowList, obstacleInConfig } from "../../src/openclaw/plugin.ts";
 import { findPlugin } from "../../src/openclaw/plugin-place.ts";
@@ -10,7 +10,7 @@ import { hasBlock } from "./install.ts";
 import type { Check, Deployment, Remark } from "./section.ts";
 import { info, ok, problem, warning } from "./section.ts";
 
-export function examinePlugin(state: string): Deployment["plugin"] {
+export function inspectPlugin(state: string): Deployment["plugin"] {
   const place = findPlugin(state);
   const files = stateOfCopy(place.folder, pluginBundle());
   const obstacle = files === "missing" ? undefined : obstacleInConfig(state);

@@ -9,7 +9,7 @@ import { ok, warning } from "./section.ts";
 
 const ADVICE = `Set ${HANDLER_VARIABLE} to the full path of one executable, with no arguments and no "~".`;
 
-function flawOf(file: string): string | undefined {
+function whyNotExecutable(file: string): string | undefined {
   try {
     fs.accessSync(file, fs.constants.X_OK);
     return fs.statSync(file).isFile() ? undefined : "is not a file";
@@ -20,8 +20,8 @@ function flawOf(file: string): string | undefined {
 
 function checkHandler(handler: string, state: string): Remark {
   const folders = handler.includes(path.sep) ? [""] : (process.env.PATH ?? "").split(path.delimiter);
-  const flaws = folders.map((folder) => flawOf(path.join(folder, handler)));
-  if (flaws.every(Boolean)) return warning(`${handler} ${flaws[0]}`, ADVICE);
+  const failures = folders.map((folder) => whyNotExecutable(path.join(folder, handler)));
+  if (failures.every(Boolean)) return warning(`${handler} ${failures[0]}`, ADVICE);
   const last = handlerResult.read(state);
   if (last?.handler !== handler) return ok(`${handler}, not called yet`);
   const text = `${handler}, last called at ${last.time}`;
@@ -32,7 +32,7 @@ function checkHandler(handler: string, state: string): Remark {
 export const checkErrorHandler: Check = ({ state, redact }) => {
   const named = [...liveStarts(state).map(({ handler }) => handler), handlerFrom(process.env)];
   const last = handlerResult.read(state);
-  // A gateway that has died is no longer there to name its handler.
+  // If the gateway has died, only the record of the last call names its handler.
   const handlers = [...new Set(named.filter((handler) => handler !== undefined))];
   if (handlers.length === 0 && last?.failure) handlers.push(last.handler);
   const remarks = handlers.map((handler) => checkHandler(handler, state));

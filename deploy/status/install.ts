@@ -9,7 +9,7 @@ import type { Check, Remark } from "./section.ts";
 import { info, ok, problem, warning } from "./section.ts";
 
 const DEPLOY = "Run: llm-stream-guard deploy";
-const WORDS = {
+const STATE_LABELS = {
   current: "guarded, current",
   outdated: "guarded by an older block",
   legacy: "has only the earlier, Python-based guard",
@@ -20,7 +20,7 @@ const WORDS = {
 function checkEntry(install: Install, name: string): { state: string; remark: Remark } {
   try {
     const state = entryOf(install, name, "guarded")?.state ?? "missing";
-    const text = `${name}: ${WORDS[state]}`;
+    const text = `${name}: ${STATE_LABELS[state]}`;
     if (state === "missing") return { state, remark: warning(text) };
     return { state, remark: state === "current" ? ok(text) : problem(text, DEPLOY) };
   } catch (error) {
@@ -38,7 +38,7 @@ export const checkInstall: Check = ({ install, installs, plugin }) => {
   const runtime = stateOfCopy(runtimeFolder(install.app), runtimeBundle());
   const text = `runtime: ${runtime}`;
   const remarks = [...entries.map(({ remark }) => remark), runtime === "current" ? ok(text) : problem(text, DEPLOY)];
-  // As after every update, and nothing to mend while the plugin is there.
+  // Every update of OpenClaw removes the block. That is no problem while the plugin loads the guard.
   const isStock = entries.every(({ state }) => state === "unguarded" || state === "missing");
   const alone = info("no entry point has the block: the plugin guards alone, and misses crashes before it is loaded");
   const legacy = legacyWatchdogAdvice(false);

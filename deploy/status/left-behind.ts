@@ -7,10 +7,10 @@ import { packagePath } from "../bundle.ts";
 import type { Check } from "./section.ts";
 import { info } from "./section.ts";
 
-const MOST_SHOWN = 10;
+const MAX_SHOWN = 10;
 const TIMEOUT_MS = 15_000;
 
-/** Asks the watchdog's own code, which alone can tell whose a process is. */
+/** Runs the watchdog's program, since only that can tell which processes an agent started. */
 function leftBehindBy(state: string): LeftBehind[] {
   if (!canWatch(process.platform)) return [];
   const args = [packagePath("dist", "runtime", WATCHDOG_BUNDLE), state, "--left-behind"];
@@ -19,8 +19,8 @@ function leftBehindBy(state: string): LeftBehind[] {
 
 export const checkLeftBehind: Check = ({ state }) => {
   const facts = leftBehindBy(state).sort((a, b) => b.rssMb - a.rssMb);
-  const remarks = facts.slice(0, MOST_SHOWN).map((tree) => info(leftBehindText(tree)));
-  if (facts.length > MOST_SHOWN)
-    remarks.push(info(`and ${facts.length - MOST_SHOWN} more`, "Run: llm-stream-guard watchdog --once"));
+  const remarks = facts.slice(0, MAX_SHOWN).map((tree) => info(leftBehindText(tree)));
+  if (facts.length > MAX_SHOWN)
+    remarks.push(info(`and ${facts.length - MAX_SHOWN} more`, "Run: llm-stream-guard watchdog --once"));
   return { name: "leftBehind", title: "Left running by the agent's finished commands", facts, remarks };
 };

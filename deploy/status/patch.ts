@@ -9,8 +9,8 @@ const UPDATE =
 
 const ON: Record<Wiring, string> = { pipes: "on pipes", terminal: "on a terminal" };
 
-/** Being in place is not enough: a release may send its traffic round a patch, or through it in a new form. */
-function checkHeld(label: string, { layer, seen, inHand }: PatchReport): Remark {
+/** An installed patch counts as working only once traffic has passed it, since a new release may bypass it. */
+function checkInstalled(label: string, { layer, seen, inHand }: PatchReport): Remark {
   const passed = seen > 0 ? `, ${count(seen, layer === "breaker" ? "stream" : "command")} seen` : "";
   const ways = Object.keys(inHand ?? {}) as Wiring[];
   const proven = ways.filter((way) => inHand?.[way]);
@@ -23,10 +23,10 @@ function checkHeld(label: string, { layer, seen, inHand }: PatchReport): Remark 
 export function checkPatch([name, report]: [string, PatchReport]): Remark {
   const { layer, state, cause } = report;
   const label = `${layer} through ${name}`;
-  if (state === "held") return checkHeld(label, report);
+  if (state === "held") return checkInstalled(label, report);
   if (state !== "failed")
     return info(`${label}: ${state === "absent" ? "not in this release" : "waiting for its first use"}`);
-  // The watchdog knows the agent's commands by the marks that these patches give them.
+  // These patches also set the variable by which the watchdog recognises the agent's commands.
   const layers = layer === "caps" ? "caps and watchdog layers no longer hold" : `${layer} layer no longer holds`;
   return problem(`the ${layers} through ${name}: ${cause}`, UPDATE);
 }

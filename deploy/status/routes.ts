@@ -9,8 +9,8 @@ const LAYERS = { breaker: "loops", stuck: "stuck runs", caps: "output", watchdog
 type LayerName = keyof typeof LAYERS;
 const ALL = Object.keys(LAYERS) as LayerName[];
 
-/** For each route: the patches that it passes, one of which must hold, and the layers that it then gets. */
-const REACH: Record<RouteName, { patches: string[]; layers: LayerName[] }> = {
+/** For each route: the patches that its replies pass, one of which must work, and the layers that then guard it. */
+const COVERAGE: Record<RouteName, { patches: string[]; layers: LayerName[] }> = {
   http: { patches: ["fetch", "undici"], layers: ALL },
   websocket: { patches: ["agent"], layers: ALL },
   bedrock: { patches: ["agent"], layers: ALL },
@@ -30,13 +30,13 @@ const routesOf = ({ state, install }: Deployment): Route[] =>
   routesIn(readGatewayConfig(state, process.env), install?.app);
 
 function factsOf(route: Route, { settings, gateways }: Deployment): RouteFacts {
-  const { patches, layers } = REACH[route.route];
+  const { patches, layers } = COVERAGE[route.route];
   const reports = gateways.flatMap((gateway) => patches.flatMap((name) => gateway.patches[name] ?? []));
   const isInPlace = gateways.length === 0 || reports.some(({ state }) => state !== "failed");
   const names = [route.model, route.model.slice(route.model.indexOf("/") + 1)];
 
   function modeOf(layer: LayerName): Mode | "unreached" {
-    // The gateway's own commands pass other patches than its replies.
+    // Commands that the gateway runs itself are watched even if the patch for this route's replies has failed.
     const isWatched = layer === "watchdog" && patches.length > 0 && !patches.includes("harness");
     if (!layers.includes(layer) || !(isInPlace || isWatched)) return "unreached";
     const own = settings[layer];
@@ -47,10 +47,10 @@ function factsOf(route: Route, { settings, gateways }: Deployment): RouteFacts {
   return { ...route, layers: modes, isSeen: reports.some(({ seen }) => seen > 0) };
 }
 
-const SAID = { on: "guarded", observe: "only observed", off: "switched off", unreached: "not guarded" };
+const MODE_LABELS = { on: "guarded", observe: "only observed", off: "switched off", unreached: "not guarded" };
 
 function remarkOn({ model, transport, layers, isSeen, setting }: RouteFacts, isRunning: boolean): Remark {
-  const groups = Object.entries(SAID).flatMap(([mode, said]) => {
+  const groups = Object.entries(MODE_LABELS).flatMap(([mode, said]) => {
     const named = ALL.filter((layer) => layers[layer] === mode).map((layer) => LAYERS[layer]);
     return named.length > 0 ? `${said}: ${named.join(", ")}` : [];
   });
@@ -73,6 +73,6 @@ export const checkRoutes: Check = (deployment) => {
 
 /** For programs that read the JSON: the models whose replies the guard can't see. */
 export const listUnreached: Check = (deployment) => {
-  const unreached = routesOf(deployment).filter(({ route }) => !REACH[route].layers.includes("breaker"));
+  const unreached = routesOf(deployment).filter(({ route }) => !COVERAGE[route].layers.includes("breaker"));
   return { name: "unreachedModels", title: "", facts: unreached.map(({ route: _, ...rest }) => rest), remarks: [] };
 };

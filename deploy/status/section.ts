@@ -4,11 +4,11 @@ import type { Settings } from "../../src/settings/schema.ts";
 import type { GatewayRecord } from "../../src/store/gateway-starts.ts";
 import type { FoundInstall, Install } from "../install/find.ts";
 
-/** What `status` has found out before it asks each check. */
+/** The facts that `status` gathers once and gives to every check. */
 export interface Deployment {
   state: string;
   install?: Install;
-  /** That one, and then the others that were found. */
+  /** Every install that was found, with `install` first. */
   installs: FoundInstall[];
   /** `isGuarding`: it is current and enabled, so the install needs no block. */
   plugin: PluginPlace & { files: string; obstacle?: string; isGuarding: boolean; isDisabled: boolean };

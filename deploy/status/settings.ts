@@ -7,13 +7,13 @@ import { settingsFile } from "../../src/store/settings.ts";
 import type { Check, Remark } from "./section.ts";
 import { ok, problem, warning } from "./section.ts";
 
-const loweredIn = (settings: Json): string[] =>
+const modesNotOn = (settings: Json): string[] =>
   Object.entries<Json>({ ...settings, "the whole guard": { mode: settings.mode } }).flatMap(([name, section]) =>
     section?.mode && section.mode !== "on" ? [`${name}: ${section.mode}`] : [],
   );
 
-/** A misspelt id, or an entry below one that matches first, would change nothing without a word. */
-function idleEntries(state: string, settings: Settings): Remark[] {
+/** Warns of an entry in `agents` that has no effect: its id is misspelt, or an earlier entry matches first. */
+function unusedAgentEntries(state: string, settings: Settings): Remark[] {
   const ids = agentIds(readGatewayConfig(state, process.env));
   const next = `The first entry that matches counts, and the agents in openclaw.json are: ${ids.join(", ")}`;
   return settings.agents
@@ -24,13 +24,13 @@ function idleEntries(state: string, settings: Settings): Remark[] {
 export const checkSettings: Check = ({ state, settings, settingsProblems }) => {
   const file = settingsFile(state);
   const modes = [
-    ...loweredIn(settings),
-    ...settings.agents.flatMap((entry) => loweredIn(entry).map((mode) => `${mode} for ${entry.match}`)),
+    ...modesNotOn(settings),
+    ...settings.agents.flatMap((entry) => modesNotOn(entry).map((mode) => `${mode} for ${entry.match}`)),
   ];
   const remarks = settingsProblems.map((text) => problem(text));
   if (remarks.length === 0) remarks.push(ok(fs.existsSync(file) ? file : `the defaults (no ${file})`));
   if (modes.length > 0) remarks.push(warning(`not everything is on (${modes.join(", ")})`));
-  remarks.push(...idleEntries(state, settings));
+  remarks.push(...unusedAgentEntries(state, settings));
   const facts = { file, mode: settings.mode, problems: settingsProblems };
   return { name: "settings", title: "Settings", facts, remarks };
 };

@@ -18,7 +18,7 @@ import {
   stateOf,
 } from "../options.ts";
 import { paint, say } from "../terminal.ts";
-import { checkPlugin, checkSkill, examinePlugin, isSwitchedOff } from "./additions.ts";
+import { checkPlugin, checkSkill, inspectPlugin, isSwitchedOff } from "./additions.ts";
 import { checkAlert } from "./alert.ts";
 import { checkErrorHandler } from "./error-handler.ts";
 import { checkGateway } from "./gateway.ts";
@@ -48,12 +48,12 @@ const LABELS = {
   problem: () => paint("red", "FAIL"),
 };
 
-function examine(options: GatewayOptions, hide: (text: string) => string): Section[] {
+function runChecks(options: GatewayOptions, hide: (text: string) => string): Section[] {
   const state = stateOf(options);
   const { settings, problems: settingsProblems } = loadSettings(state);
   const gateways = liveGatewayRecords(state);
   const remarks: Remark[] = [];
-  const plugin = examinePlugin(state);
+  const plugin = inspectPlugin(state);
   let installs: FoundInstall[] = [];
   try {
     installs = findInstalls(options.appDir, process.env, { state, profile: options.profile });
@@ -79,7 +79,7 @@ function examine(options: GatewayOptions, hide: (text: string) => string): Secti
     { name: "guard", title: `LLM Stream Guard ${VERSION}`, facts: VERSION, remarks },
     ...[...DEPLOYED, ...RUNNING].map((check) => check(deployment)),
   ];
-  // That the install and the gateway are unguarded then follows, and to deploy or to restart is the wrong advice.
+  // If the owner has disabled the plugin, say only that. The other checks would wrongly advise a deploy or a restart.
   if (!isSwitchedOff(deployment)) return sections;
   return sections.map((section) => (section.name === "plugin" ? section : { ...section, remarks: [] }));
 }
@@ -105,7 +105,7 @@ function status(options: GatewayOptions & { json?: boolean }): void {
     text: aimedAt(options, hide(remark.text)),
     next: remark.next && aimedAt(options, remark.next),
   });
-  const sections = examine(options, hide).map((section) => ({ ...section, remarks: section.remarks.map(aimed) }));
+  const sections = runChecks(options, hide).map((section) => ({ ...section, remarks: section.remarks.map(aimed) }));
   const [problems = [], warnings] = ["problem", "warning"].map((wanted) =>
     sections.flatMap(({ remarks }) => remarks.filter(({ level }) => level === wanted)),
   );

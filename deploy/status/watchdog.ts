@@ -7,7 +7,10 @@ import { info, ok, problem, warning } from "./section.ts";
 /** A gateway that is busy starting may take this long to get its watchdog going. */
 const START_MS = 30_000;
 
-function checkLife(watchdog: LiveWatchdog | undefined, { settings, gateways, restartCommand }: Deployment): Remark {
+function checkHeartbeat(
+  watchdog: LiveWatchdog | undefined,
+  { settings, gateways, restartCommand }: Deployment,
+): Remark {
   if (gentlest(settings.mode, settings.watchdog.mode) === "off") return info("off in the settings");
   if (watchdog) {
     const seconds = Math.max(0, Math.round((Date.now() - watchdog.heartbeat.getTime()) / 1000));
@@ -26,6 +29,6 @@ export const checkWatchdog: Check = (deployment) => {
   const watchdog = liveWatchdog(deployment.state);
   const limits = platformLimits(process.platform);
   const facts = { pid: watchdog?.pid ?? null, heartbeat: watchdog?.heartbeat ?? null, limits: limits ?? null };
-  const remarks = canWatch(process.platform) ? [checkLife(watchdog, deployment)] : [];
+  const remarks = canWatch(process.platform) ? [checkHeartbeat(watchdog, deployment)] : [];
   return { name: "watchdog", title: "Watchdog", facts, remarks: limits ? [...remarks, warning(limits)] : remarks };
 };

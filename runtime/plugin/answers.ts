@@ -1,3 +1,3 @@
-// What the plugin answers with. It is bundled apart, since only a gateway needs it.
+// The handlers of /guard and of the metrics. They are a bundle of their own, since only a gateway needs them.
 export { answerCommand } from "./chat.ts";
 export { serveMetrics } from "./metrics.ts";

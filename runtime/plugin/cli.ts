@@ -1,11 +1,11 @@
-// `openclaw guard …`, which hands its words to the package's own command.
+// `openclaw guard …`, which passes its arguments to the llm-stream-guard command.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import path from "node:path";
 import type { Command } from "commander";
 import { CALLING_APP_VARIABLE } from "../../src/openclaw/entry.ts";
 
-export interface CliSetting {
+export interface CliCommand {
   /** The plugin's folder. */
   root: string;
   app: string;
@@ -13,7 +13,7 @@ export interface CliSetting {
   description: string;
 }
 
-export function addCliCommand(program: Command, { root, app, name, description }: CliSetting): void {
+export function addCliCommand(program: Command, { root, app, name, description }: CliCommand): void {
   program
     .command(name)
     .description(description)

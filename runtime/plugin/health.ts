@@ -1,4 +1,4 @@
-// The state of the guard in this gateway, as the chat command and the metrics tell it.
+// The state of the guard in this gateway, for /guard and the metrics.
 
 import { isStale, liveWatchdog } from "../../src/store/watchdog-record.ts";
 import type { Mode } from "../../src/util/mode.ts";
@@ -9,10 +9,10 @@ export interface Health {
   state: string;
   version: string;
   loader: string;
-  /** By the layer's name in the settings. Some agents may have their own. */
+  /** Each layer's mode, by its name in the settings. Overrides for single agents are not included. */
   modes: Record<string, Mode>;
   failedPatches: string[];
-  /** Missing where none should run. */
+  /** Missing where the watchdog is off or unsupported. */
   watchdog?: "running" | "not running";
 }
 

@@ -25,7 +25,7 @@ function gaugesOf({ version, loader, modes, failedPatches, watchdog }: Health): 
 
 let totals: AuditTotals | undefined;
 
-/** The gateway has checked the token. */
+/** The route is registered with `auth: "gateway"`, so OpenClaw has already checked the token. */
 export async function serveMetrics(guard: Preload, request: IncomingMessage, response: ServerResponse): Promise<void> {
   if (request.method !== "GET" && request.method !== "HEAD")
     return void response.writeHead(405, { allow: "GET, HEAD" }).end();

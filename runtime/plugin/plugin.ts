@@ -42,7 +42,7 @@ function registerAnswers(api: PluginApi, folder: string, guard: Preload): void {
     match: "exact",
     handler: (request, response) => answers().serveMetrics(inCharge() ?? guard, request, response),
   });
-  // A gateway loads everything now: it outlives the next deploy.
+  // Load the handlers now, since a later deploy may replace the file while this gateway runs.
   if (guard.runsGateway) answers();
 }
 
@@ -60,9 +60,9 @@ function register(api: PluginApi): void {
   install({ app, folder, loader: "plugin" });
   const guard = inCharge();
   if (!guard) return;
-  // With the block in the process, the guard is not the plugin's to switch off.
+  // If the injected block has loaded the guard, disabling the plugin must not switch it off.
   if (!earlier || earlier.solePlugin) guard.solePlugin ??= "enabled";
-  // A gateway unloads a disabled plugin without a restart, but the patches stay.
+  // A gateway stops a disabled plugin's service without a restart. The patches remain, and must stop acting then.
   const follow = (): void => guard.failOpen("the plugin's switch", () => inCharge()?.layers()?.life.followPlugin());
   guard.failOpen("the plugin's switch", () => api.registerService?.({ id: PLUGIN_ID, start: follow, stop: follow }));
   guard.failOpen("the chat command and the metrics", () => registerAnswers(api, folder, guard));
@@ -71,6 +71,6 @@ function register(api: PluginApi): void {
 export default {
   id: PLUGIN_ID,
   name: manifest.name,
-  // Called several times a start, each time on a fresh copy of this module.
+  // OpenClaw calls this several times in one start, each time on a fresh copy of this module.
   register: (api: PluginApi = {}): void => failOpen("the plugin", () => register(api)),
 };
