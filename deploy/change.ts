@@ -6,7 +6,7 @@ import { removeIfEmpty } from "./files.ts";
 import { Refusal } from "./refusal.ts";
 import { say } from "./terminal.ts";
 
-/** One step of a deploy or an uninstall. A dry run tells the same steps that a real one takes. */
+/** One step of a deploy or an uninstall. A dry run lists the same steps that a real one takes. */
 export interface Change {
   /** As in "Would copy" and "Copied". */
   verbs: [string, string];
@@ -18,7 +18,7 @@ export class DiskFull extends Refusal {}
 
 export interface Plan {
   changes: Change[];
-  /** Takes the lock and plans afresh, since another run may have been at work. */
+  /** Takes the lock and plans again, since another deploy may have changed the files meanwhile. */
   carryOut(run: (changes: Change[]) => number): Promise<number>;
 }
 

@@ -77,7 +77,7 @@ function installPart({ appDir, profile }: DeployOptions, state: string, canDoWit
   }
 }
 
-/** What the owner has to do for a plugin that `deploy` may not write to. */
+/** Advice for an outdated plugin that OpenClaw installed, whose files `deploy` leaves alone. */
 function staleElsewhere(state: string, options: DeployOptions): string | false {
   const place = findPlugin(state);
   const isStale = place.kind !== "extensions" && stateOfCopy(place.folder, pluginBundle()) !== "current";
@@ -95,7 +95,7 @@ function statePart(state: string, options: DeployOptions): DeployPart {
     const obstacle = plugin && !dryRun && obstacleInConfig(state);
     return [
       obstacle && `The gateway won't start the plugin: in openclaw.json, ${obstacle}.`,
-      // `openclaw plugins uninstall` leaves it so, too.
+      // On 2026.9.6, `openclaw plugins uninstall` also leaves the entry disabled.
       obstacle &&
         isPluginDisabled(state) &&
         `To switch it on, run: ${openclawCommand(options)} plugins enable ${PLUGIN_ID}`,

@@ -4,7 +4,7 @@ import path from "node:path";
 import { stageFile } from "../src/system/atomic.ts";
 import { codeOf, unlessMissing } from "../src/util/errors.ts";
 
-/** What root makes for another user stays theirs, so that they can still update and remove it. */
+/** When root writes among another user's files, that user gets the file, and so can still update and remove it. */
 function handTo({ uid, gid }: fs.Stats, file: string): void {
   if (process.getuid?.() === 0) fs.chownSync(file, uid, gid);
 }
@@ -21,7 +21,7 @@ export function makeFolder(folder: string, mode: number): void {
 interface EditOptions {
   /** Without it, a file that exists keeps its mode. */
   mode?: number;
-  /** Where the content waits, if not beside the file. */
+  /** The folder for the temporary file, if not the target's own. */
   scratch?: string;
 }
 

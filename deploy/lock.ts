@@ -10,14 +10,14 @@ import { shellWord } from "../src/util/printable.ts";
 import { makeFolder, removeIfEmpty } from "./files.ts";
 import { Refusal } from "./refusal.ts";
 
-const PATIENCE_MS = 30_000;
-/** A lock with no name in it is being written, unless it stays so for this long. */
-const NAMELESS_MS = 2000;
+const LOCK_WAIT_MS = 30_000;
+/** An empty lock file is still being written. After this long, its writer has died. */
+const EMPTY_LOCK_MS = 2000;
 
 function isStale(file: string): boolean {
   const holder = tryParse(readIfThere(file)?.toString() ?? "");
   if (holder) return !isAlive(holder);
-  return Date.now() - (fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()) > NAMELESS_MS;
+  return Date.now() - (fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Date.now()) > EMPTY_LOCK_MS;
 }
 
 function tryLock(file: string, mode: number): boolean {
@@ -26,7 +26,7 @@ function tryLock(file: string, mode: number): boolean {
     fs.writeFileSync(file, JSON.stringify(ownIdentity()), { flag: "wx" });
     return true;
   } catch (error) {
-    // The folder is gone when the run before was an uninstall.
+    // An uninstall that held the lock has just removed the folder.
     if (codeOf(error) === "ENOENT") return false;
     if (codeOf(error) !== "EEXIST" || isStale(file)) fs.rmSync(file, { force: true });
     if (codeOf(error) === "EEXIST") return false;
@@ -40,7 +40,7 @@ const lockFile = (folder: string): string => path.join(folder, "deploy.lock");
 /** Runs `work` while no other deploy or uninstall is at work in `folder`, which is made with `mode` if need be. */
 export async function exclusively<T>(folder: string, mode: number, work: () => T): Promise<T> {
   const file = lockFile(folder);
-  for (const deadline = Date.now() + PATIENCE_MS; !tryLock(file, mode); await sleep(50)) {
+  for (const deadline = Date.now() + LOCK_WAIT_MS; !tryLock(file, mode); await sleep(50)) {
     if (Date.now() > deadline) {
       const next = `Let it finish. If none is running: rm ${shellWord(file)}`;
       throw new Refusal("Another deploy or uninstall is at work.", next);
@@ -56,7 +56,7 @@ export async function exclusively<T>(folder: string, mode: number, work: () => T
   }
 }
 
-/** Removes the lock of a run that was killed before it had changed anything. */
+/** Removes the lock of a deploy that was killed before it had changed anything. */
 export async function clearLock(folder: string, mode: number): Promise<void> {
   if (fs.existsSync(lockFile(folder))) await exclusively(folder, mode, () => {});
 }

@@ -6,7 +6,7 @@ import { toolsFolder } from "../src/store/folder.ts";
 import { type Bundle, bundleOf, copying, packagePath, runtimeBundle } from "./bundle.ts";
 import { type Change, removal } from "./change.ts";
 
-/** Tells the folder that deploy made from a copy of the skill that the owner installed, which is left alone. */
+/** This file marks a skill folder that `deploy` made. A folder without it is the owner's, and is left alone. */
 const OWN_MARK = ".deployed";
 
 export const skillBundle = (): Bundle =>
@@ -19,7 +19,7 @@ export const skillBundle = (): Bundle =>
 export function toolsBundle(): Bundle {
   const tools = [...runtimeBundle()].filter(([name]) => name.startsWith("safe_"));
   return new Map([
-    // Without an extension, a file is what the nearest package.json says.
+    // Node takes the module type of a file with no extension from the nearest package.json.
     ["package.json", Buffer.from('{"type":"commonjs"}\n')],
     ...tools.map(([name, content]) => [name.replace(/^(safe_exec|safe_read)\.cjs$/, "$1"), content] as const),
   ]);

@@ -4,7 +4,7 @@ import { obstacleTo } from "./files.ts";
 import { exclusively } from "./lock.ts";
 import { Refusal } from "./refusal.ts";
 
-/** Changes in the gateway's state folder. Throws, before anything has changed, whatever is known to stand in the way. */
+/** Plans changes in the gateway's state folder. If it can't be written, this throws before anything has changed. */
 export function planInState(state: string, plan: () => Change[]): Plan {
   const changes = plan();
   if (changes.length > 0 && (obstacleTo(state) || obstacleTo(storePath(state)))) {

@@ -8,7 +8,7 @@ const BLOCK_VERSION = 1;
 
 const MARKER_LINE = /^\uFEFF?[ \t]*(?:\/\/|\/\*).*?\[LLM_STREAM_GUARD_(START|END)\]( v\d+)?.*(?:\r?\n|$)/gm;
 
-/** The entry's text is not what it should be. */
+/** An entry point can't be parsed, or has a damaged block. */
 export class EntryError extends Error {}
 
 export interface Block {
@@ -24,8 +24,8 @@ const lineStart = (text: string, offset: number): number =>
 
 /**
  * Imports run before any statement, so only an import comes early enough. It is a data: URL because a missing file
- * would stop the gateway. Such a module doesn't know who imported it, and goes by the program that Node was given.
- * The statement after it serves an entry that another program imports, and reports a failure of either.
+ * would stop the gateway. Such a module doesn't know who imported it, so it finds the runtime by argv[1].
+ * The `try` statement covers an entry point that another program imports, and reports a failure to load.
  */
 function blockFor(entry: string): string[] {
   const preload = `${path.posix.relative(path.posix.dirname(entry), ".") || "."}/${RUNTIME_FOLDER}/preload.cjs`;
@@ -44,7 +44,7 @@ function blockFor(entry: string): string[] {
   ];
 }
 
-/** Goes by lines, so that a block can be taken out of a file that no longer parses. */
+/** Searches line by line, so that a block can be taken out of a file that no longer parses. */
 export function findBlocks(text: string): Block[] {
   const blocks: Block[] = [];
   const unpaired = (index: number, has: string, lacks: string): EntryError =>

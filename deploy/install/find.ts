@@ -37,35 +37,35 @@ function installBehind(command: string, env: NodeJS.ProcessEnv, depth = 0): Inst
   return direct ?? targets.map((target) => installBehind(target, env, depth + 1)).find(Boolean);
 }
 
-/** The gateway that is meant. */
-export interface MeantGateway {
+/** The gateway that the command is about. */
+export interface TargetGateway {
   state: string;
   profile?: string;
 }
 
-/** A place to look, and what is there. */
-interface Lead {
+/** A place to look for an install, and what is there. */
+interface InstallCandidate {
   source: string;
   install?: Install;
   /** What to say if there is no install. */
   lack?: string;
 }
 
-/** The `openclaw` on PATH need not be the one that serves. */
-function gatewayLeads({ state, profile }: MeantGateway, env: NodeJS.ProcessEnv): Lead[] {
+/** The `openclaw` on PATH may not be the install that the gateway runs from. */
+function gatewayCandidates({ state, profile }: TargetGateway, env: NodeJS.ProcessEnv): InstallCandidate[] {
   const guarded = liveGatewayRecords(state);
   const pids = guarded.map(({ pid }) => pid);
-  const leads: Lead[] = [...guarded, ...unguardedGateways(state, pids)].map(({ pid, app }) => ({
+  const candidates: InstallCandidate[] = [...guarded, ...unguardedGateways(state, pids)].map(({ pid, app }) => ({
     source: `the running gateway (PID ${pid})`,
     install: app ? installAt(app) : undefined,
   }));
   const service = findService(state, env, profile);
-  if (!service) return leads;
+  if (!service) return candidates;
   const install = service.words.map((word) => installBehind(path.resolve(service.folder, word), env)).find(Boolean);
-  return [...leads, { source: `the service ${service.file}`, install, lack: "leads to no openclaw.mjs" }];
+  return [...candidates, { source: `the service ${service.file}`, install, lack: "leads to no openclaw.mjs" }];
 }
 
-function commandLeads(env: NodeJS.ProcessEnv): Lead[] {
+function commandCandidates(env: NodeJS.ProcessEnv): InstallCandidate[] {
   const folders = (env.PATH ?? "").split(path.delimiter).filter(Boolean);
   const command = folders.map((folder) => path.resolve(folder, "openclaw")).find(isFile);
   const caller = env[CALLING_APP_VARIABLE];
@@ -80,19 +80,19 @@ function commandLeads(env: NodeJS.ProcessEnv): Lead[] {
 }
 
 /** A place that the user names is the only one tried: guarding some other install would look like success. */
-function leadsTo(appDir: string | undefined, env: NodeJS.ProcessEnv, target?: MeantGateway): Lead[] {
+function candidatesFor(appDir: string | undefined, env: NodeJS.ProcessEnv, target?: TargetGateway): InstallCandidate[] {
   const named = appDir ?? (env.OPENCLAW_APP_DIR?.trim() || undefined);
   if (named !== undefined) {
     const source = appDir === undefined ? "OPENCLAW_APP_DIR" : "--app-dir";
     return [{ source, install: installAt(named), lack: `${path.resolve(named)} has no openclaw.mjs` }];
   }
-  const leads = [
+  const candidates = [
     { source: "--app-dir and OPENCLAW_APP_DIR", lack: "not given" },
-    ...(target ? gatewayLeads(target, env) : []),
-    ...commandLeads(env),
+    ...(target ? gatewayCandidates(target, env) : []),
+    ...commandCandidates(env),
   ];
-  if (leads.some(({ install }: Lead) => install)) return leads;
-  return [...leads, { source: DOCKER_APP, install: installAt(DOCKER_APP), lack: "has no openclaw.mjs" }];
+  if (candidates.some(({ install }: InstallCandidate) => install)) return candidates;
+  return [...candidates, { source: DOCKER_APP, install: installAt(DOCKER_APP), lack: "has no openclaw.mjs" }];
 }
 
 export interface FoundInstall extends Install {
@@ -104,14 +104,14 @@ export interface FoundInstall extends Install {
 export function findInstalls(
   appDir: string | undefined,
   env: NodeJS.ProcessEnv,
-  target?: MeantGateway,
+  target?: TargetGateway,
 ): [FoundInstall, ...FoundInstall[]] {
-  const leads = leadsTo(appDir, env, target);
-  const [first, ...others] = leads
+  const candidates = candidatesFor(appDir, env, target);
+  const [first, ...others] = candidates
     .flatMap(({ install, source }) => (install ? [{ ...install, source }] : []))
     .filter(({ app }, i, all) => all.findIndex((other) => other.app === app) === i);
   if (first) return [first, ...others];
-  const tried = leads.flatMap(({ source, lack }) => (lack ? [`  ${printable(`${source}: ${lack}`)}`] : []));
+  const tried = candidates.flatMap(({ source, lack }) => (lack ? [`  ${printable(`${source}: ${lack}`)}`] : []));
   throw new NoInstall(
     `No OpenClaw install found. Tried:\n${tried.join("\n")}`,
     'Name the folder that holds openclaw.mjs, for example: llm-stream-guard deploy --app-dir "$(npm root -g)/openclaw"',

@@ -65,7 +65,7 @@ function planUninstall(install: Install): Change[] {
   ];
 }
 
-/** Throws, before anything has changed, whatever can be known to stand in the way. */
+/** If the install can't be parsed or written, this throws before anything has changed. */
 export function planInstall(install: Install, command: "deploy" | "uninstall"): Plan {
   const plan = command === "deploy" ? planDeploy : planUninstall;
   const { app } = install;

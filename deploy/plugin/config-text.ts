@@ -28,7 +28,7 @@ const propertyOf = (node: Json5Node, key: string): Json5Node | undefined =>
 const itemOf = (text: string, node: Json5Node, item: string): Json5Node | undefined =>
   node.kind === "array" ? node.members.find((each) => scalarOf(text, each) === item) : undefined;
 
-/** As the first member, which needs no comma after someone else's last one, on a line of its own if they have theirs. */
+/** Inserts as the first member, so that no existing member needs a new comma. It gets its own line if the others have. */
 function insert(text: string, container: Json5Node, comments: TextRange[], member: string): string {
   const [first] = container.members;
   const gapEnd = first?.start ?? container.end - 1;
@@ -90,7 +90,7 @@ export function addTo(text: string, addition: Addition): AdditionResult {
   return { kind: "added", depth: path.length, text: insert(text, node, comments, JSON.stringify(addition.item)) };
 }
 
-/** Takes out what was added, and those of the containers made for it, below `depth`, that now hold nothing else. */
+/** Removes what `addTo` added, and the containers that it made (those below `depth`) if they hold nothing else. */
 export function removeFrom(text: string, addition: Addition, depth: number): string {
   const { root, comments } = parse(text);
   const steps: { container: Json5Node; member?: Json5Node }[] = [];

@@ -100,7 +100,7 @@ export function planEntry(state: string): Change[] {
   }));
 }
 
-/** With the record gone, or the entry the owner's own, the plugin's name still has to go: the gateway minds a stale one. */
+/** Without a record of the edits, the plugin's name is still removed, since OpenClaw objects to one that it can't find. */
 export function planEntryRemoval(state: string, wasInstalled: boolean): Change[] {
   const file = gatewayConfigFile(state, process.env);
   const guessed = [ENTRY, ALLOWED].map((addition): Edit => ({ file, addition, depth: addition.path.length }));

@@ -22,7 +22,7 @@ export const pluginBundle = (): Bundle =>
 
 export const hasPlugin = (state: string): boolean => fs.existsSync(findPlugin(state).folder);
 
-/** A copy beside a plugin that is elsewhere would never be loaded. */
+/** If OpenClaw has the plugin from a link or from npm, a copy in extensions/ would never be loaded. */
 export const planPluginFiles = (state: string): Change[] =>
   findPlugin(state).kind === "extensions" ? copying("the plugin", pluginFolder(state), pluginBundle()) : [];
 

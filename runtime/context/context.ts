@@ -21,7 +21,7 @@ export interface Context extends CallerContext {
 
 type Owner = Faults & { solePlugin?: "enabled" | "disabled"; runsGateway?: boolean };
 
-/** `onMistakes` stands in for the warning and the audit entry that a mistake in the settings file gets. */
+/** A mistake in the settings file gets a warning and an audit entry, unless `onMistakes` is given to handle it. */
 export function createContext(state: string, owner: Owner, onMistakes?: (problems: string[]) => void): Context {
   const { failOpen, fault } = owner;
   const sinks = sinksFor(state, () => settings(), fault);

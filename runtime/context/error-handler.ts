@@ -1,4 +1,4 @@
-// OPENCLAW_ERROR_HANDLER is run by a short-lived process of the guard's, which stays to learn whether it failed.
+// Calls OPENCLAW_ERROR_HANDLER through a runner: a short-lived process that waits to record whether the handler failed.
 import fs from "node:fs";
 import type { FatalEvent } from "../../src/events/kinds/host.ts";
 import { HANDLER_VARIABLE, IN_HANDLER_VARIABLE } from "../../src/settings/environment.ts";
@@ -16,7 +16,7 @@ export interface Death {
 }
 
 function handlerEnvironment(): NodeJS.ProcessEnv {
-  // The gateway's options for Node, such as a debugger's port or a preload, are for no other process.
+  // The gateway's options for Node, such as a debugger's port or a preload, must not reach the handler.
   const { [HANDLER_VARIABLE]: _, NODE_OPTIONS: __, ...env } = withoutMarks(process.env);
   return { ...env, [IN_HANDLER_VARIABLE]: "1" };
 }
@@ -29,11 +29,11 @@ export const startHandler = ({
   argument: string;
 }): ReturnType<typeof runDetached> => runDetached(handler, [argument], handlerEnvironment());
 
-/** `bundle` is the watchdog's, which is also the runner's. */
+/** The runner is the watchdog's `bundle`, started with --call. */
 export const startRunner = (bundle: string, state: string, name: string, ...flags: string[]): void =>
   void runDetached(process.execPath, [bundle, state, "--call", name, ...flags], handlerEnvironment());
 
-/** Records a death, and tells the handler if there is one. It gets no message and no stack: they may hold secrets. */
+/** Audits a fatal exit and calls the handler, if any. The handler gets no message or stack, which may hold secrets. */
 export function reportDeath(context: Context, bundle: string, { reason, pid, handler, isExitingGateway }: Death): void {
   context.audit({ event: "fatal", reason, processId: pid });
   if (!handler) return;
@@ -44,7 +44,7 @@ export function reportDeath(context: Context, bundle: string, { reason, pid, han
     handlerCalls.write(context.state, name, { handler, argument });
     startRunner(bundle, context.state, name, ...(isExitingGateway ? ["--linger"] : []));
   } catch {
-    // A full disk may be the very cause of the death.
+    // The call can't be stored, perhaps because a full disk caused the exit, so make it directly.
     startHandler({ handler, argument });
   }
 }

@@ -2,12 +2,12 @@ import { redact, redactedStart } from "../../src/redact/redact.ts";
 import { messageOf } from "../../src/util/errors.ts";
 import { printable } from "../../src/util/printable.ts";
 
-/** A fault that recurs is told once, and only so many different ones are told at all. */
+/** Each kind of fault is reported once, up to this many kinds. */
 const MAX_FAULTS = 100;
 const MAX_CAUSE_CHARS = 300;
 
 export interface Faults {
-  /** The edge of every patch and round: runs `action`, and turns its failure into one warning and `undefined`. */
+  /** Runs `action`. If it throws, reports a fault in `part` and returns undefined, so that the gateway goes on. */
   failOpen<T>(part: string, action: () => T): T | undefined;
   fault(part: string, error: unknown): void;
 }
@@ -22,7 +22,7 @@ export function createFaults(tell: (part: string, cause: string) => void): Fault
     try {
       tell(part, redactedStart(messageOf(error).split("\n")[0] ?? "", MAX_CAUSE_CHARS));
     } catch {
-      // What failed may be the very means of telling.
+      // The part that failed may be the one that reports faults.
     }
   }
 

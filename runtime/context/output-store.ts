@@ -9,7 +9,7 @@ import type { Context } from "./context.ts";
 
 type StoreContext = Pick<Context, "state" | "settings" | "config" | "caller">;
 
-/** Where an agent that can't read STATE gets its logs, below the folder that it can read. */
+/** An agent that is confined to its workspace or sandbox gets its logs here, below that folder. */
 const READABLE_FOLDER = path.join(".openclaw", "artifacts");
 
 /** By folder. A sandbox may have one for each session; a ledger that is dropped is rebuilt from its folder. */
@@ -24,11 +24,11 @@ function withLedger(store: OutputStore): OutputStore {
 /** Every store that this process has asked for, one for each folder. */
 export const knownStores = (): OutputStore[] => [...stores.values()];
 
-/** Where the text of cut streams goes, also when the logs are moved. */
+/** The store in STATE. The text of cut streams goes here even if `caps.logs.folder` is set. */
 export const privateStore = ({ state, settings }: Pick<Context, "state" | "settings">): OutputStore =>
   withLedger(privateOutput(state, settings().caps.logs));
 
-/** Where the caller's full logs now go. */
+/** The store for the caller's full logs, under the current settings. */
 export function outputStore(context: StoreContext): OutputStore {
   const { state, caller } = context;
   const { folder, ...limits } = context.settings().caps.logs;
@@ -39,11 +39,11 @@ export function outputStore(context: StoreContext): OutputStore {
   const setup = { state, config: context.config(), env: process.env };
   const confinement = confinementOf(setup, caller);
   if (confinement) {
-    // An owner who names a folder above it means to leave it.
+    // A setting that begins with ".." leaves the confinement on purpose.
     const within = folder && path.normalize(folder).startsWith("..") ? undefined : confinement;
     return at(path.resolve(confinement, folder ?? READABLE_FOLDER), within);
   }
-  // Output that may be anyone's goes into nobody's workspace.
-  const isAnyones = !caller.agent && agentIds(setup.config).length > 1;
-  return folder && !isAnyones ? at(path.resolve(workspaceOf(setup, caller.agent), folder)) : privateStore(context);
+  // Output of an unknown agent must not go into another agent's workspace.
+  const isAgentUnknown = !caller.agent && agentIds(setup.config).length > 1;
+  return folder && !isAgentUnknown ? at(path.resolve(workspaceOf(setup, caller.agent), folder)) : privateStore(context);
 }

@@ -15,7 +15,7 @@ import { createPreload } from "./load.ts";
 
 const PATCHES: Patch[] = [globalFetch, undici, agent, harness, childProcess, nodePty, supervisor, fatal];
 
-/** Runtimes of every version meet here, so `version`, `successor` and `patches` keep their meaning. */
+/** The block and the plugin find each other here. They may be of different versions, and the newer takes over. */
 const IN_CHARGE = Symbol.for("llm-stream-guard.host");
 const registry = globalThis as { [IN_CHARGE]?: Preload };
 

@@ -1,4 +1,4 @@
-// The part of the guard that every `openclaw` command loads. It must stay small: the rest comes on first need.
+// The part of the guard that every `openclaw` command loads. It must stay small, so it loads the layers lazily.
 import { createRequire } from "node:module";
 import path from "node:path";
 import { readCommandLine } from "../../src/openclaw/command-line.ts";

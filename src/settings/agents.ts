@@ -1,4 +1,4 @@
-// Settings for some agents only.
+// The `agents` setting: overrides for some agents only.
 import * as v from "valibot";
 import { isObject, type Json } from "../json/json.ts";
 import { MODES, type Mode } from "../util/mode.ts";
@@ -34,7 +34,7 @@ export const agentsField = (layers: v.ObjectEntries) =>
     "Any of the layers' settings, [for some agents](#for-some-agents). The first entry that matches counts.",
   );
 
-/** A list replaces a list. A section that `over` doesn't touch stays the same object, which caches go by. */
+/** Merges deeply, but replaces lists. An untouched section stays the same object, since caches are keyed by it. */
 export const overlay = (base: Json, over: Json): Json =>
   isObject(base) && isObject(over)
     ? { ...base, ...Object.fromEntries(Object.entries(over).map(([key, value]) => [key, overlay(base[key], value)])) }

@@ -28,12 +28,19 @@ export const breaker = section({
     "Exceptions for some models. The first that matches counts.",
   ),
   ratio: section({
-    startBytes: integer(RATIO_RULE.startBytes, "Text that must have come before the `ratio` preset first checks."),
-    everyBytes: integer(RATIO_RULE.everyBytes, "Text between two checks.", { min: 64 }),
-    cutAbove: number(RATIO_RULE.cutAbove, "Raw over deflated size that is a loop.", { min: 1 }),
-    floodAbove: number(RATIO_RULE.floodAbove, "The same, when one character dominates.", { min: 1 }),
+    startBytes: integer(RATIO_RULE.startBytes, "Bytes of text before the first check of the `ratio` preset."),
+    everyBytes: integer(RATIO_RULE.everyBytes, "Bytes between two checks.", { min: 64 }),
+    cutAbove: number(
+      RATIO_RULE.cutAbove,
+      "The compression ratio (raw size over deflated size) above which text is a loop.",
+      { min: 1 },
+    ),
+    floodAbove: number(RATIO_RULE.floodAbove, "The same ratio, for text that one character dominates.", { min: 1 }),
     floodShare: number(RATIO_RULE.floodShare, "Share of the text above which one character dominates.", { max: 1 }),
-    windowChars: integer(RATIO_RULE.windowChars, "Length past which old text is dropped.", { min: 256, max: 1e6 }),
-    keepChars: integer(RATIO_RULE.keepChars, "Text that is kept then.", { min: 128, max: 1e6 }),
+    windowChars: integer(RATIO_RULE.windowChars, "Characters past which old text is dropped.", { min: 256, max: 1e6 }),
+    keepChars: integer(RATIO_RULE.keepChars, "Characters that are kept when old text is dropped.", {
+      min: 128,
+      max: 1e6,
+    }),
   }),
 });

@@ -1,8 +1,8 @@
-// Every `openclaw` command pays for this file, so it stays small.
+// Every `openclaw` command loads this file, so it stays small.
 import type { Mode } from "../util/mode.ts";
 
 export const HANDLER_VARIABLE = "OPENCLAW_ERROR_HANDLER";
-/** Set for the handler and all that it starts, because a login shell may export the first variable again. */
+/** Keeps the handler from calling itself. Unsetting HANDLER_VARIABLE is not enough: a login shell may export it again. */
 export const IN_HANDLER_VARIABLE = "LLM_STREAM_GUARD_IN_HANDLER";
 
 export const handlerFrom = (env: NodeJS.ProcessEnv): string | undefined =>

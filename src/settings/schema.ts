@@ -11,10 +11,10 @@ import { watchdog } from "./watchdog.ts";
 const alert = section({
   command: words(
     [],
-    "A program and its arguments, run with the event as one more argument on each loop that is cut, stuck run that is ended, kill and crash loop.",
+    "A program and its arguments, run on each cut loop, ended run, kill and crash loop. The event is added as the last argument.",
   ),
-  format: choice(["json", "text"], "json", "That argument: the audit entry, or one sentence for a person to read."),
-  perHour: integer(6, "Most alerts in an hour, for each of those four kinds.", { max: 1000 }),
+  format: choice(["json", "text"], "json", "The form of that last argument: the audit entry, or one sentence."),
+  perHour: integer(6, "Most alerts in an hour, for each kind of event.", { max: 1000 }),
 });
 
 /** Each of these can also be set for some agents only. */

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 
-/** Modes for all that the guard stores: it may hold a command's output. */
+/** What the guard stores may hold a command's output, so only its owner may read it. */
 export const PRIVATE_FILE = 0o600;
 export const PRIVATE_FOLDER = 0o700;
 

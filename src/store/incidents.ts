@@ -4,7 +4,7 @@ import type { Rules } from "../settings/watchdog.ts";
 import { replaceFile } from "../system/atomic.ts";
 
 const HOUR_MS = 3_600_000;
-/** The folder is the user's too, and only files with such a name are ever counted or removed. */
+/** The folder may hold the user's own files, so only files with such a name are ever counted or removed. */
 const NAME =
   /^(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d\.\d{3}Z)-(poison-pill|memory-leak|crash-loop|out-of-memory|disk-full|process-limit)\.md$/;
 
@@ -16,7 +16,7 @@ const namesIn = (folder: string): string[] =>
 export const incidentFiles = (workspace: string): string[] =>
   namesIn(incidentsFolder(workspace)).map((name) => path.join(incidentsFolder(workspace), name));
 
-/** Returns the new file, or nothing when the rule has had its share for the hour. */
+/** Returns the new file, or nothing if the rule has reached its hourly limit. */
 export function saveIncident(
   folder: string,
   { rule, time }: { rule: string; time: Date },

@@ -1,4 +1,4 @@
-// The variable by which the watchdog knows the agent's commands, and all that they start.
+// The mark: an environment variable by which the watchdog recognises the agent's commands and their descendants.
 import { createHash, randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
@@ -6,14 +6,14 @@ import { SIGN_VARIABLE } from "../openclaw/exec.ts";
 import { COMMAND_SIGNS } from "../openclaw/harnesses.ts";
 
 export const MARK_VARIABLE = "LLM_STREAM_GUARD_MARK";
-/** A harness has this one, and hands it to all that it starts. Its own sign then tells which of those are commands. */
+/** Set for Codex and the Claude CLI, whose children all inherit it. Only those with one of COMMAND_SIGNS are commands. */
 export const HARNESS_VARIABLE = "LLM_STREAM_GUARD_HARNESS";
 
 export interface Mark {
   stateId: string;
   /** Unique, and safe as a file's name. */
   commandId: string;
-  /** It is a harness's, and so the same in all its commands. */
+  /** It came from HARNESS_VARIABLE, and so is the same for all commands of that program. */
   isShared?: boolean;
 }
 
@@ -35,7 +35,7 @@ export const formatMark = ({ stateId, commandId }: Mark): string => `${stateId}:
 
 export const isCommandId = (text: string): boolean => /^[\w-]{1,64}$/.test(text);
 
-/** Any process can put anything in its environment, so what is not a mark is nothing. */
+/** Any process can put anything in its environment, so a malformed value is ignored. */
 export function parseMark(value: string | undefined): Mark | undefined {
   const [stateId = "", commandId = "", ...rest] = value?.split(":") ?? [];
   return /^[0-9a-f]{12}$/.test(stateId) && isCommandId(commandId) && rest.length === 0
@@ -50,7 +50,7 @@ export function markIn(read: (name: string) => string | undefined): Mark | undef
   return shared && COMMAND_SIGNS.some((sign) => read(sign)) ? { ...shared, isShared: true } : own;
 }
 
-/** An environment for one of the guard's own processes: whatever started this one, that is no command of the agent's. */
+/** The environment for one of the guard's own processes, which must never be taken for a command of the agent's. */
 export function withoutMarks(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const { [MARK_VARIABLE]: _, [SIGN_VARIABLE]: __, [HARNESS_VARIABLE]: ___, ...rest } = env;
   return rest;

@@ -1,4 +1,4 @@
-// Keeps the full logs within their limits. A ledger spares each new log a look at all the others.
+// Keeps the full logs within their limits. A ledger in memory saves listing the folder for every new log.
 import fs from "node:fs";
 import path from "node:path";
 import type { OutputLimits } from "../settings/output-limits.ts";
@@ -17,12 +17,12 @@ const RESERVE = { share: 0.1, bytes: 400 * 2 ** 20 };
 const SHARE_OF_SPACE = 0.25;
 /** What other processes write is noticed this soon. */
 const LIST_EVERY_MS = 1000;
-/** Another's log that changed this lately may still be growing. */
+/** Another process's log that changed this recently may still be growing. */
 const GROWING_MS = 60_000;
-/** A file's time may be this far from the clock's without meaning anything. */
+/** File times may be this coarse (FAT), so a smaller difference means nothing. */
 const SKEW_MS = 2000;
 
-/** A moved store may share its folder, so only files named like this are ever removed. */
+/** `caps.logs.folder` may hold other files, so only files named like this are ever removed. */
 const OWN_NAME = /^[\w-]+-[0-9a-f]{16}\.(?:log|txt)$/;
 
 interface LedgerEntry {
@@ -45,9 +45,9 @@ export interface OutputStore extends OutputLimits {
   folder: string;
   /** Gives each prefix a folder of its own. The quota is for all of them together. */
   isByTool?: boolean;
-  /** The folder that its agent is kept to. No link that the agent makes may lead the guard out of it. */
+  /** The folder that the agent is confined to. The guard follows no link that leads out of it. */
   within?: string;
-  /** All that one process writes to a folder must share one. */
+  /** Within one process, all stores of the same folder must share a ledger. */
   ledger: Ledger;
 }
 
@@ -143,7 +143,7 @@ export function sweepOutput(store: OutputStore): void {
     ledger.files.delete(file);
     total -= size;
     if (entry && entry.changed > changed + SKEW_MS) {
-      // Another process has written to it, or named it again.
+      // Another process has written to it or reused it, so it counts as new.
       ledger.files.set(file, entry);
       total += entry.size;
     } else if (entry) orNothing(() => fs.unlinkSync(file));

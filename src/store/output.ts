@@ -11,7 +11,7 @@ import type { OutputStore } from "./output-quota.ts";
 import { enter, newLedger, reserveRoom } from "./output-quota.ts";
 import { isUninstalled } from "./uninstalled.ts";
 
-/** The store in STATE. One that is moved is this with another `folder`. */
+/** The default store, in STATE. */
 export const privateOutput = (state: string, limits: OutputLimits = OUTPUT_LIMITS): OutputStore => ({
   folder: storePath(state, "output"),
   maxFileBytes: limits.maxFileBytes,
@@ -23,14 +23,14 @@ export const privateOutput = (state: string, limits: OutputLimits = OUTPUT_LIMIT
 export interface Log {
   /** Where it will be, if it is kept and not sealed. */
   file: string;
-  /** Done with `chunk` when it returns. */
+  /** The caller may reuse `chunk` afterwards. */
   write(chunk: Uint8Array): void;
-  /** Puts all that has come on the disk, as it will all that follows. */
+  /** Writes what is buffered to the disk, and from then on writes each chunk at once. */
   keep(): Kept;
   /** Keeps and closes it, under a name that depends only on its content, so that equal outputs get equal notices. */
   seal(): Kept;
   close(): void;
-  /** Closes it, and removes the file unless an equal output's notice may name it. */
+  /** Closes it, and removes the file unless an identical earlier output shares it. */
   discard(): void;
 }
 
@@ -54,12 +54,12 @@ function fileIn(store: OutputStore, prefix: string, ending: string): string {
   return path.join(store.folder, store.isByTool ? name : "", `${name}-${ending}`);
 }
 
-/** Only the guard's own files, since a moved store may share its folder. */
+/** Only the guard's own files, since `caps.logs.folder` may hold others. */
 const IGNORED = `/*-${"?".repeat(16)}.log\n/*-${"?".repeat(16)}.txt\n`;
 
 /** Output may hold secrets, and a workspace or the state folder may be, or become, a repository. */
 function hideFromGit(file: string): void {
-  // Reading a pipe of that name would stop the gateway.
+  // Reading a FIFO of that name would block the gateway.
   if (fs.existsSync(file) && !isFile(file)) return;
   const rules = readIfThere(file);
   if (!rules?.includes(IGNORED))
@@ -161,7 +161,7 @@ export function openLog(store: OutputStore, prefix: string, whole?: { file: stri
   function seal(): Kept {
     if (!keep().file || descriptor === undefined || isUninstalled()) return kept;
     const name = whole?.file ?? fileIn(store, prefix, `${hex(checksum)}${hex(size)}.log`);
-    // A rename replaces an equal log in one step, also one that another gateway is naming at this moment.
+    // A rename replaces an identical log atomically, even while another gateway does the same.
     orNothing(() => {
       const isNew = !fs.existsSync(name);
       fs.renameSync(file, name);

@@ -1,4 +1,4 @@
-// Readers of a file see the old content or the new. The usual libraries for this add signal listeners to the gateway.
+// Atomic writes: a reader sees the old content or the new. write-file-atomic would add signal listeners to the gateway.
 
 import fs from "node:fs";
 import path from "node:path";
@@ -8,15 +8,15 @@ import { startOf } from "./identity.ts";
 const STAGED = /^\..*\.(\d+)\.staged$/;
 
 interface Staging {
-  /** Where the content waits, if not beside the file. */
+  /** The folder for the temporary file, if not the target's own. */
   folder?: string;
-  /** It must outlast a power cut. That blocks for as long as the disk takes. */
+  /** Calls fsync, so that the content outlasts a power cut. It blocks for as long as the disk takes. */
   flush?: boolean;
-  /** Gives the waiting file its owner and mode. Until then it is private. */
+  /** Gives the temporary file its owner and mode. Until then it is private. */
   prepare?(staged: string): void;
 }
 
-/** Writes the new content aside, and returns the step that puts it in place. */
+/** Writes the content to a temporary file, and returns the step that puts it in place. */
 export function stageFile(file: string, content: Uint8Array | string, staging: Staging = {}): () => void {
   const { folder, flush, prepare } = staging;
   const staged = path.join(folder ?? path.dirname(file), `.${path.basename(file)}.${process.pid}.staged`);
@@ -37,7 +37,7 @@ export function stageFile(file: string, content: Uint8Array | string, staging: S
 
 export const replaceFile = (file: string, text: string): void => stageFile(file, text)();
 
-/** Removes what this process, or one that was killed, has left staged. */
+/** Removes the temporary files of this process, and of processes that have died. */
 export function clearStaged(folder: string): void {
   for (const name of namesIn(folder)) {
     const pid = Number(STAGED.exec(name)?.[1]);

@@ -1,4 +1,4 @@
-// The agent's commands, whichever patch they come through.
+// Marks, records and caps each command of the agent's. Every patch that sees a spawn calls this.
 
 import type { Json } from "../../../src/json/json.ts";
 import type { Caller } from "../../../src/openclaw/caller.ts";
@@ -37,20 +37,20 @@ export interface Spawn {
 
 /** Its methods never throw. */
 export interface Command extends Pick<CommandWatch, "started" | "exited"> {
-  /** What to start it with. */
+  /** The environment to start it with, which holds its mark. */
   env: NodeJS.ProcessEnv;
   /** Whether its output is known to go to the model, and so may be cut. */
   isForModel: boolean;
-  /** Returns false for a chunk that is to go on at once, as it came. */
+  /** Offers a chunk of output. If this returns false, the patch passes the chunk on unchanged. */
   hold(chunk: Buffer | string): boolean;
-  /** Delivers the rest, and the watchdog's notes. To be called before the gateway learns of the end. */
+  /** Delivers the held output and the watchdog's notes. Call it before the gateway learns that the command has ended. */
   end(): void;
 }
 
 export interface Commands {
   /** The model has called `exec` with these arguments. */
   expect(args: Json, caller?: Caller): void;
-  /** Takes charge of a spawn that looks like an agent's command, unless it turns out not to be one. */
+  /** Returns nothing if the spawn is not an agent's command, or if another patch has already taken it. */
   begin(spawn: Spawn): Command | undefined;
 }
 
@@ -62,12 +62,12 @@ export function createCommands(runtime: Runtime, shared: Context): Commands {
   let isInRelease: boolean | undefined;
 
   function hasPrograms(): boolean {
-    // Such a release may run them without the config asking for it.
+    // A release that has Code Mode may run programs even if the config doesn't ask for it.
     isInRelease ??= releaseHas(runtime.app, "programs");
     return isInRelease || asksForPrograms(shared.config());
   }
 
-  /** From the surest source to the least sure. */
+  /** Finds the agent and session of a spawn. The sources are listed from the most reliable to the least. */
   function callerBehind({ scopeKey }: Spawn, call: DirectCall | undefined): Caller {
     const present = runtime.failOpen("the search for a caller", () => findCaller(globalThis));
     const known = [callerOf(undefined, scopeKey), present, call?.caller].filter((caller) => caller?.agent);
@@ -90,14 +90,14 @@ export function createCommands(runtime: Runtime, shared: Context): Commands {
       return isForModel
         ? cappedOutput(runtime, context, { cap, call, command: shown, isTerminal, deliver })
         : copiedOutput(context, cap);
-    // Where the call was seen, the request tier will see the result, and one record of it is enough.
+    // Observing. If the tool call was seen, its result is audited with the next request, so don't audit it twice.
     return isForModel && !call ? cappedOutput(runtime, context, { cap, command: shown, isTerminal }) : undefined;
   }
 
   function begin(spawn: Spawn): Command | undefined {
     if (running.has(spawn.env[MARK_VARIABLE])) return undefined;
     const call = calls.claim(spawn.argv.at(-1) ?? "");
-    // In a gateway that an agent started, every child inherits the sign of an agent's command.
+    // If an agent started this gateway, every child inherits OPENCLAW_SHELL=exec, so only a matching call counts.
     if (hasExecSign(process.env) && !call) return undefined;
     const context = shared.for(callerBehind(spawn, call));
     stateId ??= stateIdOf(context.state);
@@ -111,7 +111,7 @@ export function createCommands(runtime: Runtime, shared: Context): Commands {
       redactedCommand(call?.command ?? commandIn(script), [...context.variables(), env ?? {}]),
     );
     let output = runtime.failOpen("the output cap", () => outputOf(context, spawn, { call, shown }, isForModel));
-    // Also for an agent whose watchdog is off: the record is how the watchdog knows that.
+    // Written even if this agent's watchdog is off: without the record, the watchdog would apply the settings for all.
     if (context.caller.agent || shared.mode(shared.settings().watchdog.mode) !== "off")
       runtime.failOpen(RECORD, () =>
         callers.write(shared.state, mark.commandId, { ...context.caller, command: shown, log: output?.log }),

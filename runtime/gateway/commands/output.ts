@@ -1,4 +1,4 @@
-// What becomes of one command's output.
+// Caps one command's output, and writes its full log.
 import { DEFAULT_YIELD_MS, type DirectCall } from "../../../src/openclaw/direct-calls.ts";
 import { TERMINAL_REQUESTS } from "../../../src/openclaw/exec.ts";
 import type { commandCap } from "../../../src/openclaw/results/rules.ts";
@@ -18,18 +18,18 @@ export type Deliver = (output: Buffer) => void;
 export interface Output {
   /** Where the log will be after a kill. Missing if none is written. */
   log?: string;
-  /** Returns false for a chunk that is to go on at once, as it came. */
+  /** If this returns false, the caller passes the chunk on unchanged. */
   hold(chunk: Buffer): boolean;
-  /** The event of a kill names the log, which then stays, however short. */
+  /** After a kill the log is kept however short it is, because the audit entry names it. */
   end(wasKilled: boolean): void;
 }
 
 const PART = "the output cap";
 
-/** What is held must be with the gateway before it shows the model a command that is still running. */
+/** After `yieldMs`, OpenClaw's `exec` shows the model the output so far. Held output is delivered this much earlier. */
 const BEFORE_YIELD_MS = 500;
 
-/** For a command whose reader may be a program. */
+/** Logs the output and cuts nothing, for a command whose output a Code Mode program may parse. */
 export function copiedOutput(context: Context, cap: Cap): Output {
   const log = openLog(outputStore(context), "exec");
   let bytes = 0;

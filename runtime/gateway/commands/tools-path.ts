@@ -3,8 +3,8 @@ import path from "node:path";
 import { toolsFolder } from "../../../src/store/folder.ts";
 
 /**
- * Puts safe_exec and safe_read on the PATH of the agent's commands, last, where they shadow nothing. It is the
- * gateway's own PATH, because its shell snapshot overwrites a command's. `tools.exec.pathPrepend` is no way either:
+ * Appends the folder of safe_exec and safe_read to the PATH of the agent's commands. This edits the gateway's own PATH,
+ * because OpenClaw's shell snapshot overwrites a command's. Setting `tools.exec.pathPrepend` would be unsafe:
  * on 2026.3.28 any `tools.exec` section grants `exec` to agents whose profile lacks it.
  */
 export function offerTools(state: string): void {

@@ -1,4 +1,4 @@
-// What passes between the gateway and the watchdog about one command.
+// Records one command for the watchdog, and adds the watchdog's notes to its output.
 
 import { LRUCache } from "lru-cache";
 import { listOf, tryParse } from "../../../src/json/json.ts";
@@ -19,7 +19,7 @@ const KILLED_CODES = [124, 129, 130, 137, 143];
 const MAX_PIPED_NOTES = 200;
 
 export interface CommandWatch {
-  /** These two may never be called, where the gateway doesn't tell. */
+  /** Not every patch learns the PID or the exit status, so these two may never be called. */
   started(pid: number | undefined): void;
   exited(code: unknown, signal: unknown): void;
   printed(): void;
@@ -32,7 +32,7 @@ export interface CommandWatch {
 interface WatchOptions {
   commandId: string;
   script: string;
-  /** When the model may first read its output. Missing where a program may be reading, which a line would confuse. */
+  /** When the model may first read its output. Missing if a program may parse the output, which a note would break. */
   readAfterMs?: number;
   deliver: Deliver;
 }
@@ -90,7 +90,7 @@ export function watchCommand(runtime: Runtime, context: Context, options: WatchO
     end() {
       clearTimeout(timer);
       if (readAfterMs !== undefined) deliverNote(containedNoteId(commandId));
-      // Of a long output that the guard did not cut, the gateway keeps the end only if that speaks of an error.
+      // When OpenClaw itself cuts a long result, it keeps the end only if that mentions an error.
       deliverNote(commandId, "error: ");
       if (record && !record.wasKilled) commands.remove(state, commandId);
     },

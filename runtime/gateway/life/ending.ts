@@ -4,17 +4,17 @@ import type { Crash, FatalEvent } from "../../../src/events/kinds/host.ts";
 export interface ProcessEnding {
   code: number;
   cause?: Crash;
-  /** It has started itself again as a child, and only passes on that child's status. */
+  /** It has respawned itself as a child, and only passes on that child's exit status. */
   isLauncher: boolean;
   /** The script that it was started with. */
   entry?: string;
   handler?: string;
 }
 
-/** How a shell, and OpenClaw, say that HUP, INT, PIPE or TERM ended a command. */
+/** The exit statuses for SIGHUP, SIGINT, SIGPIPE and SIGTERM: 128 plus the signal's number, as in a shell. */
 const INTERRUPTED = [129, 130, 141, 143];
 
-/** Nothing for an end that is no failure, or that another process reports. */
+/** Returns nothing if the exit is not a failure, or if another process reports it. */
 export function reasonFor(
   { code, cause, isLauncher }: ProcessEnding,
   isGateway: boolean,

@@ -1,4 +1,4 @@
-// The start and the end of an `openclaw` process, as the watchdog and the error handler need to know them.
+// Records the start and the end of an `openclaw` process, for the watchdog and the error handler.
 import path from "node:path";
 import { isMainThread } from "node:worker_threads";
 import { isOpenClawEntry } from "../../../src/openclaw/entry.ts";
@@ -24,13 +24,13 @@ import { editingStart, ownStart, recordOwnStart, removeStartOf } from "./own-sta
 import { detectUninstall, followInstall } from "./uninstall.ts";
 import { keepWatchdog } from "./watchdog-keeper.ts";
 
-/** OpenClaw's service allows a stop 330 s. A gateway that is still here after this took the signal as a restart. */
+/** OpenClaw's systemd unit has TimeoutStopSec=330. A gateway that is still alive after this long has restarted in place. */
 const LONGEST_STOP_MS = 360_000;
 
 export interface Life {
   /** For a gateway: records its start, and keeps a watchdog running. */
   begin(): void;
-  /** This process has started itself again, and the child is the gateway. */
+  /** This process turned out to be a launcher: it has respawned itself, and the child is the gateway. */
   handOver(): void;
   /** The gateway has started or stopped the plugin. A stop may be part of a restart, so the config decides. */
   followPlugin(): void;
@@ -44,7 +44,7 @@ export function createLife(runtime: Runtime, context: Context): Life {
   let wasAskedToStop = false;
   let own: GatewayStart | undefined;
 
-  /** OpenClaw loads its .env file after the guard, and the watchdog must not kill where that says to observe. */
+  /** OpenClaw loads its .env file after the guard has started. The watchdog must learn of a mode that is set there. */
   function noteMode(): void {
     const mode = runtime.solePlugin === "disabled" ? "off" : modeFromEnv(process.env);
     if (!own || mode === own.mode) return;
@@ -61,20 +61,20 @@ export function createLife(runtime: Runtime, context: Context): Life {
       stopListening = onStopSignal(() => enter("stopping"));
     }
     editingStart(runtime, () => {
-      const run = ownStart(state);
-      if (run && run.stage !== stage) setStage(state, run, stage);
+      const start = ownStart(state);
+      if (start && start.stage !== stage) setStage(state, start, stage);
     });
   }
 
-  /** Returns the reason for the handler, which depends on what kind of gateway this was. */
-  function endRun(ending: ProcessEnding): { reason: ReturnType<typeof reasonFor> } {
-    const run = ownStart(state);
-    const isSecond = run !== undefined && wasDuplicate(run, liveStarts(state));
+  /** Returns the reason to give the error handler. A duplicate gateway's failure counts as a command's. */
+  function recordEnd(ending: ProcessEnding): { reason: ReturnType<typeof reasonFor> } {
+    const start = ownStart(state);
+    const isDuplicate = start !== undefined && wasDuplicate(start, liveStarts(state));
     // A stop that overruns its time exits with an error, and is still a stop.
-    const reason = wasAskedToStop && !ending.cause ? undefined : reasonFor(ending, !isSecond);
-    if (run && (isSecond || ending.isLauncher)) removeStart(state, run);
-    else if (run && reason && !wasAskedToStop) setStage(state, run, "failed", reason);
-    else if (run) setStage(state, run, "stopped");
+    const reason = wasAskedToStop && !ending.cause ? undefined : reasonFor(ending, !isDuplicate);
+    if (start && (isDuplicate || ending.isLauncher)) removeStart(state, start);
+    else if (start && reason && !wasAskedToStop) setStage(state, start, "failed", reason);
+    else if (start) setStage(state, start, "stopped");
     return { reason };
   }
 
@@ -84,7 +84,7 @@ export function createLife(runtime: Runtime, context: Context): Life {
       own = begun;
       if (begun.stage === "off") return;
       followInstall(runtime, context);
-      // If the agent started this gateway, what the gateway starts for itself must not pass for the agent's.
+      // If an agent's command started this gateway, the gateway's own children must not inherit that command's mark.
       delete process.env[MARK_VARIABLE];
       enter("running");
       keepWatchdog(runtime, context, () => {
@@ -103,7 +103,7 @@ export function createLife(runtime: Runtime, context: Context): Life {
     },
     end(ending) {
       if (!isMainThread || (!runtime.runsGateway && !isOpenClawEntry(ending.entry))) return;
-      const ended = runtime.runsGateway ? editingStart(runtime, () => endRun(ending)) : undefined;
+      const ended = runtime.runsGateway ? editingStart(runtime, () => recordEnd(ending)) : undefined;
       const reason = ended ? ended.reason : reasonFor(ending, runtime.runsGateway);
       if (!reason || context.mode("on") === "off") return;
       const death = { reason, pid: process.pid, handler: ending.handler, isExitingGateway: runtime.runsGateway };

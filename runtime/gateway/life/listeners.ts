@@ -1,13 +1,13 @@
 const STOP_SIGNALS = ["SIGTERM", "SIGINT", "SIGHUP"] as const;
 
 /**
- * Tells when this process is asked to stop, and leaves the outcome as it would have been. A gateway that is still
- * starting has no listeners of its own, and dies of Ctrl-C as silently as of KILL. Returns a function that undoes this.
+ * Calls `tell` when a signal asks this process to stop, without changing what the signal does. A gateway that is still
+ * starting has no signal listeners, so Ctrl-C would otherwise look like a SIGKILL. Returns a function that undoes this.
  */
 export function onStopSignal(tell: () => void): () => void {
   const removers = STOP_SIGNALS.map((signal) => {
     const remove = (): void => void process.off(signal, listener);
-    // It runs first and takes itself off the list, because other listeners count the list to see if they are alone.
+    // It runs first and removes itself, because libraries such as signal-exit act only when theirs is the last listener.
     function listener(): void {
       remove();
       const isFatal = process.listenerCount(signal) === 0;
@@ -23,7 +23,7 @@ export function onStopSignal(tell: () => void): () => void {
   };
 }
 
-/** The gateway is close to Node's limit on listeners, and must not get a warning of a leak because of the guard's. */
+/** Raises Node's limit on listeners by one, so that the guard's listener causes no MaxListenersExceededWarning. */
 export function onExit(listener: (code: number) => void): void {
   const limit = process.getMaxListeners();
   if (limit > 0) process.setMaxListeners(limit + 1);

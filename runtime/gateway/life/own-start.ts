@@ -6,24 +6,24 @@ import { ownIdentity } from "../../../src/system/identity.ts";
 import type { Runtime } from "../runtime.ts";
 import { onExit } from "./listeners.ts";
 
-const PART = "the record of this run";
-/** Changes are gathered, so that a busy gateway writes its record at most this often. */
+const PART = "the record of this gateway";
+/** Changes are batched, so that a busy gateway writes its record at most this often. */
 const WRITE_DELAY_MS = 500;
 
 export const ownStart = (state: string): GatewayStart | undefined =>
   liveStarts(state, true).find(({ pid }) => pid === process.pid);
 
 export function removeStartOf(state: string, pid: number): void {
-  for (const run of liveStarts(state, true)) if (run.pid === pid) removeStart(state, run);
+  for (const start of liveStarts(state, true)) if (start.pid === pid) removeStart(state, start);
 }
 
 export const editingStart = <T>(runtime: Runtime, edit: () => T): T | undefined => runtime.failOpen(PART, edit);
 
-/** Records this gateway's start, and keeps its report up to date. Returns the run as it began. */
+/** Records this gateway's start, and keeps its report up to date. Returns the record as first written. */
 export function recordOwnStart(runtime: Runtime, state: string): GatewayStart {
   const { app, version, folder, loader, patches } = runtime;
   const mode = modeFromEnv(process.env);
-  const run: GatewayStart = {
+  const start: GatewayStart = {
     ...ownIdentity(),
     startedAt: Math.round(performance.timeOrigin),
     stage: mode === "off" ? "off" : "running",
@@ -37,21 +37,21 @@ export function recordOwnStart(runtime: Runtime, state: string): GatewayStart {
   function update(): void {
     isDue = false;
     const own = runtime.successor ? undefined : ownStart(state);
-    if (own) writeStart(state, { ...own, mode: run.mode, report: run.report });
+    if (own) writeStart(state, { ...own, mode: start.mode, report: start.report });
   }
 
   editingStart(runtime, () => {
-    // A launcher that respawned itself had the same command line, and may not yet have noticed that it is one.
+    // A launcher has the same command line as the gateway that it spawns, so it has recorded itself as one.
     removeStartOf(state, process.ppid);
-    // An older runtime in this process may have begun the run.
+    // If the plugin has taken over from an older block, the record exists already.
     if (ownStart(state)) update();
-    else writeStart(state, run);
+    else writeStart(state, start);
   });
   runtime.onReport = () => {
     if (!isDue) setTimeout(() => editingStart(runtime, update), WRITE_DELAY_MS).unref();
     isDue = true;
   };
-  // With the guard off, nothing else hears of the end.
+  // With the guard off nothing is patched, so no other code sees the exit.
   if (mode === "off") onExit(() => editingStart(runtime, () => removeStartOf(state, process.pid)));
-  return run;
+  return start;
 }

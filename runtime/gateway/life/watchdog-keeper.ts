@@ -29,7 +29,7 @@ function spawnWatchdog(bundle: string, state: string): ChildProcess {
   child.unref();
   if (child.stderr) {
     createInterface({ input: child.stderr })
-      // Anything else is Node's stack trace for a torn bundle, which would read as the gateway's own.
+      // Other lines are Node's stack trace for a damaged bundle, which would look like a crash of the gateway.
       .on("line", (line) => line.startsWith("[LLM Stream Guard]") && console.error(line))
       .on("line", (line) => line.startsWith(NOTE_LINE) && receiveNote(line.slice(NOTE_LINE.length)))
       .on("error", () => {});
@@ -38,7 +38,7 @@ function spawnWatchdog(bundle: string, state: string): ChildProcess {
   return child;
 }
 
-/** Sees to it that the state folder has a watchdog for as long as this gateway runs. `onCheck` runs with each later look. */
+/** Keeps a watchdog running for as long as this gateway does. `onCheck` runs at every check but the first. */
 export function keepWatchdog(runtime: Runtime, context: Context, onCheck: () => void): void {
   const bundle = path.join(runtime.folder, WATCHDOG_BUNDLE);
   const isOff = (): boolean => context.mode(context.settings().watchdog.mode) === "off";
@@ -77,7 +77,7 @@ export function keepWatchdog(runtime: Runtime, context: Context, onCheck: () => 
     }
     const isStarting = own && performance.now() - own.since < SETTLED_MS;
     if (isStarting || isOff() || !needsWatchdog(context.state)) return;
-    // One of its own that is still there has hung, unless it only can't record itself.
+    // A child of this gateway with a stale record has hung. One with no record just can't write to the store.
     if (own && !liveWatchdog(context.state)) return;
     own?.child.kill("SIGKILL");
     const child = spawnWatchdog(bundle, context.state);
