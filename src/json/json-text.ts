@@ -30,7 +30,7 @@ export interface JsonScanner {
 }
 
 /** Only large containers near the root are indexed. Any other is scanned again when its parts are asked for. */
-const INDEXED = { minBytes: 1024, maxDepth: 16 };
+const INDEXED = { minBytes: 1024, maxDepth: 32 };
 const [QUOTE, BACKSLASH, COMMA, COLON, SPACE] = [0x22, 0x5c, 0x2c, 0x3a, 0x20];
 const [OPEN_BRACKET, CLOSE_BRACKET, OPEN_BRACE, CLOSE_BRACE] = [0x5b, 0x5d, 0x7b, 0x7d];
 const byteTable = (pattern: RegExp): Uint8Array =>

@@ -1,10 +1,10 @@
 // A fetched page is one string in a JSON document, and so one line of its copy, which a search would show whole.
 import { tryParse } from "../../json/json.ts";
 import { NO_SLACK } from "../../truncate/ends.ts";
-import { parseDocument } from "../../truncate/json.ts";
+import { shortenJson } from "../../truncate/json.ts";
 import type { Shape } from "./shape.ts";
-import { passes } from "./shape.ts";
-import { jsonOrText } from "./text.ts";
+import { fitFor, passes } from "./shape.ts";
+import { headAndTail } from "./text.ts";
 
 const LONG_LINE_CHARS = 1000;
 /** Tool Search puts that document into a string of another. */
@@ -28,6 +28,7 @@ export function unfolded(text: string, nesting = MAX_NESTING): string {
 
 export const fetchedPage: Shape = (text, cutting) => {
   if (passes(text, cutting)) return text;
-  // The notice's numbers of lines must be those of the copy.
-  return jsonOrText(parseDocument(text) ? text : unfolded(text), { ...cutting, slack: NO_SLACK });
+  const json = shortenJson(text, fitFor(cutting), () => cutting.keep(text));
+  // The notice's line numbers must be those of the stored copy.
+  return json ?? headAndTail(unfolded(text), { ...cutting, slack: NO_SLACK });
 };
