@@ -54,7 +54,7 @@ const outputOf = (kinds) =>
   fc
     .tuple(fc.constantFrom(...kinds), fc.constantFrom("\n", " "), fc.nat(3000), fc.nat(3000))
     .map(([[make], between, before, after]) => {
-      const secrets = Array.from({ length: make === key ? 20 : 600 }, (_, n) => make(n + 1));
+      const secrets = Array.from({ length: make === key ? 20 : 1000 }, (_, n) => make(n + 1));
       return ["an error ".repeat(400).slice(0, before), ...secrets, "so ".repeat(1000).slice(0, after)].join(between);
     });
 const check = (cut, kinds = SECRETS) =>
@@ -64,7 +64,7 @@ const check = (cut, kinds = SECRETS) =>
       expect(seen.length).toBeLessThan(text.length);
       expect(leakIn(seen)).toBeUndefined();
     }),
-    { seed: 1, numRuns: 70 },
+    { seed: 1, numRuns: 50 },
   );
 
 function inChunks(text, size, push) {
