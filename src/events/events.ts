@@ -7,10 +7,24 @@ import { cap } from "./kinds/cap.ts";
 import { fault, test } from "./kinds/guard.ts";
 import { crashLoop, fatal, redline, runaway } from "./kinds/host.ts";
 import { loop, recovered, silence } from "./kinds/reply.ts";
+import { spend } from "./kinds/spend.ts";
 import { stuck } from "./kinds/stuck.ts";
 
 /** The report and the metrics follow this order. */
-const KINDS = { loop, recovered, silence, stuck, cap, runaway, "crash-loop": crashLoop, redline, fatal, fault, test };
+const KINDS = {
+  loop,
+  recovered,
+  silence,
+  stuck,
+  spend,
+  cap,
+  runaway,
+  "crash-loop": crashLoop,
+  redline,
+  fatal,
+  fault,
+  test,
+};
 
 export type AuditEvent = Parameters<(typeof KINDS)[keyof typeof KINDS]["sentence"]>[0];
 

@@ -8,7 +8,8 @@ import { field, unset } from "./fields.ts";
 export type AgentEntry = { match: string; mode?: Mode } & Record<string, Json>;
 
 /** These are about the host or the gateway, which all agents share. */
-const SHARED = /^watchdog\.(?:sampleSeconds|redline|crashLoop|\w+\.free(?:Percent|Mb))$/;
+const SHARED =
+  /^(?:watchdog\.(?:sampleSeconds|redline|crashLoop|\w+\.free(?:Percent|Mb))|spend\.(?:notice|advice|importPast))$/;
 
 /** The same settings with no defaults, so that what an entry leaves out stays as it is for all. */
 function withoutDefaults(entries: Json, prefix = ""): v.ObjectEntries {

@@ -5,6 +5,7 @@ import { type AgentEntry, agentsField, overlay } from "./agents.ts";
 import { breaker } from "./breaker.ts";
 import { caps } from "./caps.ts";
 import { choice, field, integer, mode, section, unset, words } from "./fields.ts";
+import { spend } from "./spend.ts";
 import { stuck } from "./stuck.ts";
 import { watchdog } from "./watchdog.ts";
 
@@ -18,7 +19,7 @@ const alert = section({
 });
 
 /** Each of these can also be set for some agents only. */
-const layers = { breaker, caps, stuck, watchdog };
+const layers = { breaker, caps, stuck, spend, watchdog };
 
 export const settingsSchema = v.strictObject({
   $schema: unset(v.string(), "Where an editor finds the JSON Schema. The guard ignores it."),

@@ -105,3 +105,59 @@ export const metricsRecord = singleRecord("metrics", v.object({ totals: v.any(),
 
 /** What the settings file last set, without its mistakes. */
 export const lastGoodSettings = singleRecord("last-good-settings", v.object({ settings: v.any() }));
+
+/** The gateway's time zone, when the spend meter first ran, and how the import of earlier spend went. */
+export const meterRecord = singleRecord(
+  "spend-meter",
+  v.object({
+    startedAt: v.number(),
+    timeZone: optionalText,
+    importTries: v.optional(v.number()),
+    importedAt: v.optional(v.number()),
+    importProblem: optionalText,
+  }),
+);
+
+/** See layers/spend/pauses.ts. A record without a `bound` is the owner's own pause, and stays until `resume`. */
+export const spendPauses = keyedRecords({
+  folder: "pauses",
+  schema: v.object({
+    id: text,
+    at: v.number(),
+    agent: optionalText,
+    source: optionalText,
+    /** A `SpendBound`. */
+    bound: v.optional(
+      v.object({
+        period: v.picklist(["turn", "hour", "day", "month"]),
+        unit: v.picklist(["usd", "tokens", "requests"]),
+        limit: v.number(),
+        amount: v.number(),
+        limitedAgent: optionalText,
+        source: optionalText,
+      }),
+    ),
+    /** The value that the bound's setting had. */
+    setting: v.optional(v.number()),
+    /** What had been used by then. After `resume`, the count begins there. */
+    used: v.optional(v.object({ usd: v.number(), tokens: v.number(), requests: v.number() })),
+    isObserved: v.optional(v.boolean()),
+    resumedAt: v.optional(v.number()),
+  }),
+  maxRecords: 300,
+  isInUse: ({ bound }) => !bound,
+});
+
+/** By job id: a cron job that a pause or a limit made fail. A turn's limit never runs out, so it `needsResume`. */
+export const failedJobs = keyedRecords({
+  folder: "failed-jobs",
+  schema: v.object({ id: text, name: text, agent: optionalText, at: v.number(), needsResume: v.boolean() }),
+  maxRecords: 500,
+});
+
+/** By topic: what the owner was last told about spend, so that a restart doesn't tell it again. */
+export const spendNotices = keyedRecords({
+  folder: "spend-notices",
+  schema: v.object({ topic: text, day: text, level: v.number() }),
+  maxRecords: 200,
+});

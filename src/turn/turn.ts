@@ -10,6 +10,8 @@ export interface ModelTarget {
   provider?: string;
   /** The gateway's `cost` of the model, in dollars for a million tokens of each kind, where the transport knows it. */
   price?: Json;
+  /** The sign-in is a subscription, under which nobody is billed by the token. */
+  isSubscription?: boolean;
 }
 
 /** What a transport can do. */
@@ -34,6 +36,8 @@ export interface Turn {
   prompt: string;
   /** The reply has to be one JSON document, so the guard's words can't stand in it. */
   isStructured?: boolean;
+  /** The size of the request, where the transport sees it. It may be worked out only when asked. */
+  requestChars?(): number;
   can: Abilities;
 }
 
