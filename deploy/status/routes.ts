@@ -1,5 +1,6 @@
 import { readGatewayConfig } from "../../src/openclaw/config.ts";
-import { type Route, type RouteName, routesIn } from "../../src/openclaw/routes.ts";
+import { type Route, routesIn } from "../../src/openclaw/routes.ts";
+import { coverageOf, ROUTES } from "../../src/transport/coverage.ts";
 import { gentlest, type Mode } from "../../src/util/mode.ts";
 import { wildcard } from "../../src/util/wildcard.ts";
 import type { Check, Deployment, Remark } from "./section.ts";
@@ -8,17 +9,6 @@ import { info, ok, warning } from "./section.ts";
 const LAYERS = { breaker: "loops", stuck: "stuck runs", caps: "output", watchdog: "watchdog" };
 type LayerName = keyof typeof LAYERS;
 const ALL = Object.keys(LAYERS) as LayerName[];
-
-/** For each route: the patches that its replies pass, one of which must work, and the layers that then guard it. */
-const COVERAGE: Record<RouteName, { patches: string[]; layers: LayerName[] }> = {
-  http: { patches: ["fetch", "undici"], layers: ALL },
-  websocket: { patches: ["agent"], layers: ALL },
-  bedrock: { patches: ["agent"], layers: ALL },
-  codex: { patches: ["harness"], layers: ALL },
-  "claude-cli": { patches: ["harness"], layers: ALL },
-  "claude-print": { patches: ["harness"], layers: ["caps", "watchdog"] },
-  other: { patches: [], layers: [] },
-};
 
 interface RouteFacts extends Route {
   layers: Record<LayerName, Mode | "unreached">;
@@ -30,7 +20,7 @@ const routesOf = ({ state, install }: Deployment): Route[] =>
   routesIn(readGatewayConfig(state, process.env), install?.app);
 
 function factsOf(route: Route, { settings, gateways }: Deployment): RouteFacts {
-  const { patches, layers } = COVERAGE[route.route];
+  const { patches } = ROUTES[route.route];
   const reports = gateways.flatMap((gateway) => patches.flatMap((name) => gateway.patches[name] ?? []));
   const isInPlace = gateways.length === 0 || reports.some(({ state }) => state !== "failed");
   const names = [route.model, route.model.slice(route.model.indexOf("/") + 1)];
@@ -38,7 +28,7 @@ function factsOf(route: Route, { settings, gateways }: Deployment): RouteFacts {
   function modeOf(layer: LayerName): Mode | "unreached" {
     // Commands that the gateway runs itself are watched even if the patch for this route's replies has failed.
     const isWatched = layer === "watchdog" && patches.length > 0 && !patches.includes("harness");
-    if (!layers.includes(layer) || !(isInPlace || isWatched)) return "unreached";
+    if (!coverageOf(route.route)[layer] || !(isInPlace || isWatched)) return "unreached";
     const own = settings[layer];
     const exception = "models" in own ? own.models.find(({ match }) => names.some(wildcard(match))) : undefined;
     return gentlest(settings.mode, own.mode, exception?.mode ?? "on", ...gateways.map(({ mode }) => mode));
@@ -73,6 +63,6 @@ export const checkRoutes: Check = (deployment) => {
 
 /** For programs that read the JSON: the models whose replies the guard can't see. */
 export const listUnreached: Check = (deployment) => {
-  const unreached = routesOf(deployment).filter(({ route }) => !COVERAGE[route].layers.includes("breaker"));
+  const unreached = routesOf(deployment).filter(({ route }) => !coverageOf(route).breaker);
   return { name: "unreachedModels", title: "", facts: unreached.map(({ route: _, ...rest }) => rest), remarks: [] };
 };

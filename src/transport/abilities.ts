@@ -1,4 +1,4 @@
-// What each transport can do. The layers, `status`, the table in docs/routes.md and the tests all go by this.
+// What each transport can do. The layers, coverage.ts and the suite in test/behaviour all go by this.
 import type { Abilities } from "../turn/turn.ts";
 
 export const ABILITIES = {
