@@ -4,15 +4,21 @@ import type { AddressInfo } from "node:net";
 import { count } from "../../src/util/printable.ts";
 import type { Scene } from "./stage.ts";
 
-const STEPS = 60;
+/** The model gives up after this many calls, unless it polls. */
+const STEPS = 30;
+const POLL = "cat job-status.txt";
+const POLL_SECONDS = 2;
 const GIVES_UP = "I give up.";
 
-/** An agent: it answers each call of the model with `result`, until the model only talks. */
-const AGENT = `export default async ({ url, tasks }) => Promise.all(tasks.map(async ({ command, result }) => {
+/** An agent: it answers each call of the model with `result`, until the model only talks or its time is up. */
+const AGENT = `export default async ({ url, tasks }) => Promise.all(tasks.map(async ({ command, result, seconds = 50 }) => {
+  const signal = AbortSignal.timeout(seconds * 1000);
   const messages = [{ role: "user", content: command }];
   for (let calls = 0; ; calls++) {
-    const response = await fetch(url, { method: "POST", body: JSON.stringify({ model: "demo", messages }) });
-    const [{ message }] = (await response.json()).choices;
+    const request = { method: "POST", body: JSON.stringify({ model: "demo", messages }), signal };
+    const reply = await fetch(url, request).then((response) => response.json()).catch((error) => { if (!signal.aborted) throw error; });
+    if (signal.aborted) return { calls };
+    const [{ message }] = reply.choices;
     if (!message.tool_calls) return { calls, reply: message.content };
     messages.push(message, { role: "tool", tool_call_id: message.tool_calls[0].id, content: result });
   }
@@ -20,7 +26,8 @@ const AGENT = `export default async ({ url, tasks }) => Promise.all(tasks.map(as
 
 const TASKS = [
   { command: "sleep 5; cat rollout.txt", result: "2 of 3 replicas" },
-  { command: "cat app.conf", result: "cat: app.conf: No such file or directory" },
+  { command: "cat app.conf", result: "cat: app.conf: No such file or directory\n\n(Command exited with code 1)" },
+  { command: POLL, result: "done", seconds: POLL_SECONDS },
 ];
 
 /** A model that runs the command of its prompt again and again, and heeds no note. */
@@ -28,7 +35,8 @@ async function answer(request: http.IncomingMessage, response: http.ServerRespon
   const { messages } = JSON.parse(Buffer.concat(await request.toArray()).toString());
   const call = { name: "exec", arguments: JSON.stringify({ command: messages[0].content }) };
   const calling = { tool_calls: [{ id: `call_${messages.length}`, type: "function", function: call }] };
-  const message = { role: "assistant", ...(messages.length > 2 * STEPS ? { content: GIVES_UP } : calling) };
+  const givesUp = messages.length > 2 * STEPS && messages[0].content !== POLL;
+  const message = { role: "assistant", ...(givesUp ? { content: GIVES_UP } : calling) };
   response.writeHead(200, { "content-type": "application/json" });
   response.end(JSON.stringify({ choices: [{ index: 0, message }] }));
 }
@@ -36,15 +44,18 @@ async function answer(request: http.IncomingMessage, response: http.ServerRespon
 export const stuckScene: Scene = {
   title: "A run goes round in circles",
   async play(stage) {
-    const server = http.createServer(answer).listen(0, "127.0.0.1");
+    const server = http
+      .createServer((request, response) => answer(request, response).catch(() => response.destroy()))
+      .listen(0, "127.0.0.1");
     await once(server, "listening");
     const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1/chat/completions`;
     try {
-      const [waiting, stuck] = await stage.run(AGENT, { url, tasks: TASKS });
+      const [waiting, stuck, polling] = await stage.run(AGENT, { url, tasks: TASKS });
       return {
         rows: [
           ["waiting for a rollout", `looks ${count(waiting.calls, "time")}`],
           ["the same failing command", `runs ${count(stuck.calls, "time")}`],
+          ["a runaway poll", `${count(polling.calls, "request")} in ${POLL_SECONDS} s`],
         ],
         shown: stuck.reply === GIVES_UP ? undefined : stuck.reply,
       };

@@ -1,11 +1,11 @@
 // Follows the turns of a stored session, for runs that went round in circles.
-
 import { messageOf } from "../../src/dialect/openclaw/request.ts";
 import type { Json } from "../../src/json/json.ts";
-import { callsOf } from "../../src/layers/stuck/judged.ts";
-import type { StuckVerdict } from "../../src/layers/stuck/step.ts";
-import { createStuckWatch, type StuckWatch } from "../../src/layers/stuck/watch.ts";
-import { deedOf, listRepeated } from "../../src/layers/stuck/words.ts";
+import { StuckPolicy } from "../../src/layers/stuck/policy.ts";
+import { runStepOf } from "../../src/layers/stuck/steps.ts";
+import type { StuckVerdict } from "../../src/layers/stuck/tracker.ts";
+import { listRepeated, summaryOf } from "../../src/layers/stuck/words.ts";
+import { DEFAULT_END_AFTER, DEFAULT_REPEATS } from "../../src/settings/stuck.ts";
 import { StepAssembler } from "../../src/turn/steps.ts";
 import type { ScanInput } from "./cuts.ts";
 
@@ -15,9 +15,10 @@ type TranscriptPlace = NonNullable<ScanInput["place"]>;
 export interface StuckRun extends TranscriptPlace, Pick<StuckVerdict, "kind" | "times"> {
   repeated: string;
   summary: string;
-  /** The replies with calls in the turn, and after how many of them the note and the ending would have come. */
+  /** The replies with calls in the turn, and after how many of them the note, the slowing and the ending would have come. */
   steps: number;
   warnedAfter: number;
+  slowedAfter: number | null;
   endedAfter: number | null;
 }
 
@@ -28,10 +29,12 @@ export interface RunFinder {
 }
 
 export function createRunFinder(onRun: (run: StuckRun) => void): RunFinder {
-  let watch: StuckWatch | undefined;
+  let policy = new StuckPolicy(DEFAULT_REPEATS);
   let steps = 0;
   let assembler = new StepAssembler();
+  /** Where the latest reply stands, and how long after it its last result was stored. */
   let place: TranscriptPlace = {};
+  let seconds = 0;
   let run: StuckRun | undefined;
 
   function endReply(): void {
@@ -39,34 +42,37 @@ export function createRunFinder(onRun: (run: StuckRun) => void): RunFinder {
     assembler = new StepAssembler(steps + 1);
     if (!step?.calls.some(({ result }) => result)) return;
     steps++;
-    watch ??= createStuckWatch();
-    const due = watch({ calls: callsOf(step) });
-    if (!due || due.action === "wait" || run?.endedAfter) return;
-    const { verdict } = due;
+    if (run?.endedAfter) return;
+    policy.push(runStepOf(step, seconds));
+    const action = policy.decide(DEFAULT_END_AFTER);
+    if (run && policy.isSlowed) run.slowedAfter ??= steps;
+    if (!action) return;
+    const verdict = policy.verdict();
     const facts = {
       kind: verdict.kind,
       times: verdict.times,
       repeated: listRepeated(verdict),
-      summary: deedOf(verdict),
+      summary: summaryOf(verdict),
     };
-    run ??= { ...place, ...facts, steps, warnedAfter: steps, endedAfter: null };
-    if (due.action === "end") Object.assign(run, facts, { endedAfter: steps });
+    run ??= { ...place, ...facts, steps, warnedAfter: steps, slowedAfter: null, endedAfter: null };
+    if (action === "end") Object.assign(run, facts, { endedAfter: steps });
   }
 
   function endTurn(): void {
     endReply();
     if (run) onRun({ ...run, steps });
-    [watch, steps, run] = [undefined, 0, undefined];
+    [policy, steps, run] = [new StuckPolicy(DEFAULT_REPEATS), 0, undefined];
   }
 
   return {
     endTurn,
-    take(stored, whereabouts) {
+    take(stored, storedAt) {
       const message = messageOf(stored);
       if (message.calls) {
         endReply();
-        place = whereabouts;
+        place = storedAt;
       }
+      if (message.results) seconds = (Date.parse(storedAt.time ?? "") - Date.parse(place.time ?? "")) / 1000 || 0;
       // A request that failed is made again within the turn.
       if (message.calls?.length === 0 && stored.stopReason === "error") return;
       assembler.add(message);

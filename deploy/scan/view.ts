@@ -63,12 +63,16 @@ export function describeResult(finding: ScanResult, isSavedCut = false): string[
 }
 
 export function describeRun(file: string, run: StuckRun): string[] {
-  const { line, session, seq, time, model, steps, warnedAfter, endedAfter, summary } = run;
+  const { line, session, seq, time, model, steps, warnedAfter, slowedAfter, endedAfter, summary } = run;
   const details = [session && `session ${session} #${seq}`, time, model, `a run of ${count(steps, "step")}`];
-  const ending = endedAfter === null ? "no ending" : paint("red", `ends after step ${endedAfter}`);
+  const outcomes = [
+    `a note after step ${warnedAfter}`,
+    slowedAfter && `slowed after step ${slowedAfter}`,
+    endedAfter ? paint("red", `ends after step ${endedAfter}`) : "no ending",
+  ];
   return [
     titled(file, line, details),
-    `  ${"stuck".padEnd(9)} a note after step ${warnedAfter}, ${ending}`,
+    `  ${"stuck".padEnd(9)} ${outcomes.filter(Boolean).join(", ")}`,
     `  ${"repeats".padEnd(9)} the agent ${summary}`,
     "",
   ];

@@ -14,9 +14,11 @@ function wrapRun(preload: Preload, report: Reporter, run: Json): Json {
     const own = this.streamFn;
     const guarded = preload.failOpen("the agent patch", () => {
       if (typeof own !== "function") throw new Error("the gateway's Agent has no stream function");
-      return preload
-        .layers()
-        ?.routes.guardStream(own, { onStream: report.saw, hasNewMessage: () => this.hasQueuedMessages?.() });
+      return preload.layers()?.routes.guardStream(own, {
+        onStream: report.saw,
+        hasNewMessage: () => this.hasQueuedMessages?.(),
+        signal: () => this.signal,
+      });
     });
     if (guarded) this.streamFn = disguise(guarded, own);
     try {

@@ -19,14 +19,18 @@ const ARGUMENTS_MATTER = /^(?:exec|read|web_fetch|browser|process|gateway|sessio
 const plainName = (name: unknown): string =>
   (typeof name === "string" ? name : "").toLowerCase().replace(/^openclaw:[^:]*:/, "");
 
-export function answerOf({ name, args: given }: { name?: string; args?: Json }, result: Answered["result"]): Answered {
+export function toolOf(name: unknown, given: Json): Omit<Answered, "result"> {
   const tool = plainName(name);
   const args = typeof given === "string" ? ARGUMENTS_MATTER.test(tool) && tryParse(given) : given;
-  if (tool !== "tool_call" || !isObject(args))
-    return { tool: tool || "unknown", args: args || {}, isDeferred: false, result };
+  if (tool !== "tool_call" || !isObject(args)) return { tool: tool || "unknown", args: args || {}, isDeferred: false };
   // The gateway also takes the tool's arguments beside its name.
   const nested = args.args ?? args.input;
   const inner = typeof nested === "string" ? tryParse(nested) : nested;
   const deferred = plainName(args.id ?? args.toolId ?? args.name) || tool;
-  return { tool: deferred, args: { ...args, ...inner }, isDeferred: true, result };
+  return { tool: deferred, args: { ...args, ...inner }, isDeferred: true };
 }
+
+export const answerOf = ({ name, args }: { name?: string; args?: Json }, result: Answered["result"]): Answered => ({
+  ...toolOf(name, args),
+  result,
+});

@@ -2,17 +2,24 @@ import * as v from "valibot";
 import { MODES } from "../util/mode.ts";
 import { field, integer, mode, section, unset } from "./fields.ts";
 
-export const DEFAULT_REPEATS = 5;
+/** The lowest that keeps false alarms rare: see the figures in docs/stuck.md. */
+export const DEFAULT_REPEATS = 4;
+/** One failing command is then ended after 11 runs. */
+export const DEFAULT_END_AFTER = 6;
 
 export const stuck = section({
-  mode: mode("Stopping of runs that go round in circles."),
+  mode: mode("Warning, slowing and ending of runs that go round in circles."),
   warnAfter: integer(DEFAULT_REPEATS, "Repeated steps, close together, after which the model gets a note.", {
     min: 2,
     max: 100,
   }),
-  endAfter: integer(DEFAULT_REPEATS, "Further repeated steps after which the run is ended. 0 never ends it.", {
-    max: 1000,
-  }),
+  endAfter: integer(
+    DEFAULT_END_AFTER,
+    "Further repeats after which a run is ended, if a call fails or a message is sent again. 0 never ends it.",
+    {
+      max: 1000,
+    },
+  ),
   models: field(
     v.array(
       v.strictObject({

@@ -161,3 +161,13 @@ export const spendNotices = keyedRecords({
   schema: v.object({ topic: text, day: text, level: v.number() }),
   maxRecords: 200,
 });
+
+/** By session: the notes that its stuck runs have had, each with the result that it follows. See layers/stuck/notes.ts. */
+export const stuckNotes = keyedRecords({
+  folder: "stuck-notes",
+  schema: v.object({ notes: v.array(v.object({ place: text, steps: v.number(), hash: text, text })) }),
+  maxRecords: 1000,
+});
+
+/** By the id of an event: the owner has run `allow` on it, so its work goes on at full speed. */
+export const allowedEvents = keyedRecords({ folder: "allowed", schema: v.object({}), maxRecords: 200 });

@@ -7,7 +7,7 @@ import type { ToolCall } from "./message.ts";
 import type { Step } from "./steps.ts";
 import type { Turn } from "./turn.ts";
 
-/** How often a request that is held looks whether the person has written. */
+/** How often a request that is held looks whether it may go on. */
 const HOLD_CHECK_MS = 250;
 
 export interface GuardParts {
@@ -33,10 +33,17 @@ export class Guard {
   *beforeRequest(turn: Turn, steps: Step[]): Work<RequestDecision> {
     const all: RequestDecision = {};
     for (const layer of this.parts.layers) {
-      const { note, holdMs = 0, ending } = (yield* this.run(layer, () => layer.beforeRequest?.(turn, steps))) ?? {};
+      const {
+        note,
+        holdMs = 0,
+        isHoldLifted,
+        ending,
+      } = (yield* this.run(layer, () => layer.beforeRequest?.(turn, steps))) ?? {};
       if (ending) return { ending };
       all.note ??= note;
-      all.holdMs = Math.max(all.holdMs ?? 0, Math.min(holdMs, turn.can.maxHoldMs));
+      if (Math.min(holdMs, turn.can.maxHoldMs) <= (all.holdMs ?? 0)) continue;
+      all.holdMs = Math.min(holdMs, turn.can.maxHoldMs);
+      all.isHoldLifted = () => this.failOpen(() => isHoldLifted?.(), layer.name) ?? false;
     }
     return all;
   }
@@ -104,10 +111,15 @@ export class Guard {
   }
 }
 
-/** Keeps a request waiting. The wait is over early if the run is aborted, or the person has written. */
-export async function hold(ms: number, signal?: AbortSignal | null, hasNewMessage?: () => boolean): Promise<void> {
-  const until = performance.now() + ms;
-  for (let left = ms; left > 0 && !signal?.aborted && !hasNewMessage?.(); left = until - performance.now()) {
+/** Keeps a request waiting. The wait is over early if the run is aborted, the person has written, or the hold is lifted. */
+export async function hold(
+  { holdMs = 0, isHoldLifted }: RequestDecision,
+  signal?: AbortSignal | null,
+  hasNewMessage?: () => boolean,
+): Promise<void> {
+  const until = performance.now() + holdMs;
+  const isOver = (): boolean | undefined => signal?.aborted || hasNewMessage?.() || isHoldLifted?.();
+  for (let left = holdMs; left > 0 && !isOver(); left = until - performance.now()) {
     await sleep(Math.min(left, HOLD_CHECK_MS), undefined, { signal: signal ?? undefined }).catch(() => {});
   }
 }

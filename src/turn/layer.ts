@@ -33,6 +33,8 @@ export interface RequestDecision {
   note?: string;
   /** Keeps the request waiting, for at most the turn's `can.maxHoldMs`. */
   holdMs?: number;
+  /** Asked while the request waits. The hold is over once it returns true. */
+  isHoldLifted?(): boolean;
   /** Ends the turn with these words. The request is not sent. */
   ending?: string;
 }

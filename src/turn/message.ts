@@ -17,6 +17,8 @@ export interface ToolResult {
   isError?: boolean;
   /** It also has an image, or something else that is no text. */
   hasImage?: boolean;
+  /** How long its call took, where a harness says so. */
+  durationMs?: number;
   /** Changes the text in the request. Missing where the request is not the guard's to edit. */
   replace?(text: string): void;
 }

@@ -38,6 +38,8 @@ export interface Turn {
   isStructured?: boolean;
   /** The size of the request, where the transport sees it. It may be worked out only when asked. */
   requestChars?(): number;
+  /** Aborted when the whole run is stopped or times out, where the transport knows of the run. */
+  runSignal?: AbortSignal;
   can: Abilities;
 }
 

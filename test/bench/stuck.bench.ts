@@ -1,4 +1,7 @@
 // What the search for a stuck run adds to a request.
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
 import { stuckLayerWith } from "../support/stuck.ts";
 import { FORMS } from "../support/tool-requests.ts";
 import { median, printRatio } from "./measure.ts";
@@ -34,6 +37,9 @@ const RUNS = {
   }),
 };
 
+const states = fs.mkdtempSync(path.join(os.tmpdir(), "stuck-bench-"));
+process.on("exit", () => fs.rmSync(states, { recursive: true }));
+
 const ROUNDS = 3;
 const REQUESTS = 15;
 
@@ -51,9 +57,9 @@ function measure(callAt, { build, traffic: tools }, steps, isRunning) {
   );
   const times = { baseline: [], subject: [] };
   for (let round = 0; round < ROUNDS; round++) {
-    const running = stuckLayerWith(() => {});
+    const running = stuckLayerWith(fs.mkdtempSync(path.join(states, "state-")), () => {});
     for (const text of texts) {
-      const pass = isRunning ? running : stuckLayerWith(() => {});
+      const pass = isRunning ? running : stuckLayerWith(fs.mkdtempSync(path.join(states, "state-")), () => {});
       const [parsing, body] = timed(() => JSON.parse(text));
       times.subject.push(timed(() => pass(tools, body))[0]);
       times.baseline.push(parsing + timed(() => JSON.stringify(body))[0]);

@@ -23,7 +23,9 @@ test("the demo shows each layer at work, touches no real state, and cleans up", 
   expect(exitCode).toBe(0);
   expect(stdout).toMatch(/table +arrives whole +arrives whole\n.*\n +the answer +never comes +"The backup/);
   expect(stdout).toMatch(/the full log +none +200,000 lines/);
-  expect(stdout).toMatch(/looks 60 times +looks 60 times\n.*runs 60 times +runs 11 times\n +LLM Stream Guard ended/);
+  expect(stdout).toMatch(
+    /looks 30 times +looks 30 times\n.*runs 30 times +runs 11 times\n.*runaway poll.*\n +LLM Stream Guard ended/,
+  );
   if (process.platform === "linux")
     expect(stdout).toMatch(/finishes +finishes, at low priority\n.*is never stopped +killed after/);
   expect([fs.readdirSync(install.state), fs.readdirSync(TMPDIR)]).toEqual([[], []]);

@@ -170,12 +170,17 @@ describe("bad input", () => {
 });
 
 describe("runs that went round in circles", () => {
-  const stepsOf = (count, command = "cat a.conf") =>
+  const stepsOf = (count, command = "cat a.conf", isError = true) =>
     Array.from({ length: count }, (_, n) => [
       message("assistant", [{ type: "toolCall", id: `c${n}`, name: "exec", arguments: { command } }]),
       {
         type: "message",
-        message: { role: "toolResult", toolCallId: `c${n}`, content: [{ type: "text", text: "No such file" }] },
+        message: {
+          role: "toolResult",
+          toolCallId: `c${n}`,
+          content: [{ type: "text", text: "No such file" }],
+          isError,
+        },
       },
     ]).flat();
   const filesOf = (...turns) => ({
@@ -186,21 +191,23 @@ describe("runs that went round in circles", () => {
   });
 
   test("are shown with where the note and the ending would have come", () => {
-    const files = filesOf(stepsOf(60), stepsOf(7));
+    const files = filesOf(stepsOf(60), stepsOf(7), stepsOf(40, "ls", false));
     const { stdout, status } = scan(["s.jsonl"], { files });
     expect(stdout).toMatch(
-      /^s\.jsonl:12 .*m1, a run of 60 steps\n +stuck +a note after step 6, ends after step 11\n.*`exec cat a.conf` 11 times/,
+      /^s\.jsonl:10 .*m1, a run of 60 steps\n +stuck +a note after step 5, ends after step 11\n.*`exec cat a.conf` 11 times/,
     );
-    expect(stdout).toContain("2 runs went round in circles.");
+    expect(stdout).toMatch(/a note after step 5, slowed after step 35, no ending\n.*3 runs went round in circles/s);
     expect(status).toBe(0);
     expect(report(["s.jsonl"], { files }).stuckRuns).toMatchObject([
-      { file: "s.jsonl", line: 12, kind: "call", steps: 60, warnedAfter: 6, endedAfter: 11 },
-      { steps: 7, warnedAfter: 6, endedAfter: null },
+      { file: "s.jsonl", line: 10, kind: "call", steps: 60, warnedAfter: 5, endedAfter: 11 },
+      { steps: 7, warnedAfter: 5, slowedAfter: null, endedAfter: null },
+      { steps: 40, warnedAfter: 5, slowedAfter: 35, endedAfter: null },
     ]);
   });
 
   test("are not found across turns, or in waiting", () => {
-    const files = filesOf(stepsOf(5), stepsOf(5), stepsOf(60, "sleep 9; cat a.conf"));
+    const slowCalls = stepsOf(20).map((entry, n) => ({ ...entry, timestamp: new Date(n * 10_000).toISOString() }));
+    const files = filesOf(stepsOf(4), stepsOf(4), stepsOf(60, "sleep 9; cat a.conf"), slowCalls);
     expect(report(["s.jsonl"], { files })).toMatchObject({ totals: { stuckRuns: 0 }, stuckRuns: [] });
   });
 });

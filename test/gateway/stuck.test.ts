@@ -22,7 +22,7 @@ test.each(DIALECTS)(
       200,
       expect.stringMatching(/^LLM Stream Guard ended.*`exec cat missing.conf` 11 times/),
     ]);
-    expect(requests.map((request) => notesIn(request).length).join("")).toBe("00000011111");
+    expect(requests.map((request) => notesIn(request).length).join("")).toBe("00000111111");
 
     const next = await gateway.turn([FAILING, DONE], options);
     expect(next.text).toBe("Done.");
@@ -35,5 +35,5 @@ test.each(DIALECTS)(
 test("each of those runs has two events, and scan finds it", async () => {
   expect(outcomes()).toHaveLength(2 * DIALECTS.length);
   const { stdout } = await gateway.guard("scan", path.join(gateway.state, "agents"), "--json");
-  expect(JSON.parse(stdout).stuckRuns).toMatchObject(DIALECTS.map(() => ({ warnedAfter: 6, endedAfter: 11 })));
+  expect(JSON.parse(stdout).stuckRuns).toMatchObject(DIALECTS.map(() => ({ warnedAfter: 5, endedAfter: 11 })));
 });

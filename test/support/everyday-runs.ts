@@ -62,3 +62,35 @@ export const send = (target, message, n) =>
     { action: "send", channel: "telegram", target, message },
     { ok: true, messageId: String(700 + n), chatId: target },
   );
+
+/** A cell of Code Mode. The model words its title anew each time, and the telemetry counts the calls. */
+export const cell = (code, result, n) => {
+  const telemetry = {
+    catalogSize: 31,
+    sources: { openclaw: 31, mcp: 0 },
+    callCount: n,
+    visibleTools: ["exec", "wait"],
+  };
+  return tool("exec", { title: `Step ${n}`, code }, JSON.stringify({ status: "completed", ...result, telemetry }));
+};
+
+/** What a cell's `exec` returns. */
+export const shellValue = (aggregated, exitCode, n) => ({
+  value: { status: "completed", exitCode, durationMs: 11 + n, aggregated, cwd: "/srv" },
+});
+
+/** The same call by way of Tool Search, whose envelope has the result twice. */
+export const deferred = ({ name, args, text }, n) =>
+  tool(
+    "tool_call",
+    { id: `openclaw:core:${name}`, args },
+    { tool: { name }, result: { content: [{ type: "text", text }], details: { text, stateVersion: n } } },
+  );
+
+export const statusCard = (n) =>
+  tool(
+    "session_status",
+    {},
+    `🦞 OpenClaw 2026.9.6\nCurrent time: Friday, May 8th, 2026 - 4:${10 + (n % 50)} PM (UTC)\n⏱️ Uptime: gateway ${n}m 3s
+🧮 Tokens: ${n} in / 80 out\n💵 Cost: $0.${n}\n📚 Context: ${20 + n}k/200k (${n}%)\n🧵 Session: agent:main:main • just now`,
+  );

@@ -1,49 +1,132 @@
-// The layer that gives a run that goes round in circles its note, and then its ending. The gateway never stores the
-// note, so each request works out all the notes of its history again, and they come out the same.
-import type { Layer } from "../../turn/layer.ts";
+// The layer for runs that go round in circles. It gives each turn's new steps to its policy, and carries out what
+// that decides: a note, a hold or an ending.
+import { LRUCache } from "lru-cache";
+import type { StuckEvent } from "../../events/kinds/stuck.ts";
+import { allowedEvents } from "../../store/kinds.ts";
+import type { Layer, RequestDecision } from "../../turn/layer.ts";
+import type { Step } from "../../turn/steps.ts";
 import type { Turn } from "../../turn/turn.ts";
-import { type LayerHost, settingsForModel } from "../host.ts";
-import { createJudge } from "./judged.ts";
-import { eventFor } from "./watch.ts";
+import type { Mode } from "../../util/mode.ts";
+import { type CallerContext, type LayerHost, settingsForModel } from "../host.ts";
+import { hashOf } from "./fingerprint.ts";
+import { createNoteStore } from "./notes.ts";
+import { StuckPolicy } from "./policy.ts";
+import { Slowing } from "./slowing.ts";
+import { runStepOf } from "./steps.ts";
+import { endingFor, listRepeated, noteFor } from "./words.ts";
 
-export function createStuckLayer(host: Pick<LayerHost, "contextFor">): Layer {
-  const judge = createJudge();
-  function policyFor({ caller, target }: Turn) {
-    const context = host.contextFor(caller);
-    const limits = context.settings().stuck;
-    return { limits, audit: context.audit, mode: settingsForModel(context, limits, target).mode };
+const NAME = "the search for stuck runs";
+/** Turns that are followed at once, and for how long after a request. One that is dropped is read again if it goes on. */
+const REMEMBERED_RUNS = { max: 200, ttl: 3_600_000 };
+/** Of a turn that is first seen midway, as after a restart, no rule needs more steps than this. */
+const MAX_READ_STEPS = 200;
+
+interface Run {
+  policy: StuckPolicy;
+  /** The last step that the policy has had. */
+  seen?: { index: number; callsHash: string };
+  /** When the model's latest reply was complete, and so when its calls began. */
+  repliedAtMs?: number;
+  slowing?: Slowing;
+  /** It was left at full speed: by the owner, or because it can't be held. */
+  isLeftAlone?: boolean;
+  hasEnded?: boolean;
+}
+
+const modeOf = (context: CallerContext, { target }: Turn): Mode =>
+  settingsForModel(context, context.settings().stuck, target).mode;
+
+const callsHashOf = ({ calls }: Step): string =>
+  hashOf(JSON.stringify(calls.map(({ id, name, args }) => [id, name, args])));
+
+/** Whether these steps go on from the last one seen. They don't after a compaction, or once the person has written. */
+function continues({ seen }: Run, steps: Step[]): boolean {
+  if (!seen || !steps[0]) return !seen;
+  const same = steps[seen.index - steps[0].index];
+  return same ? callsHashOf(same) === seen.callsHash : steps[0].index === seen.index + 1;
+}
+
+function decide(run: Run, turn: Turn, context: CallerContext, now: () => number): RequestDecision | undefined {
+  const isOn = modeOf(context, turn) === "on";
+  const canHold = turn.can.maxHoldMs > 0;
+  const { model } = turn.target;
+  const report = (fields: Pick<StuckEvent, "outcome">): void => {
+    const verdict = run.policy.verdict();
+    context.audit({ event: "stuck", ...fields, model, repeated: listRepeated(verdict), times: verdict.times });
+  };
+
+  // An ending can't stand in a reply that has to be JSON, so such a run is slowed instead.
+  const action = run.policy.decide(isOn && !turn.isStructured ? context.settings().stuck.endAfter : 0, canHold);
+  run.isLeftAlone ||= run.slowing?.isAllowed();
+  if (!run.policy.isSlowed || run.isLeftAlone) {
+    run.slowing?.stop();
+    run.slowing = undefined;
   }
+  if (action === "note") {
+    report({ outcome: isOn ? "warned" : "observed" });
+    return isOn ? { note: noteFor(run.policy.verdict()) } : undefined;
+  }
+  if (action === "end") {
+    if (!run.hasEnded) report({ outcome: "ended" });
+    run.hasEnded = true;
+    return { ending: endingFor(run.policy.verdict()) };
+  }
+  if (!run.policy.isSlowed || run.isLeftAlone) return undefined;
+  if (!isOn || !canHold) {
+    run.isLeftAlone = true;
+    if (run.policy.isWaiting) report({ outcome: isOn ? "waiting" : "observed" });
+    return undefined;
+  }
+  run.slowing ??= new Slowing({
+    now,
+    report: (fields) => report({ outcome: "slowed", ...fields }),
+    isAllowed: (id) => allowedEvents.changedAt(context.state, id) !== undefined,
+  });
+  return run.slowing.hold(turn.runSignal);
+}
+
+/** `now` gives milliseconds on a clock that is never set back. */
+export function createStuckLayer(
+  host: Pick<LayerHost, "contextFor" | "outputStore" | "fault">,
+  now = () => performance.now(),
+): Layer {
+  const runs = new LRUCache<string, Run>({ ...REMEMBERED_RUNS, dispose: (run) => run.slowing?.stop() });
+  const newNotes = new WeakMap<Turn, string>();
+  const addNotes = createNoteStore((error) => host.fault(NAME, error));
 
   return {
-    name: "the search for stuck runs",
+    name: NAME,
     *beforeRequest(turn, steps) {
-      const { limits, mode, audit } = policyFor(turn);
-      if (mode === "off") return undefined;
-      const { dues, isNew } = yield* judge(turn.id, steps, limits);
-      const due = dues.get(steps.at(-1)?.index ?? 0);
-      if (!due || (due.action === "end" && turn.isStructured)) return undefined;
-      const isEnding = due.action === "end" && mode === "on";
-      const event = (isNew || isEnding) && eventFor({ ...due, isAgain: false }, mode === "observe", turn.target.model);
-      if (event) audit(event);
-      if (mode !== "on" || due.action === "wait") return undefined;
-      return isEnding ? { ending: due.words } : { note: due.words };
-    },
-    *editRequest(turn, request) {
-      const { limits, mode } = policyFor(turn);
-      let isEdited = false;
-      for (const [place, steps] of (mode === "on" ? request.turns() : []).entries()) {
-        const first = steps[0]?.index ?? 0;
-        if (first + steps.length <= limits.warnAfter) continue;
-        const name = first > 0 ? turn.id : `notes ${turn.caller.session} ${place} ${steps[0]?.calls[0]?.id}`;
-        for (const [index, { action, words }] of (yield* judge(name, steps, limits)).dues) {
-          // The note goes at the end of a result: every provider takes it there, in any order of messages.
-          const result = steps[index - first]?.calls.findLast((call) => call.result)?.result;
-          if (action !== "warn" || !result || result.text.endsWith(words)) continue;
-          result.replace?.(`${result.text}\n\n${words}`);
-          isEdited = true;
-        }
+      const context = host.contextFor(turn.caller);
+      if (modeOf(context, turn) === "off") return undefined;
+      const known = runs.get(turn.id);
+      const run =
+        known && continues(known, steps) ? known : { policy: new StuckPolicy(context.settings().stuck.warnAfter) };
+      if (!known) runs.purgeStale();
+      runs.set(turn.id, run);
+
+      const seconds = (now() - (run.repliedAtMs ?? now())) / 1000;
+      for (const step of steps.slice(-MAX_READ_STEPS)) {
+        if (run.seen && step.index <= run.seen.index) continue;
+        run.policy.push(runStepOf(step, seconds, () => host.outputStore(context).folder));
+        run.seen = { index: step.index, callsHash: callsHashOf(step) };
+        yield;
       }
-      return isEdited;
+
+      const decision = decide(run, turn, context, now);
+      if (decision?.note) newNotes.set(turn, decision.note);
+      // Should the reply's end go unseen, the model's own time counts as the calls', which errs towards waiting.
+      run.repliedAtMs = now() + Math.min(decision?.holdMs ?? 0, turn.can.maxHoldMs);
+      return decision;
+    },
+    wantsReply: (turn) => runs.get(turn.id)?.seen !== undefined,
+    afterReply(turn) {
+      const run = runs.get(turn.id);
+      if (run) run.repliedAtMs = now();
+    },
+    editRequest(turn, request) {
+      const context = host.contextFor(turn.caller);
+      return modeOf(context, turn) === "on" && addNotes(context, () => request.turns(), newNotes.get(turn));
     },
   };
 }

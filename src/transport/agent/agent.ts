@@ -26,6 +26,8 @@ export interface AgentRun {
   onStream?(): void;
   /** Whether the person has written since the run's last request. */
   hasNewMessage?(): boolean;
+  /** The signal of the whole run. OpenClaw 2026.9.6 aborts a request's own signal when its reply is complete. */
+  signal?(): AbortSignal | undefined;
 }
 
 export interface AgentTransport {
@@ -59,8 +61,8 @@ export function createAgentTransport(guard: Guard): AgentTransport {
   async function open(send: StreamFunction, args: StreamArguments, turn: Turn, run: AgentRun): Promise<AgentStream> {
     const [model, context, options] = args;
     const request = new AgentRequest(context);
-    const { ending, holdMs = 0 } = await inSlices(guard.beforeRequest(turn, request.turns().at(-1) ?? []));
-    await hold(holdMs, options?.signal, run.hasNewMessage);
+    const { ending, ...decision } = await inSlices(guard.beforeRequest(turn, request.turns().at(-1) ?? []));
+    await hold(decision, options?.signal, run.hasNewMessage);
     // A request that is sure to pass fetch is edited there, after all the gateway's own changes to it.
     const editsHere = !ending && mayAvoidFetch(model);
     const isEdited = editsHere && (await inSlices(guard.editRequest(turn, request)));
@@ -115,7 +117,7 @@ export function createAgentTransport(guard: Guard): AgentTransport {
     let turn: Turn | undefined;
     return (...args) => {
       if (outerRequest()) return send(...args);
-      turn = guard.failOpen(() => turnOf(guard, args, turn));
+      turn = guard.failOpen(() => ({ ...turnOf(guard, args, turn), runSignal: run.signal?.() }));
       const own = turn;
       if (!own) return send(...args);
       return guardedStream(

@@ -14,5 +14,5 @@ export function callIn(item: Json): Required<Pick<Message, "calls" | "results">>
   const text = resultText(item.aggregatedOutput ?? item.contentItems ?? item.result ?? item.error ?? item.agentsStates);
   const isError = success === false || /^(failed|declined)$/.test(status);
   const hasImage = showsImage([item, ...listOf(item.contentItems ?? item.result?.content)]);
-  return { calls: [{ id, name: tool, args }], results: [{ id, text, isError, hasImage }] };
+  return { calls: [{ id, name: tool, args }], results: [{ id, text, isError, hasImage, durationMs: item.durationMs }] };
 }

@@ -103,11 +103,12 @@ export async function prepare(
     turn.can = { ...turn.can, editRequest: mayEdit };
   }
   if (!outer && model !== undefined && guard.decides) {
-    const firstCall = steps()[0]?.calls[0];
-    turn.id = request.keptTurnId ?? `${session} ${request.turns().length} ${firstCall?.id}`;
-    const { ending, holdMs = 0 } = await inSlices(guard.beforeRequest(turn, steps()));
+    // Conversations that run at once may have no session, and the same call ids.
+    const { id, args } = steps()[0]?.calls[0] ?? {};
+    turn.id = request.keptTurnId ?? `${session} ${request.turns().length} ${id} ${JSON.stringify(args)?.slice(0, 200)}`;
+    const { ending, ...decision } = await inSlices(guard.beforeRequest(turn, steps()));
     if (ending) return { call, turn, answer: ownResponse(dialect, model, body, format, ending) };
-    await hold(holdMs, signalOf(call));
+    await hold(decision, signalOf(call));
   }
 
   const isEdited = mayEdit && (await inSlices(guard.editRequest(turn, outer?.isEdited ? onlyLoops(request) : request)));

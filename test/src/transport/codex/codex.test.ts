@@ -51,7 +51,9 @@ test.each([
     ],
     [],
   ],
-  ["one command in one folder", () => [command("git pull", "/repo")], ["turn/steer", "turn/interrupt T1"]],
+  ["one command in one folder", () => [command("git pull", "/repo")], ["turn/steer"]],
+  ["one command that fails", () => [{ ...command("make"), status: "failed" }], ["turn/steer", "turn/interrupt T1"]],
+  ["one that fails after 10 s", () => [{ ...command("make"), status: "failed", durationMs: 10_000 }], []],
 ])("%s, 40 times, is stuck only if it is the same step", (_, itemsOf, expected) => {
   const { tell, asked } = started();
   for (let step = 0; step < 40; step++) {

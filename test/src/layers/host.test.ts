@@ -1,15 +1,13 @@
 import { expect, test } from "vitest";
 import { createContext } from "../../../runtime/context/context.ts";
-import { stuckPolicyFor } from "../../../runtime/gateway/stuck.ts";
+import { settingsForModel } from "../../../src/layers/host.ts";
 import { temporaryFolder } from "../../support/folders.ts";
 
 function modeOf(settings, request, caller = {}) {
   const state = temporaryFolder({ "llm-stream-guard.json": JSON.stringify(settings) });
-  const policy = stuckPolicyFor(createContext(state, { failOpen: (_, action) => action() }).for(caller), {
-    url: new URL("https://models.example/v1"),
-    ...request,
-  });
-  return policy ? (policy.isObserving ? "observe" : "on") : "off";
+  const context = createContext(state, { failOpen: (_, action) => action() }).for(caller);
+  const target = { url: new URL("https://models.example/v1"), ...request };
+  return settingsForModel(context, context.settings().stuck, target).mode;
 }
 
 const MODELS = {
