@@ -11,6 +11,7 @@ import { eventsCommand as events } from "./events/events.ts";
 import { aimedAt, type GatewayOptions, stateOf } from "./options.ts";
 import { Refusal } from "./refusal.ts";
 import { reportCommand as report } from "./report/report.ts";
+import { runsCommand as runs, stopCommand as stop } from "./runs.ts";
 import { scanCommand as scan } from "./scan/command.ts";
 import { statusCommand as status } from "./status/status.ts";
 import { uninstallCommand as uninstall } from "./uninstall.ts";
@@ -24,7 +25,7 @@ const program = new Command("llm-stream-guard")
   .showHelpAfterError("(add --help to see the options and an example)")
   .exitOverride();
 
-for (const command of [deploy, status, report, events, scan, alert, uninstall, watchdog, demo])
+for (const command of [deploy, status, runs, stop, report, events, scan, alert, uninstall, watchdog, demo])
   program.addCommand(command.copyInheritedSettings(program));
 alert.addCommand(alertTest.copyInheritedSettings(program));
 

@@ -1,9 +1,10 @@
 import { entryFor } from "../../src/events/audit.ts";
-import type { AuditEvent } from "../../src/events/events.ts";
+import type { AuditEvent, EventContext } from "../../src/events/events.ts";
 import { sinksFor } from "../../src/events/sinks.ts";
 import type { CallerContext } from "../../src/layers/host.ts";
 import type { Caller } from "../../src/openclaw/caller.ts";
 import { liveGatewayConfig } from "../../src/openclaw/config.ts";
+import { jobIdOfSession, jobName } from "../../src/openclaw/jobs.ts";
 import { liveGatewayVariables } from "../../src/openclaw/variables.ts";
 import { modeFromEnv } from "../../src/settings/environment.ts";
 import { type Settings, settingsFor } from "../../src/settings/schema.ts";
@@ -15,8 +16,8 @@ import { warn } from "./faults.ts";
 
 /** What every layer works with, in the gateway or in a process of its own. */
 export interface Context extends CallerContext {
-  /** The same context with that caller's settings, whose events name it. */
-  for(caller: Caller): Context;
+  /** The same context with that caller's settings, whose events name it. `describe` says more of its work. */
+  for(caller: Caller, describe?: (caller: Caller) => EventContext | undefined): Context;
 }
 
 type Owner = Faults & { solePlugin?: "enabled" | "disabled"; runsGateway?: boolean };
@@ -25,9 +26,11 @@ type Owner = Faults & { solePlugin?: "enabled" | "disabled"; runsGateway?: boole
 export function createContext(state: string, owner: Owner, onMistakes?: (problems: string[]) => void): Context {
   const { failOpen, fault } = owner;
   const sinks = sinksFor(state, () => settings(), fault);
-  function audit(event: AuditEvent, caller?: Caller): void {
+  function audit(event: AuditEvent & EventContext, caller?: Caller): void {
     if (isUninstalled()) return;
-    const entry = entryFor(event, caller, variables);
+    // The name is stored with the event, since a job that runs once is deleted afterwards.
+    const job = event.job ?? (caller?.session && jobIdOfSession(caller.session) && jobName(state, caller.session));
+    const entry = entryFor({ ...event, ...(job && { job }) }, caller, variables);
     for (const { name, take } of sinks) failOpen(name, () => take(entry));
   }
   function tellMistakes([first, ...rest]: string[]): void {
@@ -38,7 +41,7 @@ export function createContext(state: string, owner: Owner, onMistakes?: (problem
   const settings = liveSettings(state, onMistakes ?? tellMistakes, owner.runsGateway);
   const config = liveGatewayConfig(state, process.env);
   const variables = liveGatewayVariables(state, config);
-  function contextFor(caller: Caller): Context {
+  function contextFor(caller: Caller, describe?: (caller: Caller) => EventContext | undefined): Context {
     const own = (): Settings => settingsFor(settings(), caller.agent);
     return {
       state,
@@ -49,7 +52,7 @@ export function createContext(state: string, owner: Owner, onMistakes?: (problem
       variables,
       mode: (layer) =>
         owner.solePlugin === "disabled" ? "off" : gentlest(modeFromEnv(process.env), own().mode, layer),
-      audit: (event) => audit(event, caller),
+      audit: (event) => audit({ ...describe?.(caller), ...event }, caller),
     };
   }
   return contextFor({});

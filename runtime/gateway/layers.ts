@@ -1,7 +1,9 @@
 // The bulk of the guard, bundled apart from the preload and loaded on first need.
 import { isMainThread } from "node:worker_threads";
 import { createGuard } from "../../src/layers/index.ts";
-import { findOrigin } from "../../src/openclaw/caller.ts";
+import { createOutageLayer } from "../../src/layers/outage/layer.ts";
+import { createRunsLayer } from "../../src/layers/runs/layer.ts";
+import { type Caller, findOrigin } from "../../src/openclaw/caller.ts";
 import { findState } from "../../src/openclaw/paths.ts";
 import { type Context, createContext } from "../context/context.ts";
 import { outputStore, privateStore } from "../context/output-store.ts";
@@ -27,8 +29,9 @@ export function createLayers(runtime: Runtime): Layers {
   const context = createContext(findState(process.env, runtime.profile), runtime);
   const commands = createCommands(runtime, context);
   const life = createLife(runtime, context);
+  const runs = createRunsLayer({ contextFor: context.for, fault: runtime.fault });
   const host = {
-    contextFor: context.for,
+    contextFor: (caller: Caller) => context.for(caller, runs.contextOf),
     findOrigin: (request?: string) => findOrigin(globalThis, request),
     outputStore,
     privateStore,
@@ -39,7 +42,11 @@ export function createLayers(runtime: Runtime): Layers {
     context,
     commands,
     life,
-    routes: createRoutes(runtime, context, createGuard(host, createCallsLayer(context, commands))),
+    routes: createRoutes(
+      runtime,
+      context,
+      createGuard(host, createCallsLayer(context, commands), runs, createOutageLayer(host)),
+    ),
     startGateway() {
       if (!isMainThread) return;
       // Read now, so that a mistake in the settings is told at the start, and no request waits for a parse.

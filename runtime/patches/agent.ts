@@ -9,15 +9,28 @@ const LISTENING = "tracing:net.server.listen:asyncEnd";
 /** Node refuses to require a module that the gateway is just importing. */
 const TRIES = { most: 40, everyMs: 250 };
 
+/** The Agent ends an aborted run with an empty message, which its listeners store only at `message_end`. */
+function abortWith(agent: Json, lastMessage: Json): () => void {
+  const unsubscribe = agent.subscribe(({ type, message }: Json) => {
+    if (type === "message_start" && message?.stopReason === "aborted")
+      Object.assign(message, { errorMessage: undefined }, lastMessage);
+  });
+  agent.abort();
+  return unsubscribe;
+}
+
 function wrapRun(preload: Preload, report: Reporter, run: Json): Json {
   return disguise(async function (this: Json, ...args: unknown[]) {
     const own = this.streamFn;
+    const atEnd: (() => void)[] = [];
     const guarded = preload.failOpen("the agent patch", () => {
       if (typeof own !== "function") throw new Error("the gateway's Agent has no stream function");
       return preload.layers()?.routes.guardStream(own, {
         onStream: report.saw,
         hasNewMessage: () => this.hasQueuedMessages?.(),
         signal: () => this.signal,
+        onEnd: (listener) => atEnd.push(listener),
+        abort: (lastMessage) => atEnd.push(abortWith(this, lastMessage)),
       });
     });
     if (guarded) this.streamFn = disguise(guarded, own);
@@ -25,6 +38,7 @@ function wrapRun(preload: Preload, report: Reporter, run: Json): Json {
       return await run.apply(this, args);
     } finally {
       if (guarded && this.streamFn === guarded) this.streamFn = own;
+      for (const listener of atEnd) preload.failOpen("the agent patch", listener);
     }
   }, run);
 }

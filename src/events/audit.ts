@@ -51,7 +51,7 @@ function endsMidLine(descriptor: number): boolean {
 }
 
 /** The fields that quote a model, a command or an error. Paths and ids stay whole, since programs follow them. */
-const QUOTING_FIELDS = ["cause", "command", "program", "repeated"];
+const QUOTING_FIELDS = ["cause", "command", "job", "program", "repeated"];
 
 /** The entry for the log and the alert, with secrets hidden. An event that a notice has named brings its own id. */
 export function entryFor(event: AuditEvent, { agent, session }: Caller = {}, variables?: () => Variables): AuditEntry {

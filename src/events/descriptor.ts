@@ -1,13 +1,20 @@
 // What the guard knows about one kind of event. The descriptors are in kinds/. Alerts, `/guard`, the metrics and the
 // `events` and `report` commands read them, and know no event by name.
 import type { Json } from "../json/json.ts";
+import type { Trigger } from "../openclaw/caller.ts";
 import type { Settings } from "../settings/schema.ts";
 
 export interface EventDescriptor<Event> {
   /** What happened, without a full stop. It may go to a chat, so pass all text from outside through `shortName`. */
   sentence(event: Event): string;
-  /** Whether the event goes to the alert command. */
+  /** Whether the event goes to the alert command and to the owner's chat. */
   tellsOwner?(event: Event): boolean;
+  /** Keeps such an event from the chat, which gets only what needs a person. */
+  skipsChat?(event: Event & { trigger?: Trigger }): boolean;
+  /** Events of a kind with the same text are told in the chat once, and then counted. By default: outcome and source. */
+  trouble?(event: Event): string;
+  /** What the owner can do about it. */
+  advice?(event: Event & { id?: string; run?: { id: string } }): OwnerAdvice | undefined;
   counters?: CounterMetric[];
   /** The tables that it adds to the report, by their key in `report --json`. */
   tables?: Record<string, ReportTable>;
@@ -19,6 +26,13 @@ export interface EventDescriptor<Event> {
   passingCaveat?(event: Event): string | undefined;
   /** What `events ID` quotes: the end, or the middle, of the file that `field` names. */
   excerpt?: { field: string; title: string; isFromMiddle?: boolean };
+}
+
+/** Is worded as "To let it go on, send /guard allow 3fa85f64", or with the command for the host. */
+export interface OwnerAdvice {
+  to: string;
+  /** The words after `/guard` or `llm-stream-guard`. Text from outside has no place in them. */
+  command: string;
 }
 
 export interface CounterMetric {

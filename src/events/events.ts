@@ -1,14 +1,16 @@
 // Every kind of event, by its name in the audit log. To add one, write its descriptor in kinds/ and list it here.
-import type { Caller } from "../openclaw/caller.ts";
 import { orNothing } from "../util/errors.ts";
 import { printable } from "../util/printable.ts";
-import { type EventDescriptor, shortName } from "./descriptor.ts";
+import { type EventDescriptor, type OwnerAdvice, shortName } from "./descriptor.ts";
 import { cap } from "./kinds/cap.ts";
 import { fault, test } from "./kinds/guard.ts";
 import { crashLoop, fatal, redline, runaway } from "./kinds/host.ts";
+import { outage } from "./kinds/outage.ts";
 import { loop, recovered, silence } from "./kinds/reply.ts";
 import { spend } from "./kinds/spend.ts";
+import { stop } from "./kinds/stop.ts";
 import { stuck } from "./kinds/stuck.ts";
+import { sourceName, type WorkSource } from "./source.ts";
 
 /** The report and the metrics follow this order. */
 const KINDS = {
@@ -22,14 +24,21 @@ const KINDS = {
   "crash-loop": crashLoop,
   redline,
   fatal,
+  outage,
+  stop,
   fault,
   test,
 };
 
 export type AuditEvent = Parameters<(typeof KINDS)[keyof typeof KINDS]["sentence"]>[0];
 
+/** Whose work an event is about, and how far its run had come. */
+export interface EventContext extends WorkSource {
+  run?: { id: string; steps: number; usd?: number };
+}
+
 /** An event as the audit log holds it. Entries of 0.1.0 have no id. */
-export type AuditEntry = AuditEvent & Caller & { version: 1; id?: string; time: string; pid: number };
+export type AuditEntry = AuditEvent & EventContext & { version: 1; id?: string; time: string; pid: number };
 
 export const DESCRIPTORS = new Map<string, EventDescriptor<AuditEvent>>(Object.entries(KINDS));
 
@@ -38,10 +47,15 @@ export const descriptorOf = ({ event }: AuditEvent): EventDescriptor<AuditEvent>
 
 export const tellsOwner = (event: AuditEvent): boolean => descriptorOf(event)?.tellsOwner?.(event) ?? false;
 
-/** One line that is safe in a terminal. It never throws: a later release, or an editor, may have written the entry. */
+/** What happened, without a full stop. It never throws: a later release, or an editor, may have written the entry. */
+export const whatHappened = (entry: AuditEntry): string =>
+  orNothing(() => descriptorOf(entry)?.sentence(entry)) ?? `Recorded an event of the kind ${shortName(entry.event)}`;
+
+/** What happened and to whose work, as one line that is safe in a terminal. */
 export function sentenceOf(entry: AuditEntry): string {
-  const what =
-    orNothing(() => descriptorOf(entry)?.sentence(entry)) ?? `Recorded an event of the kind ${shortName(entry.event)}`;
-  const whose = (["agent", "session"] as const).flatMap((key) => (entry[key] ? `${key} ${shortName(entry[key])}` : []));
-  return printable(`${what}${whose.length > 0 ? ` (${whose.join(", ")})` : ""}.`);
+  const source = sourceName(entry);
+  return printable(`${whatHappened(entry)}${source ? ` (${source})` : ""}.`);
 }
+
+export const adviceOf = (entry: AuditEntry): OwnerAdvice | undefined =>
+  orNothing(() => descriptorOf(entry)?.advice?.(entry));

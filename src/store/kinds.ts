@@ -93,6 +93,43 @@ export const alertTimes = keyedRecords({
   maxRecords: 100,
 });
 
+/** By PID: the runs that a gateway has under way. Each is an `ActiveRun`. */
+export const runLists = keyedRecords({
+  folder: "run-lists",
+  schema: v.object({
+    ...identity,
+    runs: v.array(
+      v.object({
+        id: text,
+        agent: optionalText,
+        session: optionalText,
+        trigger: v.optional(v.picklist(["person", "heartbeat", "cron", "subagent", "agent"])),
+        job: optionalText,
+        model: optionalText,
+        startedAt: v.number(),
+        steps: v.number(),
+        usd: v.optional(v.number()),
+      }),
+    ),
+  }),
+  maxRecords: 20,
+  isInUse: isAlive,
+});
+
+/** By run id: the owner wants that run stopped. Its start tells it from a later run with the same id. */
+export const stopRequests = keyedRecords({
+  folder: "stop-requests",
+  schema: v.object({ startedAt: v.number() }),
+  maxRecords: 100,
+});
+
+/** By provider: the requests that have failed in a row, since when, and whether that has had its event. */
+export const outages = keyedRecords({
+  folder: "outages",
+  schema: v.object({ since: v.number(), failures: v.number(), isReported: v.boolean() }),
+  maxRecords: 100,
+});
+
 /** See alert-result.ts. */
 export const alertResults = keyedRecords({
   folder: "alerts",

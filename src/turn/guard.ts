@@ -82,6 +82,18 @@ export class Guard {
     for (const layer of this.parts.layers) this.failOpen(() => layer.afterReply?.(turn, attempt), layer.name);
   }
 
+  onProviderResult(turn: Turn, error?: string): void {
+    for (const layer of this.parts.layers) this.failOpen(() => layer.onProviderResult?.(turn, error), layer.name);
+  }
+
+  /** Returns what to call when the run is over. */
+  startRun(turn: Turn, stop: (words: string) => void): () => void {
+    const ends = this.parts.layers.map((layer) => this.failOpen(() => layer.onRunStart?.(turn, stop), layer.name));
+    return () => {
+      for (const end of ends.splice(0)) this.failOpen(() => end?.());
+    };
+  }
+
   /** Runs a part of the guard whose failure must not reach the gateway. */
   failOpen<T>(action: () => T, part?: string): T | undefined {
     try {

@@ -26,6 +26,13 @@ export interface Layer {
   onCall?(turn: Turn, call: ToolCall): void;
   /** Called once for each response of the provider, also for one that was cut. */
   afterReply?(turn: Turn, attempt: AttemptReport): void;
+  /** The gateway has had the provider's answer or, with `error`, its failure. A request that was aborted has neither. */
+  onProviderResult?(turn: Turn, error: string | undefined): void;
+  /**
+   * An agent has begun a run, which a lone request in fetch is not. `stop` ends it with those words wherever it is, and
+   * may be called again. Returns what to call when the run is over.
+   */
+  onRunStart?(turn: Turn, stop: (words: string) => void): (() => void) | undefined;
 }
 
 export interface RequestDecision {

@@ -6,7 +6,19 @@ import { newInstall } from "../support/install.ts";
 test("every command's help has an example", async () => {
   const install = newInstall();
   const commands = (await install.guard(["--help"])).stdout.split("Commands:")[1].match(/(?<=^ {2})(?!help)\w+/gm);
-  expect(commands).toEqual(["deploy", "status", "report", "events", "scan", "alert", "uninstall", "watchdog", "demo"]);
+  expect(commands).toEqual([
+    "deploy",
+    "status",
+    "runs",
+    "stop",
+    "report",
+    "events",
+    "scan",
+    "alert",
+    "uninstall",
+    "watchdog",
+    "demo",
+  ]);
   for (const command of commands) {
     expect((await install.guard([command, "--help"])).stdout).toMatch(new RegExp(`Examples?:\\n.*guard ${command}`));
   }

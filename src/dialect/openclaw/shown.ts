@@ -22,6 +22,10 @@ export class ShownReply {
     this.model = model;
   }
 
+  get hasText(): boolean {
+    return this.text !== "";
+  }
+
   /** Takes an event of the provider's, and returns it as the gateway is to get it, if at all. */
   add(event: Json): Json {
     this.latest = event.partial ?? this.latest;

@@ -12,22 +12,13 @@ import { inSlices } from "../../util/work.ts";
 import { ABILITIES } from "../abilities.ts";
 import type { OuterRequest } from "../outer.ts";
 import { AgentRequest, type EventStream, type StreamArguments, type StreamFunction } from "./request.ts";
+import { type AgentRun, RunStopper } from "./run.ts";
 import { AgentStream } from "./stream.ts";
 
 /** One call of a stream function. What it starts may outlive it, as a cached socket does. */
 interface CallScope {
   isOpen: boolean;
   stream?: AgentStream;
-}
-
-/** One run of an Agent. */
-export interface AgentRun {
-  /** Called for each request that is guarded. */
-  onStream?(): void;
-  /** Whether the person has written since the run's last request. */
-  hasNewMessage?(): boolean;
-  /** The signal of the whole run. OpenClaw 2026.9.6 aborts a request's own signal when its reply is complete. */
-  signal?(): AbortSignal | undefined;
 }
 
 export interface AgentTransport {
@@ -58,17 +49,25 @@ export function createAgentTransport(guard: Guard): AgentTransport {
   const outerRequest = (): AgentStream | undefined =>
     scopes.getStore()?.isOpen ? scopes.getStore()?.stream : undefined;
 
-  async function open(send: StreamFunction, args: StreamArguments, turn: Turn, run: AgentRun): Promise<AgentStream> {
+  async function open(
+    send: StreamFunction,
+    args: StreamArguments,
+    turn: Turn,
+    stopper: RunStopper,
+  ): Promise<AgentStream> {
     const [model, context, options] = args;
+    const { run } = stopper;
     const request = new AgentRequest(context);
     const { ending, ...decision } = await inSlices(guard.beforeRequest(turn, request.turns().at(-1) ?? []));
-    await hold(decision, options?.signal, run.hasNewMessage);
+    await hold(decision, options?.signal, () => Boolean(stopper.ending || run.hasNewMessage?.()));
     // A request that is sure to pass fetch is edited there, after all the gateway's own changes to it.
     const editsHere = !ending && mayAvoidFetch(model);
     const isEdited = editsHere && (await inSlices(guard.editRequest(turn, request)));
     const sent: StreamArguments = isEdited ? [model, request.editedContext(), options] : args;
     const stream = new AgentStream(guard, turn, send, sent, editsHere);
-    if (ending) stream.close(endingFor(turn, ending));
+    stopper.request = stream;
+    if (stopper.ending) stream.close(stopper.ending);
+    else if (ending) stream.close(endingFor(turn, ending));
     guard.failOpen(() => run.onStream?.());
     return stream;
   }
@@ -114,15 +113,20 @@ export function createAgentTransport(guard: Guard): AgentTransport {
   }
 
   function wrap(send: StreamFunction, run: AgentRun = {}): StreamFunction {
+    const stopper = new RunStopper(run);
     let turn: Turn | undefined;
     return (...args) => {
       if (outerRequest()) return send(...args);
       turn = guard.failOpen(() => ({ ...turnOf(guard, args, turn), runSignal: run.signal?.() }));
       const own = turn;
       if (!own) return send(...args);
+      stopper.beginRequest(guard, own, args[0]);
       return guardedStream(
-        () => open(send, args, own, run),
-        () => send(...args),
+        () => open(send, args, own, stopper),
+        () => {
+          stopper.request = undefined;
+          return send(...args);
+        },
       );
     };
   }

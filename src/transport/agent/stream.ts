@@ -9,6 +9,7 @@ import { ABORT_REASON } from "../../turn/notice.ts";
 import { type Connection, Reply } from "../../turn/reply.ts";
 import type { Ending, Turn } from "../../turn/turn.ts";
 import { type TokenUsage, usageOf } from "../../turn/usage.ts";
+import { messageOf } from "../../util/errors.ts";
 import type { OuterRequest } from "../outer.ts";
 import { finalMessage } from "./final-message.ts";
 import { type EventStream, retryOf, type StreamArguments, type StreamFunction } from "./request.ts";
@@ -36,6 +37,8 @@ export class AgentStream implements Connection, OuterRequest {
   private readonly outbox: Json[] = [];
   /** Set once the guard has written the end of the reply itself. */
   private closed: { ending: Ending | undefined } | undefined;
+  /** The provider's last event, or its failure, has gone to the gateway. */
+  private isOver = false;
 
   constructor(
     private readonly guard: Guard,
@@ -56,19 +59,25 @@ export class AgentStream implements Connection, OuterRequest {
         this.stream = stream;
         try {
           for await (const event of await stream) {
-            const next = this.isPassing ? event : this.judged(event);
+            const next = this.isPassing ? this.passed(event) : this.judged(event);
             while (this.outbox.length > 0) yield this.outbox.shift();
             if (this.closed || this.stream !== stream) break;
-            if (isLast(next)) return yield this.lastEvent(next);
+            if (isLast(next)) {
+              this.onProviderEnd(next.type === "error" ? (next.error?.errorMessage ?? "an error") : undefined);
+              return yield this.lastEvent(next);
+            }
             if (next) yield next;
           }
           if (!this.closed && this.stream === stream && !this.takesFailure()) return;
         } catch (error) {
-          if (!this.closed && this.stream === stream && !this.takesFailure()) throw error;
+          if (this.closed || this.stream !== stream || this.takesFailure()) continue;
+          this.onProviderEnd(messageOf(error));
+          throw error;
         }
       }
       yield* this.outbox.splice(0);
     } finally {
+      this.isOver = true;
       if (!this.isPassing) this.guard.failOpen(() => this.reply.finish());
     }
     const { ending } = this.closed;
@@ -123,6 +132,27 @@ export class AgentStream implements Connection, OuterRequest {
     for (const event of this.shown.close()) this.outbox.push(isLast(event) ? this.lastEvent(event) : event);
   }
 
+  /** Ends the reply where it stands. Returns false if it had already ended. */
+  stop(ending: Ending): boolean {
+    if (this.closed || this.isOver) return false;
+    this.close({ ...ending, text: this.shown.hasText ? `\n\n${ending.text}` : ending.text });
+    this.hangingUp.abort(new Error(ABORT_REASON));
+    return true;
+  }
+
+  /** OpenClaw 2026.9.6 aborts the request of a provider that stays silent, with a reason of this name. */
+  private onProviderEnd(error: string | undefined): void {
+    this.isOver = true;
+    const isTimeout = this.args[2]?.signal?.reason?.name === "TimeoutError";
+    if (error === undefined || isTimeout || !this.isAborted()) this.guard.onProviderResult(this.turn, error);
+  }
+
+  /** An event that is not judged here. It is still followed, so that `stop` can close the reply. */
+  private passed(event: Json): Json {
+    if (event && !this.closed) this.shown.add(event);
+    return event;
+  }
+
   private ask([model, context, options]: StreamArguments): Promise<EventStream> {
     this.hangingUp = new AbortController();
     const signal = AbortSignal.any([this.hangingUp.signal, ...(options?.signal ? [options.signal] : [])]);
@@ -150,7 +180,7 @@ export class AgentStream implements Connection, OuterRequest {
         return undefined;
       }
       if (isLast(event)) reply.finish();
-      return reply.mayCut ? this.shown.add(event) : event;
+      return reply.mayCut ? this.shown.add(event) : this.passed(event);
     } catch (error) {
       this.isPassing = true;
       this.guard.fault(error);

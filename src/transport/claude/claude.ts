@@ -46,7 +46,7 @@ class ClaudeTurn implements TurnControls {
     const { type, event } = message;
     if (type === "result") {
       this.result = message;
-      return turn.onTurnEnd(message.is_error ? "failed" : "completed");
+      return turn.onTurnEnd(message.is_error ? "failed" : "completed", message.result || message.errors?.[0]);
     }
     if (this.own.has(message.uuid)) return true;
     // A subagent's messages are not the reply.

@@ -9,7 +9,7 @@ const OWN_REQUEST = "llm-stream-guard-";
 const MAX_OPEN = 1000;
 
 export function openCodex(link: Link): Protocol {
-  const turns = new LRUCache<string, CodexTurn>({ max: MAX_OPEN });
+  const turns = new LRUCache<string, CodexTurn>({ max: MAX_OPEN, dispose: ({ turn }) => turn.endRun() });
   /** By a request's id: takes its response, and says whether that stays behind. */
   const awaited = new LRUCache<string | number, (response: Json) => boolean>({ max: MAX_OPEN });
   let requests = 0;

@@ -157,9 +157,9 @@ export class CodexTurn implements TurnControls {
     const { turn } = this;
     const { method, params: { item, delta, itemId } = {} } = message;
     if (method === "turn/completed") {
-      const { status } = message.params.turn;
+      const { status, error } = message.params.turn;
       this.completed = message;
-      return turn.onTurnEnd(status === "completed" || status === "failed" ? status : "interrupted");
+      return turn.onTurnEnd(status === "completed" || status === "failed" ? status : "interrupted", error?.message);
     }
     if (item?.clientId === OWN_MESSAGE) return true;
     const channel = DELTAS[method];

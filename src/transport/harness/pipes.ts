@@ -24,6 +24,7 @@ export function joinPipes(
       return !hasFailed && protocol[side](message);
     } catch (error) {
       hasFailed = true;
+      endRuns();
       warn(error);
       return false;
     }
@@ -34,7 +35,24 @@ export function joinPipes(
   const warnWhileOpen = (error: unknown): void => {
     if (stdin.writable && !hasEnded) warn(error);
   };
-  const protocol = open({ toHarness: input.add, toGateway: output.add, guard, onStream, warn: warnWhileOpen });
+  const openRuns = new Set<() => void>();
+  const startRun: Link["startRun"] = (turn, stop) => {
+    const endRun = guard.startRun(turn, stop);
+    openRuns.add(endRun);
+    return () => openRuns.delete(endRun) && endRun();
+  };
+  function endRuns(): void {
+    for (const endRun of openRuns) endRun();
+  }
+  stdout.once("close", endRuns);
+  const protocol = open({
+    toHarness: input.add,
+    toGateway: output.add,
+    guard,
+    startRun,
+    onStream,
+    warn: warnWhileOpen,
+  });
 
   stdin.write = (chunk: string | Uint8Array, ...rest: Json[]): boolean => {
     const encoding = typeof rest[0] === "string" ? (rest[0] as BufferEncoding) : undefined;

@@ -7,6 +7,8 @@ export interface Link {
   toGateway(message: Json): void;
   toHarness(message: Json): void;
   guard: Guard;
+  /** As the guard's, but the run also ends when the pipes close. */
+  startRun: Guard["startRun"];
   /** Called for each reply that is watched. */
   onStream?(): void;
   /** The harness is not as expected. The owner is told once. */

@@ -38,6 +38,8 @@ export interface TurnControls {
 export class HarnessTurn implements Connection {
   state: "running" | "stopping" | "restarting" | "unguarded" | "over" = "running";
   readonly turn: Turn;
+  /** Takes the turn off the list of runs. */
+  readonly endRun: () => void;
   /** What the harness has reported of the present reply's tokens. */
   usage: TokenUsage | undefined;
   /** The reply that the model is writing. */
@@ -58,6 +60,7 @@ export class HarnessTurn implements Connection {
   ) {
     const { caller, trigger } = link.guard.findOrigin();
     this.turn = { ...facts, id: randomUUID(), caller, trigger: triggerWith(trigger, facts.prompt) };
+    this.endRun = link.startRun(this.turn, (words) => this.stop(words));
   }
 
   /** Whether the harness is ending a turn, or beginning one, for the guard. */
@@ -103,6 +106,7 @@ export class HarnessTurn implements Connection {
     const reply = this.onOutput();
     reply.endFrame(undefined, true);
     reply.finish();
+    this.link.guard.onProviderResult(this.turn);
     this.reply = this.usage = undefined;
   }
 
@@ -148,13 +152,14 @@ export class HarnessTurn implements Connection {
   }
 
   /** The harness has ended its turn. Returns whether that message stays behind, since the gateway's turn ends otherwise. */
-  onTurnEnd(how: "completed" | "failed" | "interrupted"): boolean {
+  onTurnEnd(how: "completed" | "failed" | "interrupted", error = "an error"): boolean {
     const { reply, state } = this;
     this.isIdle = true;
     if (state === "stopping") this.onStopped?.();
     else if (state === "running" && how === "failed" && reply?.onBreakOff() === "stop") reply.cut();
     else {
       if (how === "completed" && reply) this.onReplyEnd();
+      if (how === "failed" && !this.isAborted()) this.link.guard.onProviderResult(this.turn, error);
       this.reply?.finish();
       this.enter("over");
       return false;
@@ -202,6 +207,13 @@ export class HarnessTurn implements Connection {
     this.controls.close(ending);
   }
 
+  /** The owner's stop. In any other state the turn is between two of the harness's, and the owner's stop comes again. */
+  private stop(words: string): void {
+    if (this.state !== "running") return;
+    this.reply?.finish();
+    this.hangUp(() => this.close(this.isAborted() ? undefined : endingFor(this.turn, `\n\n${words}`)));
+  }
+
   private giveUp(): void {
     const { withheld } = this;
     this.link.warn(new Error("it did not answer an interrupt"));
@@ -213,5 +225,6 @@ export class HarnessTurn implements Connection {
     clearTimeout(this.timer);
     this.withheld = [];
     this.state = state;
+    if (state === "over") this.endRun();
   }
 }

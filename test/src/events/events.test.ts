@@ -16,7 +16,7 @@ test.each([
       agent: "a",
       session: "agent:a:1",
     },
-    "Cut the looping reply of org/m after 1,200 characters and asked again (agent a, session agent:a:1).",
+    "Cut the looping reply of org/m after 1,200 characters and asked again (the session 1 of agent a).",
   ],
   [
     { event: "cap", outcome: "observed", tool: "exec", bytes: 4096, keptOutBytes: 2048, log: "/s/l", command: "ls" },

@@ -17,7 +17,7 @@ function started() {
     guard,
     warn() {},
   };
-  const protocol = openCodex(link);
+  const protocol = openCodex({ ...link, startRun: () => () => {} });
   const request = (method, params) =>
     protocol.fromGateway({ id: method, method, params: { threadId: "t", ...params } });
   const respond = (id, turnId) => protocol.fromHarness({ id, result: { turn: { id: turnId } } });
