@@ -3,8 +3,9 @@ import { isMainThread } from "node:worker_threads";
 import { createGuard } from "../../src/layers/index.ts";
 import { createOutageLayer } from "../../src/layers/outage/layer.ts";
 import { createRunsLayer } from "../../src/layers/runs/layer.ts";
-import { type Caller, findOrigin } from "../../src/openclaw/caller.ts";
+import { type Caller, findOrigin, findRun } from "../../src/openclaw/caller.ts";
 import { findState } from "../../src/openclaw/paths.ts";
+import { createFailedRuns } from "../../src/transport/harness/failed-runs.ts";
 import { type Context, createContext } from "../context/context.ts";
 import { outputStore, privateStore } from "../context/output-store.ts";
 import { tidyChats } from "./chat.ts";
@@ -30,6 +31,7 @@ export function createLayers(runtime: Runtime): Layers {
   const commands = createCommands(runtime, context);
   const life = createLife(runtime, context);
   const runs = createRunsLayer({ contextFor: context.for, fault: runtime.fault });
+  const failedRuns = createFailedRuns(({ caller }) => findRun(globalThis, caller));
   const host = {
     contextFor: (caller: Caller) => context.for(caller, runs.contextOf),
     findOrigin: (request?: string) => findOrigin(globalThis, request),
@@ -45,7 +47,8 @@ export function createLayers(runtime: Runtime): Layers {
     routes: createRoutes(
       runtime,
       context,
-      createGuard(host, createCallsLayer(context, commands), runs, createOutageLayer(host)),
+      createGuard(host, createCallsLayer(context, commands), runs, createOutageLayer(host), failedRuns),
+      failedRuns.add,
     ),
     startGateway() {
       if (!isMainThread) return;

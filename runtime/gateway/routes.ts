@@ -33,7 +33,7 @@ export interface Routes {
   guardHarness(launch: Launch, onStream: () => void): (Launch & { join(pipes: Pipes): void }) | undefined;
 }
 
-export function createRoutes(runtime: Runtime, context: Context, guard: Guard): Routes {
+export function createRoutes(runtime: Runtime, context: Context, guard: Guard, onFailure: Link["onFailure"]): Routes {
   const agent = createAgentTransport(guard);
 
   function launchOf(harness: Harness, launch: Launch): Launch {
@@ -61,7 +61,7 @@ export function createRoutes(runtime: Runtime, context: Context, guard: Guard): 
       return {
         ...launchOf(harness, launch),
         join(pipes) {
-          if (harness.speaksLines) joinPipes(pipes, open, { guard, onStream, warn });
+          if (harness.speaksLines) joinPipes(pipes, open, { guard, onStream, onFailure, warn });
           else warn(new Error("it was started in a way that lets no reply be interrupted"));
         },
       };

@@ -72,6 +72,12 @@ function triggerOf(gateway: Json, { session }: Caller): Trigger {
   return kind === "cron" || kind === "subagent" ? kind : "person";
 }
 
+/** The gateway's record of the session's present run. It stays the same object while the run tries its fallback models. */
+export function findRun(gateway: Json, { session }: Caller): object | undefined {
+  const runs: Json[] = [...(gateway[RUN_CONTEXT]?.getStore?.()?.routingByRun?.values?.() ?? [])];
+  return runs.findLast((run) => session && run?.routing?.sessionKey === session);
+}
+
 /** The caller, and what started its run. A release that doesn't tell has only people's. */
 export function findOrigin(gateway: Json, request?: string): CallOrigin {
   const caller = findCaller(gateway, request);

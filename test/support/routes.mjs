@@ -29,29 +29,45 @@ export function firstMessage(name, script, threadId = "thread") {
     : { type: "user", message: { role: "user", content: text } };
 }
 
-/** Makes a function that has one turn, and gives its streamed text, its ending and every turn's id that it has met. */
+/**
+ * Makes a function that has one turn. It gives the streamed `text`, the `ending`, the last message's `answer`, the
+ * `calls` that were made, every turn id that was met, and the `requests` and later messages that the program `received`.
+ */
 export function talkTo(name, child) {
   const open = new Map();
   const send = (message) => child.stdin.write(`${JSON.stringify(message)}\n`);
+  if (name === "claude") send({ type: "control_request", request_id: "first", request: { subtype: "initialize" } });
   createInterface(child.stdout).on("line", (line) => {
-    const { id, method, params, event, type, subtype, result } = line.startsWith("{") ? JSON.parse(line) : {};
-    const key = name === "codex" ? (params?.threadId ?? id) : "only";
+    const { id, method, params, event, type, subtype, result, message, test } = line.startsWith("{")
+      ? JSON.parse(line)
+      : {};
+    if (method === "ping") return send({ id, result: {} });
+    const key = name === "codex" ? (params?.threadId ?? test?.threadId ?? id) : "only";
     const turn = open.get(key);
     if (!turn) return;
     const turnId = params?.turnId ?? params?.turn?.id ?? result?.turnId;
     if (turnId) turn.ids.add(turnId);
-    turn.text += params?.delta ?? event?.delta?.text ?? "";
+    if (test?.isRequest) turn.requests++;
+    if (test?.received) turn.received.push(test.received);
+    if (method === "item/completed" && params.item.arguments) turn.calls.push(params.item.arguments);
+    if (type === "assistant") turn.calls.push(...message.content.flatMap(({ input }) => input ?? []));
+    if (method === "item/agentMessage/delta") turn.text += params.delta;
+    turn.text += event?.delta?.text ?? "";
     turn.onText?.(turn.text, (request, more) =>
       send({ id: key, method: request, params: { threadId: key, ...more(turnId) } }),
     );
     if (method !== "turn/completed" && type !== "result") return;
+    const { text, calls, requests, received } = turn;
+    const ending = params?.turn.status ?? subtype;
+    const answer = params?.turn.items.at(-1)?.text ?? result;
+    const isFailure = /^(failed|error)/.test(ending);
     open.delete(key);
-    turn.resolve({ text: turn.text, ending: params?.turn.status ?? subtype, ids: [...turn.ids] });
+    turn.resolve({ text, ending, answer, isFailure, calls, requests, received, ids: [...turn.ids] });
   });
   return (script, onText) =>
     new Promise((resolve) => {
       const key = name === "codex" ? randomUUID() : "only";
-      open.set(key, { text: "", ids: new Set(), resolve, onText });
+      open.set(key, { text: "", calls: [], requests: 0, received: [], ids: new Set(), resolve, onText });
       send(firstMessage(name, script, key));
     });
 }

@@ -1,45 +1,45 @@
-// One direction of a conversation in lines of JSON. A line that nobody takes goes on byte for byte, and in order.
+// Filters one direction of a stream of JSON lines. A line that is not intercepted passes byte for byte, and in order.
 import { isObject, type Json, tryParse } from "../../json/json.ts";
 
-/** Four times the longest line that the gateway takes of Claude. A longer one goes on unread, as it comes. */
+/** Four times the longest line that OpenClaw 2026.9.6 accepts from Claude. A longer one passes unread, as it arrives. */
 const MAX_LINE_BYTES = 32 * 1024 * 1024;
 const NEWLINE = 0x0a;
 
 export interface LineFilter {
-  /** Returns what goes on for now. */
+  /** Returns the bytes to pass on. An unfinished line waits for its end. */
   push(chunk: Buffer): Buffer;
-  /** Puts a message between two lines: before the one that is being read, if there is one. */
+  /** Inserts a message between two lines: before the one that is being read, if there is one. */
   add(message: Json): void;
-  /** Returns a last line that has no end. */
+  /** Returns what is left when the stream ends without a newline. */
   end(): Buffer;
 }
 
-/** `takes` says whether a message stays behind, and must not throw. `write` gets what is added outside a `push`. */
-export function filterLines(takes: (message: Json) => boolean, write: (bytes: Buffer) => void): LineFilter {
-  let begun: Buffer[] = [];
-  let begunBytes = 0;
+/** `intercept` returns true to drop a message, and must not throw. `write` gets what is added outside a `push`. */
+export function filterLines(intercept: (message: Json) => boolean, write: (bytes: Buffer) => void): LineFilter {
+  let partial: Buffer[] = [];
+  let partialBytes = 0;
   let out: Buffer[] | undefined;
-  /** What was added while an unread line was half way through. */
+  /** Messages that were added in the middle of a line that is too long to read. */
   let waiting: Buffer[] | undefined;
 
-  function rest(): Buffer {
-    const bytes = begun.length === 1 ? (begun[0] as Buffer) : Buffer.concat(begun);
-    [begun, begunBytes] = [[], 0];
+  function takePartial(): Buffer {
+    const bytes = partial.length === 1 ? (partial[0] as Buffer) : Buffer.concat(partial);
+    [partial, partialBytes] = [[], 0];
     return bytes;
   }
 
   function read(piece: Buffer, into: Buffer[]): void {
     const isWhole = piece.at(-1) === NEWLINE;
-    begun.push(piece);
-    begunBytes += piece.length;
-    if (begunBytes > MAX_LINE_BYTES) waiting ??= [];
+    partial.push(piece);
+    partialBytes += piece.length;
+    if (partialBytes > MAX_LINE_BYTES) waiting ??= [];
     if (waiting) {
-      into.push(rest(), ...(isWhole ? waiting : []));
+      into.push(takePartial(), ...(isWhole ? waiting : []));
       if (isWhole) waiting = undefined;
     } else if (isWhole) {
-      const line = rest();
+      const line = takePartial();
       const message = tryParse(line.toString());
-      if (!isObject(message) || !takes(message)) into.push(line);
+      if (!isObject(message) || !intercept(message)) into.push(line);
     }
   }
 
@@ -61,6 +61,6 @@ export function filterLines(takes: (message: Json) => boolean, write: (bytes: Bu
       if (queue) queue.push(line);
       else write(line);
     },
-    end: rest,
+    end: takePartial,
   };
 }

@@ -1,4 +1,4 @@
-// Puts a protocol between the gateway and the pipes of a harness.
+// Shows a protocol all that goes through a harness's stdin and stdout. After a fault, everything passes unread.
 import type { Readable, Writable } from "node:stream";
 import type { Json } from "../../json/json.ts";
 import { filterLines } from "./lines.ts";
@@ -12,7 +12,7 @@ export interface Pipes {
 export function joinPipes(
   { stdin, stdout }: Pipes,
   open: (link: Link) => Protocol,
-  { guard, onStream, warn }: Pick<Link, "guard" | "onStream" | "warn">,
+  { warn, ...host }: Pick<Link, "guard" | "onStream" | "onFailure" | "warn">,
 ): void {
   const { write, end } = stdin;
   const { push } = stdout;
@@ -31,13 +31,13 @@ export function joinPipes(
   };
   const input = filterLines(reader("fromGateway"), (bytes) => stdin.writable && Reflect.apply(write, stdin, [bytes]));
   const output = filterLines(reader("fromHarness"), (bytes) => hasEnded || push.call(stdout, bytes));
-  // A harness that the gateway has closed owes no answer.
+  // Once the gateway has closed the harness, an unanswered interrupt is no fault.
   const warnWhileOpen = (error: unknown): void => {
     if (stdin.writable && !hasEnded) warn(error);
   };
   const openRuns = new Set<() => void>();
   const startRun: Link["startRun"] = (turn, stop) => {
-    const endRun = guard.startRun(turn, stop);
+    const endRun = host.guard.startRun(turn, stop);
     openRuns.add(endRun);
     return () => openRuns.delete(endRun) && endRun();
   };
@@ -45,19 +45,12 @@ export function joinPipes(
     for (const endRun of openRuns) endRun();
   }
   stdout.once("close", endRuns);
-  const protocol = open({
-    toHarness: input.add,
-    toGateway: output.add,
-    guard,
-    startRun,
-    onStream,
-    warn: warnWhileOpen,
-  });
+  const protocol = open({ ...host, toHarness: input.add, toGateway: output.add, startRun, warn: warnWhileOpen });
 
   stdin.write = (chunk: string | Uint8Array, ...rest: Json[]): boolean => {
     const encoding = typeof rest[0] === "string" ? (rest[0] as BufferEncoding) : undefined;
     const bytes = typeof chunk === "string" ? Buffer.from(chunk, encoding) : Buffer.from(chunk);
-    // Also where nothing goes on, the writer's callback is due.
+    // Written even when it is empty, since the writer waits for its callback.
     return Reflect.apply(write, stdin, [input.push(bytes), ...rest]);
   };
   stdin.end = (...args: Json[]): Writable => {
@@ -65,7 +58,7 @@ export function joinPipes(
     if (rest.length > 0) Reflect.apply(write, stdin, [rest]);
     return Reflect.apply(end, stdin, args);
   };
-  // Not `emit`: the gateway pulls Claude's output with `read`. What `push` returns is the back-pressure.
+  // The gateway pulls Claude's output with `read`, which wrapping `emit` would miss. `push` returns the back-pressure.
   stdout.push = (chunk: Buffer | null): boolean => {
     const bytes = chunk === null ? output.end() : output.push(chunk);
     const wantsMore = bytes.length === 0 || push.call(stdout, bytes);

@@ -1,6 +1,10 @@
 // A harness is a program beside the gateway that talks to the model itself, and to the gateway in lines of JSON.
 import type { Json } from "../../json/json.ts";
 import type { Guard } from "../../turn/guard.ts";
+import type { Turn } from "../../turn/turn.ts";
+
+/** Begins the id of each request that the guard makes itself, so that the response goes no further. */
+export const OWN_ID_PREFIX = "llm-stream-guard-";
 
 /** What a protocol can do with the pipes that it sits in. */
 export interface Link {
@@ -11,7 +15,9 @@ export interface Link {
   startRun: Guard["startRun"];
   /** Called for each reply that is watched. */
   onStream?(): void;
-  /** The harness is not as expected. The owner is told once. */
+  /** The guard has ended this turn as a failure. Called in the async context of the turn's run. */
+  onFailure?(turn: Turn): void;
+  /** The harness doesn't behave as expected. The owner is told once. */
   warn(error: unknown): void;
 }
 

@@ -3,7 +3,7 @@ import { type Json, listOf } from "../../json/json.ts";
 
 export const showsImage = (parts: Json): boolean => listOf(parts).some((part) => /image/i.test(part?.type));
 
-/** A result's text or, where some part of it is no text, its JSON. */
+/** A result's text, or its JSON if any part of it is not text. */
 export function resultText(content: Json): string {
   const isText = Array.isArray(content)
     ? content.every((part) => typeof part?.text === "string")

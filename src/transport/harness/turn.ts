@@ -1,37 +1,38 @@
-// One turn of a harness. A harness can't be asked for one reply again, so a cut interrupts its whole turn, and the note
-// begins another, which the gateway takes for the rest of the first.
+// One turn of a harness. A harness can't be asked to repeat one request, so a cut interrupts its whole turn, and the
+// note starts a new one. The gateway sees the two as one turn.
 //
 //   running -> stopping -> restarting -> running     or, from any of them, over
-//                  `-> unguarded                     the harness would not stop, and nothing more is judged
+//                  `-> unguarded                     the harness ignored the interrupt, and nothing more is judged
 
+import { AsyncLocalStorage } from "node:async_hooks";
 import { randomUUID } from "node:crypto";
 import type { Channel } from "../../detect/verdict.ts";
 import type { Json } from "../../json/json.ts";
 import { triggerWith } from "../../openclaw/caller.ts";
 import type { TextDelta } from "../../turn/delta.ts";
+import type { AttemptReport } from "../../turn/layer.ts";
 import type { Message } from "../../turn/message.ts";
 import { type Connection, Reply } from "../../turn/reply.ts";
-import { StepAssembler } from "../../turn/steps.ts";
+import { type Step, StepAssembler } from "../../turn/steps.ts";
 import { type Ending, endingFor, type Turn } from "../../turn/turn.ts";
 import type { TokenUsage } from "../../turn/usage.ts";
 import { atOnce } from "../../util/work.ts";
 import type { Link } from "./protocol.ts";
 
-/** Both programs answer an interrupt within milliseconds. */
-const INTERRUPT_MS = 20_000;
-/** Of the messages that come until then. */
+/** How long a harness may take to stop. Both programs need only milliseconds. */
+const INTERRUPT_TIMEOUT_MS = 20_000;
+/** How many messages of a cut reply are kept from the gateway in that time. */
 const MAX_WITHHELD = 10_000;
 
 /** What a turn needs of its program's protocol. */
 export interface TurnControls {
-  interrupt(): void;
+  /** `isCut`: only the reply is at fault, so work in the background should go on. */
+  interrupt(isCut: boolean): void;
   /** Sends the note that asks again. `onRetryAccepted` or `onRetryRefused` follows. */
   retry(): void;
-  /** Gives the model a note as it goes on. */
-  steer(note: string): void;
-  /** Adds to the reply that the gateway has. */
+  /** Adds text to the reply that the gateway has. */
   write(text: string): void;
-  /** Ends the turn for the gateway. Without an ending, the harness's own last message goes on. */
+  /** Ends the turn for the gateway. Without an ending, the harness's own last message is passed on. */
   close(ending: Ending | undefined): void;
 }
 
@@ -39,26 +40,34 @@ export class HarnessTurn implements Connection {
   state: "running" | "stopping" | "restarting" | "unguarded" | "over" = "running";
   readonly turn: Turn;
   /** Takes the turn off the list of runs. */
-  readonly endRun: () => void;
-  /** What the harness has reported of the present reply's tokens. */
+  endRun: () => void;
+  /** The tokens that the harness has reported so far for the current request. */
   usage: TokenUsage | undefined;
-  /** The reply that the model is writing. */
+  /** Whether the layers have been asked about the current request, or the next one. */
+  hasAskedLayers = false;
   private reply: Reply | undefined;
   private assembler = new StepAssembler();
+  /** The latest steps whose calls all have their results. */
+  private steps: Step[] = [];
+  /** A layer's note that the model has yet to get. */
+  private note: string | undefined;
   private hasGatewayAborted = false;
-  /** The harness has no turn of its own under way. */
+  /** The harness has ended its own turn, so there is nothing to interrupt. */
   private isIdle = false;
   private onStopped: (() => void) | undefined;
   private withheld: Json[] = [];
   private timer: NodeJS.Timeout | undefined;
+  /** A harness's output arrives in the async context of the run that spawned it, which may be another's. */
+  private readonly inRunContext = AsyncLocalStorage.snapshot();
 
-  /** The `url` of `target` is where the harness sends its requests by default, and `provider` is its own name. */
+  /** In `target`, `url` is where the harness sends its requests by default, and `provider` is the harness's name. */
   constructor(
     private readonly link: Link,
     facts: Pick<Turn, "target" | "prompt" | "isStructured" | "can">,
     private readonly controls: TurnControls,
+    systemPrompt?: string,
   ) {
-    const { caller, trigger } = link.guard.findOrigin();
+    const { caller, trigger } = link.guard.findOrigin(systemPrompt);
     this.turn = { ...facts, id: randomUUID(), caller, trigger: triggerWith(trigger, facts.prompt) };
     this.endRun = link.startRun(this.turn, (words) => this.stop(words));
   }
@@ -68,12 +77,43 @@ export class HarnessTurn implements Connection {
     return this.state === "stopping" || this.state === "restarting";
   }
 
-  /** Whether the model is writing a later attempt. */
+  /** Whether the model is writing a second or later attempt. */
   get isRetrying(): boolean {
     return this.state === "running" && (this.reply?.attempts ?? 0) > 1;
   }
 
-  /** Returns whether the message that carries the delta stays behind. */
+  /**
+   * Returns whether a layer refuses the turn, which must then be kept from the harness. In that case `acknowledge` has
+   * to tell the gateway that the turn has begun, and the ending follows.
+   */
+  isRefused(acknowledge: () => void): boolean {
+    const ending = this.askLayers();
+    if (!ending) return false;
+    const refuse = (): void => {
+      acknowledge();
+      this.close(endingFor(this.turn, ending));
+    };
+    // The gateway is still in the middle of writing its request.
+    queueMicrotask(() => this.link.guard.failOpen(refuse));
+    return true;
+  }
+
+  /** Asks the layers about the next request. If one forbids it, interrupts the turn and returns true. */
+  beforeRequest(): boolean {
+    if (this.state !== "running" && this.state !== "over") return false;
+    const ending = this.askLayers();
+    if (ending) this.stop(ending);
+    return ending !== undefined;
+  }
+
+  /** Call this only when another request is sure to follow. Otherwise the model would reply to the note itself. */
+  takeNote(): string | undefined {
+    const { note } = this;
+    this.note = undefined;
+    return note;
+  }
+
+  /** Returns true if the reply was cut here, and the message that carries the delta must be kept from the gateway. */
   onDelta(channel: Channel, delta: string, part?: number, tool?: string): boolean {
     if (this.state !== "running") return false;
     const reply = this.onOutput();
@@ -83,7 +123,7 @@ export class HarnessTurn implements Connection {
     return true;
   }
 
-  /** The model has begun to answer. From here on a silence may be a long command or unseen reasoning, so it has no deadline. */
+  /** A request is under way. From here on, a silence may be a long command or hidden reasoning, so it has no deadline. */
   onOutput(): Reply {
     if (!this.reply) this.link.guard.failOpen(() => this.link.onStream?.());
     this.reply ??= new Reply(this.link.guard, this.turn, this, this.link.guard.judgeReply(this.turn));
@@ -101,6 +141,7 @@ export class HarnessTurn implements Connection {
     if (this.state === "running") this.reply?.endFrame("complete");
   }
 
+  /** Reports the reply to the layers, with `usage`. */
   onReplyEnd(): void {
     if (this.state !== "running") return;
     const reply = this.onOutput();
@@ -108,6 +149,14 @@ export class HarnessTurn implements Connection {
     reply.finish();
     this.link.guard.onProviderResult(this.turn);
     this.reply = this.usage = undefined;
+    this.hasAskedLayers = false;
+  }
+
+  /** Reports a request whose reply is not judged, such as a subagent's. It counts towards this turn. */
+  onOtherRequest(outcome: AttemptReport["outcome"], usage: TokenUsage | undefined, model?: string): void {
+    const { turn } = this;
+    const target = { ...turn.target, model: model ?? turn.target.model };
+    this.link.guard.afterReply({ ...turn, target }, { outcome, usage, outputChars: 0 });
   }
 
   /** Takes calls and results as they happen. */
@@ -115,22 +164,20 @@ export class HarnessTurn implements Connection {
     this.assembler.add(message);
   }
 
-  /** Asks the layers about the harness's next request, once the calls of the latest reply all have their results. */
-  onStepEnd(): void {
-    const { steps } = this.assembler;
-    const step = steps.at(-1);
-    if (this.state !== "running" || !step?.calls.length || step.calls.some(({ result }) => !result)) return;
-    // Only its place is needed from here on.
-    this.assembler = new StepAssembler(step.index + 1);
-    const { note, ending } = atOnce(this.link.guard.beforeRequest(this.turn, steps));
-    if (ending) this.hangUp(() => this.close(this.isAborted() ? undefined : endingFor(this.turn, ending)));
-    else if (note) this.controls.steer(note);
-  }
-
-  /** The person has spoken, so steps count afresh. */
+  /** The person has written during the turn, so its steps count afresh. */
   onPersonMessage(): void {
     this.assembler = new StepAssembler();
+    this.steps = [];
+    this.note = undefined;
     this.turn.id = randomUUID();
+  }
+
+  /** The harness goes on by itself after the turn's end, as when a background task has finished. */
+  reopen(): void {
+    this.enter("running");
+    this.endRun = this.link.startRun(this.turn, (words) => this.stop(words));
+    this.isIdle = this.hasAskedLayers = false;
+    this.reply = this.usage = undefined;
   }
 
   onGatewayAbort(): void {
@@ -145,13 +192,13 @@ export class HarnessTurn implements Connection {
     this.reply?.onRetryRefused();
   }
 
-  /** Keeps back a message of the reply that was cut. The gateway gets it after all if the harness doesn't stop. */
+  /** Keeps a message of the cut reply from the gateway, which gets it after all if the harness doesn't stop. */
   withhold(message: Json): true {
     if (this.withheld.push(message) >= MAX_WITHHELD) this.giveUp();
     return true;
   }
 
-  /** The harness has ended its turn. Returns whether that message stays behind, since the gateway's turn ends otherwise. */
+  /** The harness has ended its turn. Returns true if the gateway's turn goes on, or gets the guard's ending instead. */
   onTurnEnd(how: "completed" | "failed" | "interrupted", error = "an error"): boolean {
     const { reply, state } = this;
     this.isIdle = true;
@@ -179,15 +226,15 @@ export class HarnessTurn implements Connection {
     if (channel === "text") this.controls.write(text);
   }
 
-  hangUp(onStopped: () => void): void {
+  hangUp(onStopped: () => void, isCut = true): void {
     if (this.isIdle) {
       onStopped();
       return;
     }
     this.enter("stopping");
     this.onStopped = onStopped;
-    this.timer = setTimeout(() => this.link.guard.failOpen(() => this.giveUp()), INTERRUPT_MS).unref();
-    this.controls.interrupt();
+    this.timer = setTimeout(() => this.link.guard.failOpen(() => this.giveUp()), INTERRUPT_TIMEOUT_MS).unref();
+    this.controls.interrupt(isCut);
   }
 
   retry(): void {
@@ -204,14 +251,29 @@ export class HarnessTurn implements Connection {
 
   close(ending: Ending | undefined): void {
     this.enter("over");
+    this.reply?.finish();
+    if (ending?.isFailure) this.link.guard.failOpen(() => this.inRunContext(() => this.link.onFailure?.(this.turn)));
     this.controls.close(ending);
   }
 
-  /** The owner's stop. In any other state the turn is between two of the harness's, and the owner's stop comes again. */
+  private askLayers(): string | undefined {
+    const { steps } = this.assembler;
+    const last = steps.at(-1);
+    if (last?.calls.every(({ result }) => result)) {
+      this.steps = steps;
+      this.assembler = new StepAssembler(last.index + 1);
+    }
+    const { note, ending } = this.inRunContext(() => atOnce(this.link.guard.beforeRequest(this.turn, this.steps)));
+    this.hasAskedLayers = true;
+    this.note = note ?? this.note;
+    return ending;
+  }
+
+  /** Ends the turn for a layer. In any other state it is over, or between two turns, and the layer will try again. */
   private stop(words: string): void {
     if (this.state !== "running") return;
-    this.reply?.finish();
-    this.hangUp(() => this.close(this.isAborted() ? undefined : endingFor(this.turn, `\n\n${words}`)));
+    const ending = endingFor(this.turn, this.reply ? `\n\n${words}` : words);
+    this.hangUp(() => this.close(this.isAborted() ? undefined : ending), false);
   }
 
   private giveUp(): void {
