@@ -12,6 +12,10 @@ const pid = v.pipe(v.number(), v.integer(), v.minValue(1));
 /** A `ProcessIdentity`. */
 const identity = { pid, start: text };
 
+/** Whether a process that a command left behind is alive. Codex's and the Claude CLI's commands are named `ID-PID`. */
+const hasLeftProcess = (state: string, id: string): boolean =>
+  leftBehindRecord.read(state)?.processes.some((each) => each.commandId.startsWith(id) && isAlive(each)) ?? false;
+
 /** By command id: what the gateway knows of a command and the watchdog can't see. It is touched when the command prints. */
 export const commands = keyedRecords({
   folder: "commands",
@@ -23,7 +27,8 @@ export const commands = keyedRecords({
     wasKilled: v.optional(v.boolean()),
   }),
   maxRecords: 500,
-  isInUse: (command) => !command.wasKilled && startOf(command.pid) !== undefined,
+  isInUse: (command, commandId, state) =>
+    (!command.wasKilled && startOf(command.pid) !== undefined) || hasLeftProcess(state, commandId),
 });
 
 /** By command id: its agent and session, its redacted command line, and where its output is kept if it is killed. */
@@ -33,7 +38,7 @@ export const callers = keyedRecords({
   maxRecords: 500,
   isInUse(_, commandId, state) {
     const command = commands.read(state, commandId);
-    return command !== undefined && startOf(command.pid) !== undefined;
+    return (command !== undefined && startOf(command.pid) !== undefined) || hasLeftProcess(state, commandId);
   },
 });
 

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { leaveNote, MAX_NOTE_BYTES, readCaller, takeNote } from "../../../src/store/commands.ts";
 import { storePath } from "../../../src/store/folder.ts";
 import { readStarts, writeStart } from "../../../src/store/gateway-starts.ts";
-import { callers, commands, crashLoopReport, handlerResult } from "../../../src/store/kinds.ts";
+import { callers, commands, crashLoopReport, handlerResult, leftBehindRecord } from "../../../src/store/kinds.ts";
 import { keyedRecords } from "../../../src/store/records.ts";
 import { needsWatchdog } from "../../../src/store/watchdog-record.ts";
 import { isAlive, ownIdentity } from "../../../src/system/identity.ts";
@@ -51,6 +51,21 @@ test("a command that is still running keeps its caller through hundreds of later
   }
   for (let n = 0; n < 500; n++) callers.write(state, `c${n}`, {});
   expect(["server", "ended"].map((id) => readCaller(state, id).agent)).toEqual(["coder", undefined]);
+});
+
+test("so does a job that has outlived its command, until it ends", () => {
+  const state = temporaryFolder();
+  const processes = [
+    { ...ownIdentity(), commandId: "detached" },
+    { ...ENDED, commandId: "ended" },
+  ];
+  leftBehindRecord.write(state, { processes });
+  for (const { commandId } of processes) {
+    callers.write(state, commandId, { agent: "lab" });
+    backdate(state, `callers/${commandId}`, 1);
+  }
+  for (let n = 0; n < 500; n++) callers.write(state, `c${n}`, {});
+  expect(processes.map(({ commandId }) => readCaller(state, commandId).agent)).toEqual(["lab", undefined]);
 });
 
 test("a record over 1 MB is refused, and the earlier one stays", () => {
