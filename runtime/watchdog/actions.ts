@@ -3,109 +3,87 @@
 import { containedNoteId } from "../../src/store/commands.ts";
 import { loadSettings } from "../../src/store/settings.ts";
 import { keyOf } from "../../src/system/identity.ts";
+import { groupBy } from "../../src/util/group-by.ts";
 import { type Decision, decide, type Situation } from "../../src/watchdog/decide.ts";
 import type { Finding } from "../../src/watchdog/rules.ts";
-import type { AgentProcess } from "../../src/watchdog/sample.ts";
-import { containedNote, reprieveText } from "../../src/watchdog/wording.ts";
+import type { AgentProcess, Sample } from "../../src/watchdog/sample.ts";
+import { containedNote } from "../../src/watchdog/wording.ts";
 import { createContainment } from "./contain.ts";
 import { createKiller } from "./kills.ts";
-import { leaveModelNote, reportFinding } from "./report.ts";
-import type { Sample } from "./sampler.ts";
+import { leaveModelNote, reportDecision } from "./report.ts";
 import type { Watchdog } from "./watchdog.ts";
 
 export interface Actions {
-  /** Call it with every sample, even without findings. Resolves when the kills are over, and never rejects. */
-  take(findings: Finding[], sample: Sample): Promise<Finding[]>;
+  /** Call it with every sample, even without findings. Resolves when the kills are over. */
+  take(findings: Finding[], sample: Sample): Promise<void>;
+  mayKill(finding: Finding, sample: Sample): boolean;
 }
 
-const byCommand = (findings: Finding[]): Finding[][] =>
-  [...new Set(findings.map(({ process }) => process.commandId))].map((id) =>
-    findings.filter(({ process }) => process.commandId === id),
-  );
+const byCommand = (findings: Finding[]) => groupBy(findings, ({ process }) => process.commandId);
+
+/** Checks the findings against a fresh process list, since a process may have exited or become spared. */
+function confirm(findings: Finding[], processes: AgentProcess[]): Finding[] {
+  const now = new Map(processes.map((process) => [keyOf(process), process]));
+  return findings.flatMap((finding) => {
+    const process = now.get(keyOf(finding.process));
+    // The process that was named for a whole command may be short-lived. The command is still killed.
+    return process ? { ...finding, process } : finding.danger?.takesCommand ? finding : [];
+  });
+}
 
 export function createActions(watchdog: Watchdog): Actions {
-  const kill = createKiller(watchdog);
-  const containment = createContainment(watchdog);
+  const [kill, contain] = [createKiller(watchdog), createContainment(watchdog)];
   /** The decisions already taken for each living process, so that each is reported once and a kill is tried once. */
   let decisions = new Map<string, Set<string>>();
+  const settingsHaveMistake = (): boolean => loadSettings(watchdog.state).problems.length > 0;
+  const situationOf = ({ process: { commandId } }: Finding, { host }: Sample, hasMistake = false): Situation => {
+    return { host, rules: watchdog.rules(commandId), mode: watchdog.mode(commandId), hasMistake };
+  };
 
-  function isNewDecision({ process, rule, danger }: Finding, decision: Decision): boolean {
+  function isNew({ process, rule, danger }: Finding, decision: Decision): boolean {
     const had = decisions.get(keyOf(process));
     // A danger can't wait out the grace period of a kill that is already under way.
     return had !== undefined && !had.has(`${rule} ${decision}`) && (danger !== undefined || !had.has("dying"));
   }
 
-  function report(finding: Finding, decision: Exclude<Decision, "kill">, { rules }: Situation): void {
-    if (decision === "contain")
-      reportFinding(watchdog, finding, "It goes on at low priority.", { outcome: "contained" });
-    else if (decision === "would-kill")
-      reportFinding(watchdog, finding, "It would have been killed (observe mode).", { outcome: "observed" });
-    else if (decision === "would-contain") {
-      reportFinding(watchdog, finding, "It would have been contained (observe mode).", {
-        outcome: "observed",
-        action: "contain",
-      });
-    } else {
-      const what = `It was left running: ${reprieveText(finding, decision, rules)}.`;
-      reportFinding(watchdog, finding, what, { outcome: "reported", reprieve: decision });
-    }
-  }
-
-  /** Checks the findings against a fresh process list, since a process may have exited or become spared. */
-  function confirm(findings: Finding[], processes: AgentProcess[]): Finding[] {
-    const now = new Map(processes.map((process) => [keyOf(process), process]));
-    return findings.flatMap((finding) => {
-      const process = now.get(keyOf(finding.process));
-      // The process that was named for a whole command may be short-lived. The command is still killed.
-      return process ? { ...finding, process } : finding.danger?.takesCommand ? finding : [];
-    });
-  }
-
-  async function take(findings: Finding[], { measured, host }: Sample): Promise<Finding[]> {
-    let hasMistake = false;
-    const situationOf = (finding?: Finding): Situation => {
-      const commandId = finding?.process.commandId;
-      return { host, rules: watchdog.rules(commandId), mode: watchdog.mode(commandId), hasMistake };
-    };
-    const decisionOn = (finding: Finding): Decision => decide(finding, situationOf(finding));
-    decisions = new Map(measured.map(({ process }) => [keyOf(process), decisions.get(keyOf(process)) ?? new Set()]));
-    const news = findings.filter(
-      (finding) => situationOf(finding).mode !== "off" && isNewDecision(finding, decisionOn(finding)),
+  async function take(findings: Finding[], sample: Sample): Promise<void> {
+    const sampled = sample.measured.map(({ process }) => process);
+    decisions = new Map(sampled.map(keyOf).map((key) => [key, decisions.get(key) ?? new Set()]));
+    const decisionOn = (finding: Finding, hasMistake?: boolean) =>
+      decide(finding, situationOf(finding, sample, hasMistake));
+    const fresh = findings.filter(
+      (each) => watchdog.mode(each.process.commandId) !== "off" && isNew(each, decisionOn(each)),
     );
-    const isActing = news.some((finding) => ["kill", "contain"].includes(decisionOn(finding)));
-    const processes = isActing ? watchdog.sampler.processes(true) : measured.map(({ process }) => process);
-    hasMistake = isActing && loadSettings(watchdog.state).problems.length > 0;
+    const isActing = fresh.some((finding) => ["kill", "contain", "warn"].includes(decisionOn(finding)));
+    const [processes, hasMistake] = isActing
+      ? [watchdog.sampler.processes(true), settingsHaveMistake()]
+      : [sampled, false];
 
-    const decided = confirm(news, processes).map((finding) => ({ finding, decision: decisionOn(finding) }));
-    const [toKill, contained]: [Finding[], Finding[]] = [[], []];
-    for (const { finding, decision } of decided.sort(
-      (a, b) => Number(b.decision === "kill") - Number(a.decision === "kill"),
-    )) {
-      if (!isNewDecision(finding, decision)) continue;
-      const had = decisions.get(keyOf(finding.process))?.add(`${finding.rule} ${decision}`);
-      if (decision === "kill" && had?.add("dying")) toKill.push(finding);
-      else if (decision !== "kill") report(finding, decision, situationOf(finding));
-      if (decision === "contain") contained.push(finding);
+    const decided = confirm(fresh, processes).map((finding) => ({
+      finding,
+      decision: decisionOn(finding, hasMistake),
+    }));
+    decided.sort((a, b) => Number(b.decision === "kill") - Number(a.decision === "kill"));
+    const [toKill, toContain]: [Finding[], Finding[]] = [[], []];
+    for (const { finding, decision: latest } of decided) {
+      // With a short `killAfterSeconds`, a warning may be due before the process has been contained.
+      for (const decision of latest === "warn" ? (["contain", "warn"] as const) : [latest]) {
+        if (!isNew(finding, decision)) continue;
+        const had = decisions.get(keyOf(finding.process))?.add(`${finding.rule} ${decision}`);
+        if (decision !== "kill") reportDecision(watchdog, finding, decision);
+        else if (had?.add("dying")) toKill.push(finding);
+        if (decision === "contain") toContain.push(finding);
+      }
     }
-    const kills = byCommand(toKill).map((group) => kill(group, processes, situationOf(group[0])));
-    for (const group of byCommand(contained)) {
-      for (const { process } of group) containment.add(process);
-      leaveModelNote(
-        watchdog,
-        containedNoteId(group[0]?.process.commandId ?? ""),
-        containedNote(group, situationOf(group[0]).rules),
-      );
-    }
-    watchdog.failOpen("containing", () => containment.update(processes));
+    const kills = [...byCommand(toKill).values()].map((group) => kill(group, processes, situationOf(group[0], sample)));
+    for (const [id, group] of byCommand(toContain))
+      leaveModelNote(watchdog, containedNoteId(id), containedNote(group, watchdog.rules(id)));
+    watchdog.failOpen("containing", () => contain(toContain, processes));
     await Promise.all(kills);
-    return toKill;
   }
 
   return {
-    take: (findings, sample) =>
-      take(findings, sample).catch((error) => {
-        watchdog.fault("acting on a finding", error);
-        return [];
-      }),
+    take,
+    mayKill: (finding, sample) => decide(finding, situationOf(finding, sample)) === "kill" && !settingsHaveMistake(),
   };
 }

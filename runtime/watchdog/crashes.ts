@@ -6,10 +6,10 @@ import * as store from "../../src/store/gateway-starts.ts";
 import { crashLoopReport, handlerCalls } from "../../src/store/kinds.ts";
 import { crashLoop } from "../../src/watchdog/crash-loop.ts";
 import { crashLoopIncident } from "../../src/watchdog/incident.ts";
+import type { Sample } from "../../src/watchdog/sample.ts";
 import { reportDeath, startRunner } from "../context/error-handler.ts";
 import { warn } from "../context/faults.ts";
 import { fileIncident } from "./file-incident.ts";
-import type { Sample } from "./sampler.ts";
 import type { Watchdog } from "./watchdog.ts";
 
 /** A pending call to the error handler that is this old has lost the process that was to make it. */

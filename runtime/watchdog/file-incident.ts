@@ -32,17 +32,11 @@ export function fileIncident(watchdog: Watchdog, context: Context, body: Omit<In
     const host = showsHost ? body.host : { ...body.host, volumes: [] };
     const incident = { ...body, host, time: new Date() };
     const render = (excerpts: Excerpt[]): string => renderIncident(incident, excerpts, context.variables());
-    const file = saveIncident(
-      folder,
-      incident,
-      render(showsHost ? PENDING : []),
-      context.settings().watchdog.incidents,
-    );
+    const limits = context.settings().watchdog.incidents;
+    const file = saveIncident(folder, incident, render(showsHost ? PENDING : []), limits);
     if (!file || !showsHost) return file;
     systemExcerpts()
-      .then((excerpts) => {
-        if (fs.existsSync(file)) replaceFile(file, render(excerpts));
-      })
+      .then((excerpts) => fs.existsSync(file) && replaceFile(file, render(excerpts)))
       .catch((error) => watchdog.fault("an incident", error));
     return file;
   });

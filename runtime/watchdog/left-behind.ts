@@ -2,8 +2,7 @@ import { isOpen } from "../../src/store/gateway-starts.ts";
 import { leftBehindRecord } from "../../src/store/kinds.ts";
 import { orNothing } from "../../src/util/errors.ts";
 import { type LeftBehind, leftBehind, orphansIn } from "../../src/watchdog/left-behind.ts";
-import type { AgentProcess } from "../../src/watchdog/sample.ts";
-import type { Sample } from "./sampler.ts";
+import type { AgentProcess, Sample } from "../../src/watchdog/sample.ts";
 import type { Watchdog } from "./watchdog.ts";
 
 const MAX_STORED = 1000;

@@ -40,19 +40,8 @@ function addDescriptor(open: OpenFiles, folder: string, name: string): void {
 
 export function readOpenFiles(folder: string): OpenFiles {
   const names = listFolder(`${folder}/fd`);
-  const open: OpenFiles = {
-    sockets: [],
-    readsFrom: [],
-    writesTo: [],
-    reading: names.length > MAX_DESCRIPTORS ? String(performance.now()) : "",
-    writing: [],
-    device: orNothing(() => fs.statSync(`${folder}/cwd`).dev),
-    hasGpu: false,
-    hasEventFd: false,
-    hasEndlessDevice: false,
-    stdoutIsNull: false,
-    printsToPipe: false,
-  };
+  const reading = names.length > MAX_DESCRIPTORS ? String(performance.now()) : "";
+  const open: OpenFiles = { sockets: [], readsFrom: [], writesTo: [], reading, writing: [] };
   for (const name of names.slice(0, MAX_DESCRIPTORS)) addDescriptor(open, folder, name);
   return open;
 }

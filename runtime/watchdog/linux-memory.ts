@@ -23,18 +23,27 @@ function swapRoom(folder: string, isV1: boolean, memoryRoom: number): number {
   return Math.max(0, isV1 ? room - memoryRoom : room);
 }
 
+/** ZFS shrinks its cache to `c_min` on demand, yet MemAvailable leaves it out (zfs_arc_min in zfs(4)). */
+function reclaimableArc(stats: string): number {
+  const bytes = (name: string): number => Number(new RegExp(`^${name} +\\d+ +(\\d+)`, "m").exec(stats)?.[1] ?? 0);
+  return Math.max(0, bytes("size") - bytes("c_min"));
+}
+
 /** Makes a function that returns the available memory, free swap included, under the tightest limit that applies. */
 export function createMemoryGauge(root: string): () => Memory | undefined {
   const { isV1, folders: all } = findCgroups(root, "memory");
   const files = isV1 ? V1 : V2;
   const folders = all.filter((folder) => readText(`${folder}/${files.limit}`));
+  const arcStats = `${root}/proc/spl/kstat/zfs/arcstats`;
+  const hasZfs = Boolean(readText(arcStats));
   return () => {
     const info = readText(`${root}/proc/meminfo`);
-    const [total, available, swap = 0] = ["MemTotal", "MemAvailable", "SwapFree"].map((name) => {
+    const [total, unused, swap = 0] = ["MemTotal", "MemAvailable", "SwapFree"].map((name) => {
       const kilobytes = numberField(info, name);
       return kilobytes && kilobytes * 1024;
     });
-    if (total === undefined || available === undefined) return undefined;
+    if (total === undefined || unused === undefined) return undefined;
+    const available = unused + (hasZfs ? reclaimableArc(readText(arcStats) ?? "") : 0);
     const memory = { total, free: available + swap, percent: percentOf(total - available, total) };
     for (const folder of folders) {
       const limit = limitIn(`${folder}/${files.limit}`);

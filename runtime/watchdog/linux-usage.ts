@@ -2,23 +2,21 @@ import { listFolder, numberField, readText, type Stat } from "../../src/system/p
 import type { Io, Usage } from "../../src/watchdog/sample.ts";
 import { readOpenFiles } from "./linux-files.ts";
 
-interface Thread {
-  cpuMs: number;
-  waitedMs: number;
-  sleeps: number;
-}
+type Thread = Record<"cpuMs" | "waitedMs" | "sleeps", number>;
 
 function ioOf(text: string | undefined, folder: string): Io | undefined {
-  const count = (name: string): number => numberField(text, name) ?? 0;
-  if (numberField(text, "rchar") === undefined) return undefined;
-  return {
-    readBytes: count("rchar"),
-    writtenBytes: count("wchar"),
-    writes: count("syscw"),
-    diskBytes: count("read_bytes") + count("write_bytes"),
-    diskWrittenBytes: count("write_bytes"),
-    ...readOpenFiles(folder),
-  };
+  const counts = ["rchar", "wchar", "syscw", "read_bytes", "write_bytes"].map((name) => numberField(text, name));
+  const [readBytes, writtenBytes = 0, writes = 0, diskReadBytes = 0, diskWrittenBytes = 0] = counts;
+  if (readBytes === undefined) return undefined;
+  const diskBytes = diskReadBytes + diskWrittenBytes;
+  return { readBytes, writtenBytes, writes, diskBytes, diskWrittenBytes, ...readOpenFiles(folder) };
+}
+
+/** A process's proportional share of anonymous, shared and swapped pages (smaps_rollup in the kernel's proc.rst). */
+export function readPss(folder: string): number | undefined {
+  const text = readText(`${folder}/smaps_rollup`);
+  const [pss, files = 0, swapped = 0] = ["Pss", "Pss_File", "SwapPss"].map((name) => numberField(text, name));
+  return pss && 1024 * (pss - files + swapped);
 }
 
 /** Makes a function that measures one process. It sums each thread's increments, since threads come and go. */
@@ -67,11 +65,12 @@ export function createMeter(folder: string, countsIo: boolean): (stat: Stat, at:
     const status = readText(`${folder}/status`);
     const rssKb = numberField(status, "RssAnon") ?? numberField(status, "VmRSS");
     if (rssKb === undefined) return undefined;
+    const rssBytes = 1024 * (rssKb + (numberField(status, "VmSwap") ?? 0));
     const step = stepOfThreads(at - (last?.at ?? at));
     // Waiting time is in schedstat (the kernel's sched-stats.rst). Without that file, only CPU time is known.
     const demandMs = (last?.demandMs ?? 0) + (threads.size > 0 ? step.demandMs : cpuMs - (last?.cpuMs ?? 0));
     const sleeps = (last?.sleeps ?? 0) + step.sleeps;
-    last = { ...common, demandMs, sleeps, rssBytes: rssKb * 1024, io: ioOf(counts, folder) };
+    last = { ...common, demandMs, sleeps, rssBytes, io: ioOf(counts, folder) };
     lastCounts = counts;
     return last;
   };

@@ -8,7 +8,7 @@ import { meansSpare } from "../../src/watchdog/lineage.ts";
 import { type HostProcess, SPARE_VARIABLE } from "../../src/watchdog/sample.ts";
 import { createMemoryGauge } from "./linux-memory.ts";
 import { createTaskGauge } from "./linux-tasks.ts";
-import { createMeter } from "./linux-usage.ts";
+import { createMeter, readPss } from "./linux-usage.ts";
 import type { System } from "./system.ts";
 
 /** A process that is not the agent's is read again once in this many samples, in case its PID has been reused. */
@@ -32,7 +32,6 @@ export function createLinux(root = ""): System {
   const startToken = procfs.startTokens(proc);
   // This process has read its own code. If rchar is 0, a sandbox such as gVisor counts no I/O, and zeros prove nothing.
   const countsIo = Boolean(procfs.numberField(procfs.readText(`${proc}/self/io`), "rchar"));
-  const bootedAt = Date.now() - os.uptime() * 1000;
   const entries = new Map<number, KnownProcess>();
   const all = new Map<number, HostProcess>();
   let round = 0;
@@ -47,7 +46,7 @@ export function createLinux(root = ""): System {
       const environment = procfs.readEnvironment(`${proc}/${pid}`);
       const mark = markIn((name) => procfs.variableIn(environment, name));
       const hasSpareVariable = meansSpare(procfs.variableIn(environment, SPARE_VARIABLE));
-      const startedAt = bootedAt + stat.startTicks * procfs.MS_PER_TICK;
+      const startedAt = Date.now() - 1000 * os.uptime() + stat.startTicks * procfs.MS_PER_TICK;
       listed = { pid, ppid: stat.ppid, start: startToken(stat), startedAt, name: stat.name, mark, hasSpareVariable };
       // The PID may have been reused between the two reads, and a mark must never stick to the wrong process.
       if (mark && procfs.readStat(`${proc}/${pid}`)?.startTicks !== stat.startTicks) return undefined;
@@ -105,6 +104,7 @@ export function createLinux(root = ""): System {
       entry.meter ??= createMeter(`${proc}/${pid}`, countsIo);
       return entry.meter(entry.stat, entry.statAt);
     },
+    pssOf: (pid) => readPss(`${proc}/${pid}`),
     cpuTimes() {
       // proc_stat(5): user, nice, system, idle, iowait, irq, softirq, steal. Guest time is already in `user`.
       const times = (procfs.readText(`${proc}/stat`) ?? "").split(/\s+/, 9).slice(1).map(Number);
@@ -119,7 +119,8 @@ export function createLinux(root = ""): System {
       procfs.pidsIn(proc).flatMap((pid) => {
         const stat = procfs.readStat(`${proc}/${pid}`);
         const rssKb = procfs.numberField(procfs.readText(`${proc}/${pid}/status`), "VmRSS") ?? 0;
-        return stat ? { pid, name: stat.name, cpuMs: stat.cpuMs, rssBytes: rssKb * 1024 } : [];
+        const writtenBytes = procfs.numberField(procfs.readText(`${proc}/${pid}/io`), "wchar");
+        return stat ? { ...stat, pid, rssBytes: rssKb * 1024, writtenBytes } : [];
       }),
   };
 }

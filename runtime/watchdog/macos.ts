@@ -5,7 +5,7 @@ import { keyOf } from "../../src/system/identity.ts";
 import { parsePs, runPs } from "../../src/system/ps.ts";
 import { sum } from "../../src/util/sum.ts";
 import { meansSpare } from "../../src/watchdog/lineage.ts";
-import { type HostProcess, SPARE_VARIABLE } from "../../src/watchdog/sample.ts";
+import { type HostProcess, NO_USAGE, SPARE_VARIABLE } from "../../src/watchdog/sample.ts";
 import type { Consumption, System } from "./system.ts";
 
 /** `ps -E` prints the environment after the arguments, with only a space between them. */
@@ -50,19 +50,8 @@ export function createMacos(ps: (args: string[]) => string = runPs): System {
     argvOf: ({ pid }) => rows.get(pid)?.argv ?? [],
     usageOf(pid) {
       const row = rows.get(pid);
-      if (!row) return undefined;
-      const { cpuMs, rssBytes } = row;
-      return {
-        at,
-        cpuMs,
-        demandMs: cpuMs,
-        systemMs: 0,
-        childCpuMs: 0,
-        sleeps: 0,
-        threads: 1,
-        rssBytes,
-        countsMappedFiles: true,
-      };
+      const cpuMs = row?.cpuMs ?? 0;
+      return row && { ...NO_USAGE, at, cpuMs, demandMs: cpuMs, rssBytes: row.rssBytes, countsMappedFiles: true };
     },
     cpuTimes() {
       const times = os.cpus().map((cpu) => cpu.times);

@@ -5,12 +5,12 @@ import { isOpen } from "../../src/store/gateway-starts.ts";
 import { beat, claimWatch, needsWatchdog, releaseWatch } from "../../src/store/watchdog-record.ts";
 import { ownIdentity, type ProcessIdentity } from "../../src/system/identity.ts";
 import { trackRunaways } from "../../src/watchdog/runaways.ts";
+import type { Sample } from "../../src/watchdog/sample.ts";
 import { createActions } from "./actions.ts";
 import { watchCrashes } from "./crashes.ts";
 import { watchDangers } from "./dangers.ts";
 import { watchLeftBehind } from "./left-behind.ts";
 import { watchRedlines } from "./redlines.ts";
-import type { Sample } from "./sampler.ts";
 import type { Watchdog } from "./watchdog.ts";
 
 /** Unprompted, V8 lets several megabytes of garbage gather. A collection takes a few milliseconds. */
@@ -30,7 +30,7 @@ export function createRounds(watchdog: Watchdog): Rounds {
   // None of these is awaited, so sampling goes on during a kill.
   const parts = Object.entries<(sample: Sample) => unknown>({
     "the crash rules": watchCrashes(watchdog),
-    "the danger rules": dangers.note,
+    "the danger rules": dangers.onSample,
     "the runaway rules": (sample) => actions.take(findRunaways(sample.commands, watchdog.rules), sample),
     "the redline": watchRedlines(watchdog),
     "the list of what is left behind": watchLeftBehind(watchdog),
@@ -48,9 +48,11 @@ export function createRounds(watchdog: Watchdog): Rounds {
     },
     async rest(stop) {
       const dueAt = performance.now() + watchdog.rules().sampleSeconds * 1000;
-      for (let leftMs = dueAt - performance.now(); leftMs >= 1 && !stop.aborted; leftMs = dueAt - performance.now()) {
-        const waitMs = isOff(watchdog) ? undefined : watchdog.failOpen("the danger rules", dangers.glance);
-        await sleep(Math.min(leftMs, waitMs ?? leftMs), undefined, { signal: stop }).catch(() => {});
+      const onFault = (error: unknown): void => watchdog.fault("the danger rules", error);
+      while (dueAt - performance.now() >= 1 && !stop.aborted) {
+        const waitMs = isOff(watchdog) ? undefined : await dangers.checkMargins().catch(onFault);
+        const ms = Math.max(1, Math.min(dueAt - performance.now(), waitMs ?? dueAt));
+        await sleep(ms, undefined, { signal: stop }).catch(() => {});
       }
     },
   };

@@ -16,7 +16,7 @@ function row({ process, usage }: ProcessSample, before: Usage | undefined): stri
   const bytes = ({ io }: Usage): number => (io ? io.readBytes + io.writtenBytes : Number.NaN);
   const moved = before ? bytes(usage) - bytes(before) : Number.NaN;
   const heavy = process.heavy && `heavy work (${process.heavy})`;
-  const spared = process.spared && (process.spared === "asked" ? "spared" : "spared: runs a gateway or a watchdog");
+  const spared = process.spared && `spared${process.spared === "gateway" ? ": runs a gateway or a watchdog" : ""}`;
   return [
     String(process.pid),
     before ? `${Math.round(percentOf(usage.demandMs - before.demandMs, usage.at - before.at))}%` : "?",

@@ -7,6 +7,8 @@ export interface Consumption {
   name: string;
   cpuMs: number;
   rssBytes: number;
+  threads?: number;
+  writtenBytes?: number;
 }
 
 /** What the watchdog needs of an operating system. */
@@ -18,9 +20,10 @@ export interface System {
   list(watched: ReadonlySet<number>, skipCache: boolean): ReadonlyMap<number, HostProcess>;
   /** May answer from the last listing. */
   isRunning(process: ProcessIdentity): boolean;
-  /** These two take a process from the last listing. */
+  /** These three take a process from the last listing. */
   argvOf(process: HostProcess): string[];
   usageOf(pid: number): Usage | undefined;
+  pssOf?(pid: number): number | undefined;
   /** Running totals over all cores, in any unit. */
   cpuTimes(): { busy: number; total: number };
   /** These two are read many times a second when little is left. */

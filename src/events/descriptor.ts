@@ -12,7 +12,7 @@ export interface EventDescriptor<Event> {
   /** Keeps such an event from the chat, which gets only what needs a person. */
   skipsChat?(event: Event & { trigger?: Trigger }): boolean;
   /** Events of a kind with the same text are told in the chat once, and then counted. By default: outcome and source. */
-  trouble?(event: Event): string;
+  trouble?(event: Event): string | undefined;
   /** What the owner can do about it. */
   advice?(event: Event & { id?: string; run?: { id: string } }): OwnerAdvice | undefined;
   counters?: CounterMetric[];

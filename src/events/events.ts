@@ -4,7 +4,7 @@ import { printable } from "../util/printable.ts";
 import { type EventDescriptor, type OwnerAdvice, shortName } from "./descriptor.ts";
 import { cap } from "./kinds/cap.ts";
 import { fault, test } from "./kinds/guard.ts";
-import { crashLoop, fatal, redline, runaway } from "./kinds/host.ts";
+import { crashLoop, fatal, redline, runaway, shortage } from "./kinds/host.ts";
 import { outage } from "./kinds/outage.ts";
 import { loop, recovered, silence } from "./kinds/reply.ts";
 import { spend } from "./kinds/spend.ts";
@@ -23,6 +23,7 @@ const KINDS = {
   runaway,
   "crash-loop": crashLoop,
   redline,
+  shortage,
   fatal,
   outage,
   stop,

@@ -28,13 +28,16 @@ export const watchdog = section({
   }),
   poisonPill: section({
     action: choice(ACTIONS, "contain", `What a spinning process gets. ${CONTAIN} ${REPORT}`),
-    killAfterSeconds: number(600, "CPU time with no progress after which a contained spinner is killed."),
+    killAfterSeconds: number(
+      3600,
+      "CPU time with no progress after which a contained spinner is killed. You are told after 600 s of it, or after half.",
+    ),
     cpuPercent: number(95, "Share of one core above which a process with no I/O is spinning.", { min: 1, max: 99 }),
     seconds: number(15, "How long it must have spun.", WINDOW),
     napsPerSecond: number(2, "A process that is starved of CPU, yet sleeps more often than this, is not spinning."),
   }),
   memoryLeak: section({
-    action: choice(ACTIONS, "contain", `What a leaking process gets. ${CONTAIN} ${REPORT}`),
+    action: choice(ACTIONS, "report", `What a leaking process gets. ${CONTAIN} ${REPORT}`),
     growthMb: number(100, "Steady growth of resident memory above which a process is leaking.", { min: 1 }),
     seconds: number(60, "The time through which it must have grown.", WINDOW),
     cpuPercent: number(30, "Share of one core that it must exceed meanwhile.", { max: 100 }),

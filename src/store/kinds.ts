@@ -42,6 +42,14 @@ export const callers = keyedRecords({
   },
 });
 
+/** By command id: the owner has allowed this command, after an event about this process of it. */
+export const allowedCommands = keyedRecords({
+  folder: "allowed",
+  schema: v.object(identity),
+  maxRecords: 100,
+  isInUse: (process, commandId, state) => isAlive(process) || hasLeftProcess(state, commandId),
+});
+
 /** By command id: a note from the watchdog, which the gateway adds to the output. One for an ended command is never taken. */
 export const notes = keyedRecords({ folder: "kill-notes", schema: v.object({ text }), maxRecords: 200 });
 

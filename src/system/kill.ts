@@ -7,7 +7,6 @@ const LIST_EVERY_MS = 50;
 const GIVE_UP_MS = 2000;
 /** A process that keeps forking and exiting can slip through one listing, so this many in a row must be empty. */
 const EMPTY_LISTINGS = 3;
-const MAX_FREEZES = 20;
 
 export interface Kill<Victim> {
   /** All that were sent a signal, the number that needed KILL, and those that outlived it. */
@@ -26,22 +25,8 @@ interface KillOptions {
 }
 
 /** Checks the start time first, since the PID may have been reused since it was listed. */
-const signal = (victim: ProcessIdentity, name: NodeJS.Signals): boolean =>
+export const signal = (victim: ProcessIdentity, name: NodeJS.Signals): boolean =>
   victim.pid > 1 && isAlive(victim) && orNothing(() => process.kill(victim.pid, name)) === true;
-
-/** Stops a tree until no new members appear, since a fork bomb would refill every slot that a kill frees. */
-function freeze<Victim extends ProcessIdentity>(atFirst: Victim[], list: () => Victim[]): Victim[] {
-  const stopped = new Map<string, Victim>();
-  for (let round = 0, found = atFirst; found.length > 0 && round < MAX_FREEZES; round++) {
-    for (const victim of found) {
-      stopped.set(keyOf(victim), victim);
-      signal(victim, "SIGSTOP");
-    }
-    // A listing that fails must not leave processes stopped, so go on to the kill.
-    found = (orNothing(list) ?? []).filter((victim) => !stopped.has(keyOf(victim)));
-  }
-  return [...stopped.values()];
-}
 
 /** Kills `atFirst`, and whatever `list` finds alive of the tree while it is dying. */
 export async function killTree<Victim extends ProcessIdentity>(
@@ -51,7 +36,7 @@ export async function killTree<Victim extends ProcessIdentity>(
 ): Promise<Kill<Victim>> {
   const signalled = new Map<string, Victim>();
   const forced = new Set<string>();
-  let alive = isUrgent ? freeze(atFirst, list) : atFirst;
+  let alive = atFirst;
   const dueAt = performance.now() + (isUrgent ? 0 : graceMs);
   for (let round = 0, empty = 0; empty < EMPTY_LISTINGS; round++) {
     const overdueMs = round === 0 && !isUrgent ? -1 : performance.now() - dueAt;

@@ -24,6 +24,7 @@ export interface Stat {
   name: string;
   state: string;
   ppid: number;
+  group: number;
   session: number;
   threads: number;
   /** It ignores HUP or QUIT, as `nohup` and a shell's `&` make it. */
@@ -55,6 +56,7 @@ export function readStat(folder: string): Stat | undefined {
     name,
     state,
     ppid: field(4),
+    group: field(5),
     session: field(6),
     threads: field(20),
     ignoresHangUp: (field(33) & HUP_OR_QUIT) !== 0,

@@ -1,145 +1,69 @@
-// Which of the agent's processes is using up what the host is short of, if one is.
-
+// Picks the suspects for a gauge's fall, and the fewest of them to kill once a freeze has shown that they cause it.
 import { commandIn } from "../openclaw/exec.ts";
 import { keyOf } from "../system/identity.ts";
 import { sum } from "../util/sum.ts";
-import { noTotals } from "./busy-command.ts";
-import { gaugeKey } from "./margins.ts";
 import { hasLoop, isShell } from "./programs.ts";
-import { evidenceIn, type Finding } from "./rules.ts";
-import type { AgentProcess, CommandSample, Gauge, ProcessSample, Usage, WrittenFile } from "./sample.ts";
+import { type Danger, evidenceIn, type Finding } from "./rules.ts";
+import { type Gauge, type ProcessSample, processesOf, type Sample } from "./sample.ts";
+import { type FallStep, jobsIn, paceOf, RECENT_MS, sizeOf } from "./steps.ts";
 import { ancestry } from "./victims.ts";
 
-/** A command is the cause only if it took at least this share of what went. */
-const LEAST_SHARE = 0.5;
-/** And only if, at its pace, it takes the rest within this time. */
-const HORIZON_MS = 600_000;
-/** A count of written bytes that is this many times what a volume lost is of writes that went elsewhere. */
-const MOST_WRITTEN_PER_LOST = 4;
-/** The span over which growth is measured is at least this long. */
-export const BASELINE_MS = 1000;
+/** A job is a suspect if it takes at least this share of what the fastest job takes. */
+const SUSPECT_SHARE = 0.1;
+/** Killing has made the host safe if the other suspects would need this long for what is then free. */
+const SAFE_MS = 3000;
 
-/** The host and the agent's commands at one time. */
-export interface Snapshot {
-  at: number;
-  gauges: Gauge[];
-  commands: CommandSample[];
+export interface Suspect extends Finding {
+  danger: Danger;
+  job: string;
+  startedAt: number;
+  /** What it takes in a millisecond, and its `sizeOf`. */
+  rate: number;
+  size: number;
 }
 
-/** What a command holds of something, what it took of that since the baseline, and what each member took. */
-interface Use {
-  held: number;
-  taken: number;
-  takenBy(member: ProcessSample): number;
-}
-
-/** Memory, and processes. A collector's sawtooth is no growth, so only what lies above its earlier peaks counts. */
-function levelUse(levelOf: (usage: Usage) => number, now: CommandSample, earlier: (CommandSample | undefined)[]): Use {
-  const totalOf = (command?: CommandSample): number => sum(command?.members ?? [], ({ usage }) => levelOf(usage));
-  const before = usageIn(earlier.at(-1));
-  const held = totalOf(now);
-  const taken = held > Math.max(...earlier.map(totalOf)) ? held - totalOf(earlier.at(-1)) : 0;
-  return { held, taken, takenBy: ({ process, usage }) => levelOf(usage) - sum(before(process), levelOf) };
-}
-
-/** Makes a function that gives a process's earlier usage, as a list of one or none. */
-function usageIn(command: CommandSample | undefined): (process: AgentProcess) => Usage[] {
-  const known = new Map(command?.members.map(({ process, usage }) => [keyOf(process), [usage]]));
-  return (process) => known.get(keyOf(process)) ?? [];
-}
-
-function diskUse({ device }: Gauge, lost: number, now: CommandSample, earlier: CommandSample | undefined): Use {
-  const before = usageIn(earlier);
-  const filesOf = (usage: Usage): WrittenFile[] => usage.io?.writing.filter((file) => file.device === device) ?? [];
-  const bytesIn = (command?: CommandSample): number => {
-    const files = command?.members.flatMap(({ usage }) => filesOf(usage)) ?? [];
-    return sum([...new Map(files.map(({ inode, bytes }) => [inode, bytes])).values()]);
-  };
-  const hasPrinted = (now.record?.printedAt ?? 0) > (earlier?.record?.printedAt ?? 0);
-
-  function takenBy({ process, usage }: ProcessSample): number {
-    const { io } = usage;
-    const isOpen = filesOf(usage).length > 0;
-    // One that writes many files, each in a moment, is taken to write where it works.
-    if (!io || !(isOpen || (io.writing.length === 0 && io.device === device))) return 0;
-    const since = (key: "diskWrittenBytes" | "writtenBytes"): number =>
-      io[key] - sum(before(process), (old) => old.io?.[key] ?? 0);
-    // tmpfs and ZFS count no writes to storage. The other count takes in what is printed.
-    return since("diskWrittenBytes") || (isOpen || !hasPrinted ? since("writtenBytes") : 0);
-  }
-
-  const written = sum(now.members, takenBy);
-  const grown = Math.min(written, bytesIn(now) - bytesIn(earlier));
-  const taken =
-    grown >= LEAST_SHARE * lost ? grown : written <= MOST_WRITTEN_PER_LOST * lost ? Math.min(written, lost) : 0;
-  return {
-    held: Math.max(
-      bytesIn(now),
-      sum(now.members, ({ usage }) => usage.io?.writtenBytes ?? 0),
-    ),
-    taken,
-    takenBy,
-  };
-}
-
-const greatest = <T>(items: T[], sizeOf: (item: T) => number): T | undefined =>
-  items.reduce<T | undefined>(
-    (best, item) => (best === undefined || sizeOf(item) > sizeOf(best) ? item : best),
-    undefined,
-  );
-
-/** The outermost shell above a writer whose command line has a loop, which would only start it again. */
-const respawnerOf = (writer: AgentProcess, { members }: CommandSample): AgentProcess | undefined =>
-  ancestry(
-    writer,
-    members.map(({ process }) => process),
-  ).findLast((each) => isShell(each) && hasLoop(commandIn(each.argv.at(-1) ?? "")));
-
-/** `earlier` is oldest first. `struck` has the commands that have already lost a writer to this rule. */
-export function causeOf(
-  gauge: Gauge,
-  now: Snapshot,
-  earlier: Snapshot[],
-  struck: ReadonlySet<string>,
-): Finding | undefined {
-  const old = earlier.filter(({ at }, i) => i === 0 || now.at - at >= BASELINE_MS);
-  const baseline = old.at(-1);
-  const lost = (baseline?.gauges.find((each) => gaugeKey(each) === gaugeKey(gauge))?.free ?? 0) - gauge.free;
-  if (!baseline || lost <= 0) return undefined;
+/** Rates leave out the steps before `since`, the end of the last freeze. The suspects come fastest first. */
+export function assess(gauge: Gauge, steps: FallStep[], [before, now]: [Sample, Sample], since = 0) {
   const { rule } = gauge;
-  const uses = now.commands.map((command) => {
-    const past = old.map(({ commands }) => commands.find(({ id }) => id === command.id));
-    const levelOf = (usage: Usage): number => (rule === "process-limit" ? usage.threads : usage.rssBytes);
-    const use = rule === "disk-full" ? diskUse(gauge, lost, command, past.at(-1)) : levelUse(levelOf, command, past);
-    return { command, before: usageIn(past.at(-1)), ...use };
-  });
-  const top = greatest(uses, ({ taken }) => taken);
-  const ms = now.at - baseline.at;
-  // A small job on a host that others have filled is not what ails it.
-  if (!top || top.taken < LEAST_SHARE * lost || top.held < gauge.free || (top.taken / ms) * HORIZON_MS < gauge.free)
-    return undefined;
+  const recent = steps.filter(({ from, to }) => to === now.at || from >= Math.max(since, now.at - RECENT_MS));
+  const recentMs = sum(recent, ({ from, to }) => to - from);
+  const tookIn = (some: FallStep[], key: string): number => sum(some, ({ took }) => took.get(key) ?? 0);
+  const rateOf = (key: string): number => tookIn(recent, key) / recentMs;
+  const sizeIn = (members: ProcessSample[]): number => sum(members, ({ usage }) => sizeOf(gauge, usage));
+  const seconds = sum(steps, ({ from, to }) => to - from) / 1000;
 
-  const { command, before, taken, takenBy } = top;
-  const { process, usage } = greatest(command.members, takenBy) as ProcessSample;
-  const first = before(process)[0] ?? { ...noTotals(baseline.at) };
-  const evidence = evidenceIn({ readings: [first, usage], first, last: usage, ms });
-  const threads = (members: ProcessSample[]): number => sum(members, (each) => each.usage.threads);
-  const isBuild =
-    rule === "process-limit" &&
-    2 * threads(command.members.filter((each) => each.process.heavy)) >= threads(command.members);
-  // Where many small processes hold the memory, the end of one frees too little.
-  const takesCommand = {
-    "process-limit": true,
-    "disk-full": struck.has(command.id),
-    "out-of-memory": usage.rssBytes < gauge.free,
-  }[rule];
-  const culprit = (rule === "disk-full" && !process.spared && respawnerOf(process, command)) || process;
-  return {
-    rule,
-    process: culprit,
-    evidence,
-    seconds: ms / 1000,
-    cpuSeconds: 0,
-    danger: { gauge, taken, takesCommand, isBuild },
-  };
+  const jobs = [...jobsIn(now)].map(([job, members]): Suspect => {
+    const { process, usage } = members.reduce((a, b) => (rateOf(keyOf(b.process)) > rateOf(keyOf(a.process)) ? b : a));
+    const first = before.measured.find((each) => keyOf(each.process) === keyOf(process))?.usage ?? usage;
+    const size = sizeIn(members);
+    const isBuild = rule === "process-limit" && 2 * sizeIn(members.filter((each) => each.process.heavy)) >= size;
+    // Where many small processes hold the memory or the process table, killing one of them frees too little.
+    const takesCommand = rule === "process-limit" || (rule === "out-of-memory" && sizeOf(gauge, usage) < gauge.free);
+    // A shell with a loop would only start a disk's writer again.
+    const ancestors = rule === "disk-full" ? ancestry(process, processesOf(members)) : [];
+    const loop = ancestors.findLast((each) => isShell(each) && hasLoop(commandIn(each.argv.at(-1) ?? "")));
+    const evidence = evidenceIn([first, usage], first, usage);
+    const danger = { gauge, taken: tookIn(steps, job), takesCommand, isBuild };
+    const finding = { rule, process: loop ?? process, evidence, seconds, cpuSeconds: 0, danger };
+    return { ...finding, job, startedAt: members[0].process.startedAt, rate: rateOf(job), size };
+  });
+  jobs.sort((a, b) => b.rate - a.rate);
+  const suspects = jobs.filter(({ rate }) => rate > 0 && rate >= SUSPECT_SHARE * (jobs[0]?.rate ?? 0));
+  return { suspects, recent: paceOf(recent), overall: paceOf(steps) };
+}
+
+/** Whether they account for half of the fall, and by the reserve will have added more than is left. */
+export const couldBeCause = (suspects: Suspect[], rate: number, free: number, reserve: number): boolean =>
+  2 * sum(suspects, (each) => each.rate) >= rate &&
+  sum(suspects, ({ danger }) => danger.taken) + Math.max(0, free - reserve) > Math.min(free, reserve);
+
+/** The largest go first, but a large job that grows slowly comes after all those that grow fast. */
+export function fewestToKill(suspects: Suspect[], { rule, free }: Gauge): Suspect[] {
+  const isFast = ({ rate }: Suspect): number => Number(2 * rate >= (suspects[0]?.rate ?? 0));
+  const order = suspects.toSorted((a, b) => isFast(b) - isFast(a) || b.size - a.size);
+  return order.filter((_, i) => {
+    // Killing a writer frees no disk space.
+    const freed = rule === "disk-full" ? 0 : sum(order.slice(0, i), ({ size }) => size);
+    return i === 0 || SAFE_MS * sum(order.slice(i), ({ rate }) => rate) > free + freed;
+  });
 }

@@ -3,9 +3,11 @@
 import type { Reprieve } from "../events/kinds/host.ts";
 import type { Rules } from "../settings/watchdog.ts";
 import type { Mode } from "../util/mode.ts";
-import { settingsOf } from "./margins.ts";
 import type { Finding } from "./rules.ts";
 import type { HostLoad } from "./sample.ts";
+
+/** The owner hears of a contained spinner after this much CPU time, or halfway to its kill if that is sooner. */
+const WARN_AFTER_SECONDS = 600;
 
 export interface Situation {
   host: HostLoad;
@@ -15,12 +17,22 @@ export interface Situation {
   hasMistake?: boolean;
 }
 
-export type Decision = "kill" | "contain" | "would-kill" | "would-contain" | Reprieve;
+/** `warn` keeps it contained, and tells the owner. */
+export type Decision = "kill" | "contain" | "warn" | "would-kill" | "would-contain" | Reprieve;
+
+const SECTIONS = {
+  "poison-pill": "poisonPill",
+  "memory-leak": "memoryLeak",
+  "out-of-memory": "outOfMemory",
+  "disk-full": "diskFull",
+  "process-limit": "processLimit",
+} as const;
 
 function actionByRule(finding: Finding, { host, rules }: Situation): "kill" | "contain" | Reprieve {
-  const { process, evidence, rule, seconds, cpuSeconds, waste, danger } = finding;
-  const { action } = settingsOf(rule, rules);
+  const { process, evidence, rule, seconds, cpuSeconds, isWaste, danger } = finding;
+  const { action } = rules[SECTIONS[rule]];
   if (process.spared) return process.spared;
+  if (evidence.isLeftover && action !== "report") return "contain";
   if (evidence.isIncomplete && action !== "contain") return "no-evidence";
   if (action === "report") return "setting";
   if (danger) return danger.isBuild ? "heavy-work" : "kill";
@@ -28,10 +40,10 @@ function actionByRule(finding: Finding, { host, rules }: Situation): "kill" | "c
 
   const hasTimeLeft = Boolean(process.heavy) && seconds < rules.heavyWork.seconds;
   // `action: "kill"` needs the process's own I/O counters as evidence. A command-wide finding is less certain.
-  if (action === "kill" && (waste || !evidence.isCommandWide)) {
+  if (action === "kill" && (isWaste || !evidence.isCommandWide)) {
     return hasTimeLeft && (host.memory ?? 0) < rules.redline.memoryPercent ? "heavy-work" : "kill";
   }
-  const isOutOfTime = rule === "poison-pill" && (waste || cpuSeconds >= rules.poisonPill.killAfterSeconds);
+  const isOutOfTime = rule === "poison-pill" && (isWaste || cpuSeconds >= rules.poisonPill.killAfterSeconds);
   return isOutOfTime && !hasTimeLeft ? "kill" : "contain";
 }
 
@@ -39,5 +51,8 @@ export function decide(finding: Finding, situation: Situation): Decision {
   const action = actionByRule(finding, situation);
   if (action !== "kill" && action !== "contain") return action;
   if (situation.mode !== "on") return `would-${action}`;
-  return situation.hasMistake ? "mistake" : action;
+  if (situation.hasMistake) return "mistake";
+  const warnAfterSeconds = Math.min(WARN_AFTER_SECONDS, situation.rules.poisonPill.killAfterSeconds / 2);
+  const isOverdue = finding.rule === "poison-pill" && finding.cpuSeconds >= warnAfterSeconds;
+  return action === "contain" && isOverdue ? "warn" : action;
 }

@@ -1,6 +1,6 @@
 // Lists what finished commands have left running, such as a headless browser. An idle process breaks no rule.
 import { sum } from "../util/sum.ts";
-import { type AgentProcess, type CommandSample, MB, type ProcessSample } from "./sample.ts";
+import { type AgentProcess, type CommandSample, MB, type ProcessSample, processesOf } from "./sample.ts";
 import { treesOf } from "./victims.ts";
 import { nameOf } from "./wording.ts";
 
@@ -19,9 +19,8 @@ export const orphansIn = (commands: CommandSample[], gateways: number[]): AgentP
     const pids = new Set(members.map(({ process }) => process.pid));
     if ((record && pids.has(record.pid)) || members.some(({ process }) => process.isHarnessChild)) return [];
     const tops = members.filter(({ process: { ppid } }) => !pids.has(ppid));
-    return tops.some(({ process }) => gateways.includes(process.ppid) && record)
-      ? []
-      : tops.map(({ process }) => process);
+    const isRunning = record && tops.some(({ process }) => gateways.includes(process.ppid));
+    return isRunning ? [] : processesOf(tops);
   });
 
 export function leftBehind(orphans: AgentProcess[], measured: ProcessSample[], now: number): LeftBehind[] {
@@ -30,24 +29,14 @@ export function leftBehind(orphans: AgentProcess[], measured: ProcessSample[], n
   return orphans.map(({ pid, name, startedAt }) => {
     const tree = treesOf((process) => process.pid === pid, all);
     const rssMb = Math.round(sum(tree, (process) => rss.get(process.pid) ?? 0) / MB);
-    return {
-      pid,
-      program: name,
-      processes: tree.length,
-      ageSeconds: Math.max(0, Math.round((now - startedAt) / 1000)),
-      rssMb,
-    };
+    const ageSeconds = Math.max(0, Math.round((now - startedAt) / 1000));
+    return { pid, program: name, processes: tree.length, ageSeconds, rssMb };
   });
 }
 
 function ageOf(seconds: number): string {
-  const [unit, size] = (
-    [
-      ["d", 86_400],
-      ["h", 3600],
-      ["min", 60],
-    ] as const
-  ).find(([, each]) => seconds >= 2 * each) ?? ["s", 1];
+  const units = Object.entries({ d: 86_400, h: 3600, min: 60 });
+  const [unit, size] = units.find(([, each]) => seconds >= 2 * each) ?? ["s", 1];
   return `${Math.floor(seconds / size)} ${unit}`;
 }
 

@@ -10,11 +10,14 @@ const SPARE_IN_COMMAND = new RegExp(`\\b${SPARE_VARIABLE}=["'\\\\]*(1|true|yes|o
 
 export interface LineageInputs {
   argvOf(process: HostProcess): string[];
-  heavyEntryOf(name: string, argv: string[]): string | undefined;
+  /** Gives the heavy-work list of the command's agent. */
+  matcherFor(commandId: string): (name: string, argv: string[]) => string | undefined;
   /** The PIDs of this state folder's gateways, and of the watchdog itself. */
   protectedPids: ReadonlySet<number>;
   /** The ids of the agent's commands that started one of those gateways. */
   protectedCommands: ReadonlySet<string>;
+  /** Whether the owner has allowed a command. */
+  isAllowed?(commandId: string): boolean;
   /** Command ids by PID, for processes that are known to be the agent's although they show no mark. */
   recorded?: ReadonlyMap<number, string>;
 }
@@ -22,7 +25,7 @@ export interface LineageInputs {
 interface Member {
   listed: HostProcess;
   process: AgentProcess;
-  matcher: LineageInputs["heavyEntryOf"];
+  matcher: ReturnType<LineageInputs["matcherFor"]>;
   /** The spare variable is set in its environment or an ancestor's. */
   hasSpareVariable: boolean;
   hasSpareInArgv: boolean;
@@ -36,13 +39,13 @@ type Lineage = (all: ReadonlyMap<number, HostProcess>, inputs: LineageInputs) =>
 const sharedId = ({ commandId }: Mark, pid: number, inherited: string | undefined): string =>
   inherited?.startsWith(`${commandId}-`) ? inherited : `${commandId}-${pid}`;
 
-function describe(listed: HostProcess, known: Member | undefined, inputs: LineageInputs) {
-  if (known?.listed === listed && known.matcher === inputs.heavyEntryOf) {
+function describe(listed: HostProcess, known: Member | undefined, matcher: Member["matcher"], inputs: LineageInputs) {
+  if (known?.listed === listed && known.matcher === matcher) {
     const { process, hasSpareInArgv, isGateway } = known;
     return { argv: process.argv, heavy: process.heavy, hasSpareInArgv, isGateway };
   }
   const argv = inputs.argvOf(listed);
-  const heavy = inputs.heavyEntryOf(listed.name, argv);
+  const heavy = matcher(listed.name, argv);
   const hasSpareInArgv = argv.some((arg) => SPARE_IN_COMMAND.test(arg));
   return { argv, heavy, hasSpareInArgv, isGateway: looksLikeGateway(listed.name, argv) };
 }
@@ -69,7 +72,8 @@ export function createLineage(stateId: string): Lineage {
       if (!commandId) return undefined;
       // A new mark starts a new command, which inherits nothing from the gateway that it was forked from.
       const [above, before] = [parent, known].map((kin) => (kin?.process.commandId === commandId ? kin : undefined));
-      const { argv, heavy, hasSpareInArgv, isGateway } = describe(listed, before, inputs);
+      const matcher = inputs.matcherFor(commandId);
+      const { argv, heavy, hasSpareInArgv, isGateway } = describe(listed, before, matcher, inputs);
       // `env -i`, or setting a process title, erases the spare variable along with the mark. Go by the command line.
       const lostSpareVariable = !mark && (above?.hasSpareInArgv || before?.hasSpareInArgv);
       const own = { pid, ppid, start, startedAt, name, session, ignoresHangUp };
@@ -78,10 +82,8 @@ export function createLineage(stateId: string): Lineage {
       const member: Member = {
         listed,
         process: { ...own, isHarnessChild, argv, commandId, heavy: heavy ?? above?.process.heavy },
-        matcher: inputs.heavyEntryOf,
-        hasSpareVariable: Boolean(
-          listed.hasSpareVariable || above?.hasSpareVariable || before?.hasSpareVariable || lostSpareVariable,
-        ),
+        matcher,
+        hasSpareVariable: lostSpareVariable || [listed, above, before].some((each) => each?.hasSpareVariable),
         hasSpareInArgv,
         isGateway: isGateway || inputs.protectedPids.has(pid),
         isGatewaysOwn: Boolean(above?.isGateway || above?.isGatewaysOwn || before?.isGatewaysOwn),
@@ -102,6 +104,7 @@ export function createLineage(stateId: string): Lineage {
     return [...members.values()].map(({ process, isGatewaysOwn, hasSpareVariable, hasSpareInArgv }) => {
       if (isGatewaysOwn || hosts.has(process.commandId)) process.spared = "gateway";
       else if (hasSpareVariable || hasSpareInArgv) process.spared = "asked";
+      else if (inputs.isAllowed?.(process.commandId)) process.spared = "allowed";
       return process;
     });
   };

@@ -1,5 +1,5 @@
 import type { Rules } from "../settings/watchdog.ts";
-import { type Evidence, evidenceIn, lastWindow } from "./rules.ts";
+import { type Evidence, lastWindow } from "./rules.ts";
 import { MB, type Usage } from "./sample.ts";
 
 /** Memory must grow in each of this many parts of the window. The default 10 s each outlasts a GC cycle. */
@@ -21,10 +21,9 @@ function climbsSteadily(sizes: number[], stepBytes: number): boolean {
 
 /** Finds a busy process whose memory has grown throughout the rule's window. */
 export function memoryLeak(history: Usage[], rule: Rules["memoryLeak"]): Evidence | undefined {
-  const window = lastWindow(history, rule.seconds);
-  if (!window || window.readings.length < PARTS) return undefined;
-  const { readings, last } = window;
-  const evidence = evidenceIn(window);
+  const evidence = lastWindow(history, rule.seconds);
+  if (!evidence || evidence.readings.length < PARTS) return undefined;
+  const { readings, last } = evidence;
   if (evidence.demandPercent <= rule.cpuPercent || evidence.growthMb <= rule.growthMb) return undefined;
   const sizes = readings.map(({ rssBytes }) => rssBytes);
   const stepBytes = (LEAST_SHARE * rule.growthMb * MB) / PARTS;

@@ -18,7 +18,7 @@ export const isByteCopier = (process: AgentProcess): boolean =>
 
 /** Whether it sends an endless stream to /dev/null, as `yes >/dev/null` does. */
 export const copiesToNull = (process: AgentProcess, io: Io): boolean =>
-  io.stdoutIsNull && (MAKES_TEXT.test(programOf(process)) || (io.hasEndlessDevice && isByteCopier(process)));
+  Boolean(io.stdoutIsNull && (MAKES_TEXT.test(programOf(process)) || (io.hasEndlessDevice && isByteCopier(process))));
 
 const QUOTED = /\\.|'[^']*'|"(?:[^"\\]|\\.)*"/gs;
 

@@ -2,7 +2,7 @@
 
 import { sum } from "../util/sum.ts";
 import { copiesToNull, isShell } from "./programs.ts";
-import type { TimeWindow } from "./rules.ts";
+import type { Evidence } from "./rules.ts";
 import { type AgentProcess, type CommandSample, type Io, type ProcessSample, percentOf, type Usage } from "./sample.ts";
 
 /** An event loop wakes itself by writing and reading 8 bytes (eventfd(2)). A spinning Node does 3 KB/s of that. */
@@ -21,11 +21,11 @@ export interface Interval {
   after: Usage;
 }
 
-/** When a command last printed, or changed a file that it has open. */
-export const lastOutputOf = ({ members, record }: CommandSample): number =>
-  members
-    .flatMap(({ usage }) => usage.io?.writing ?? [])
-    .reduce((last, file) => Math.max(last, file.modifiedAt), record?.printedAt ?? 0);
+/** When a command last printed, and when each file that it has open for writing was last changed. */
+export const outputTimesOf = ({ members, record }: CommandSample): number[] => [
+  record?.printedAt ?? 0,
+  ...members.flatMap(({ usage }) => usage.io?.writing.map(({ modifiedAt }) => modifiedAt) ?? []),
+];
 
 /** Whether it read or wrote anything but event-loop wake-ups. Size doesn't matter: one dot is progress. */
 function movedBytes(before: Io, after: Io, hasOutput: boolean): boolean {
@@ -46,7 +46,7 @@ const usedStorage = (before: Io, after: Io): boolean =>
   after.diskBytes !== before.diskBytes || after.reading !== before.reading;
 
 /** Whether one process did any I/O. /proc/PID/io counts neither `send` and `recv` nor work on a GPU. */
-export function didIo(process: AgentProcess, { readings, first, last }: TimeWindow, hasOutput: boolean): boolean {
+export function didIo(process: AgentProcess, { readings, first, last }: Evidence, hasOutput: boolean): boolean {
   const [before, after] = [first.io, last.io];
   if (!before || !after) return false;
   if (readings.some(({ io }) => io && (usedStorage(io, after) || String(io.sockets) !== String(after.sockets))))
@@ -110,16 +110,13 @@ export function withoutInheritedSockets(members: ProcessSample[]): ProcessSample
   const tops = members.filter(({ process }) => !pids.has(process.ppid) && isShell(process));
   const inherited = new Set(tops.flatMap(({ usage }) => usage.io?.sockets ?? []));
   const own = (inodes: number[]): number[] => inodes.filter((inode) => !inherited.has(inode));
-  return members.map(({ process, usage, usage: { io } }) => ({
-    process,
-    usage: {
-      ...usage,
-      io: io && {
-        ...io,
-        sockets: isShell(process) ? [] : own(io.sockets),
-        readsFrom: own(io.readsFrom),
-        writesTo: own(io.writesTo),
-      },
-    },
-  }));
+  return members.map(({ process, usage, usage: { io } }) => {
+    if (!io) return { process, usage };
+    const [sockets, readsFrom, writesTo] = [
+      isShell(process) ? [] : own(io.sockets),
+      own(io.readsFrom),
+      own(io.writesTo),
+    ];
+    return { process, usage: { ...usage, io: { ...io, sockets, readsFrom, writesTo } } };
+  });
 }

@@ -2,7 +2,7 @@ import type { Redline } from "../events/kinds/host.ts";
 import type { Rules } from "../settings/watchdog.ts";
 import type { HostLoad } from "./sample.ts";
 
-interface Episode {
+interface RedlineEpisode {
   /** When usage last rose over the line. Unset while it is below. */
   since?: number;
   lastOver: number;
@@ -11,7 +11,7 @@ interface Episode {
 
 /** Makes a function that takes each sample and returns the redlines that were newly crossed. */
 export function trackRedlines(): (host: HostLoad, at: number, rule: Rules["redline"]) => Redline[] {
-  const episodes = new Map<string, Episode>();
+  const episodes = new Map<string, RedlineEpisode>();
 
   return ({ cpu = 0, memory = 0, volumes }, at, rule) => {
     function begins(key: string, isOver: boolean, afterSeconds = 0): boolean {

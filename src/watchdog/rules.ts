@@ -4,6 +4,8 @@ import { type AgentProcess, type Gauge, MB, percentOf, type Usage } from "./samp
 /** The measurements on which a rule flagged a process. */
 export interface Evidence {
   readings: Usage[];
+  first: Usage;
+  last: Usage;
   seconds: number;
   /** The share of one core that it got, and the share for which it was running or waiting to run. */
   cpuPercent: number;
@@ -13,10 +15,9 @@ export interface Evidence {
   isIncomplete?: boolean;
   /** The figures are the whole command's, whose processes do I/O only with each other or /dev/null. */
   isCommandWide?: boolean;
+  /** It does I/O, but a killed command left it behind, so nobody may be waiting for the result. */
+  isLeftover?: boolean;
 }
-
-/** Why a spinner can't be healthy work. */
-export type Waste = "shell" | "copy-to-null" | "abandoned";
 
 export interface Finding {
   rule: RunawayRule;
@@ -25,39 +26,31 @@ export interface Finding {
   /** How long it has broken the rule without a pause, and the CPU time that it got meanwhile. */
   seconds: number;
   cpuSeconds: number;
-  waste?: Waste;
+  /** It is a spinner that can't be healthy work. */
+  isWaste?: boolean;
   danger?: Danger;
 }
 
 export interface Danger {
   gauge: Gauge;
-  /** What the command took of it within the evidence's time. */
+  /** What the command took of it within the finding's `seconds`. */
   taken: number;
   takesCommand: boolean;
   /** Most of its processes are heavy work, as in a wide build. */
   isBuild?: boolean;
 }
 
-export interface TimeWindow {
-  readings: Usage[];
-  first: Usage;
-  last: Usage;
-  ms: number;
+export function evidenceIn(readings: Usage[], first: Usage, last: Usage): Evidence {
+  const ms = last.at - first.at;
+  const cpuPercent = percentOf(last.cpuMs - first.cpuMs, ms);
+  const demandPercent = percentOf(last.demandMs - first.demandMs, ms);
+  const growthMb = (last.rssBytes - first.rssBytes) / MB;
+  return { readings, first, last, seconds: ms / 1000, cpuPercent, demandPercent, growthMb };
 }
 
-/** The fewest latest readings that cover `seconds`, or nothing if the history is shorter. */
-export function lastWindow(history: Usage[], seconds: number): TimeWindow | undefined {
+/** Sums up the fewest latest readings that cover `seconds`. Returns nothing if the history is shorter. */
+export function lastWindow(history: Usage[], seconds: number): Evidence | undefined {
   const last = history.at(-1);
-  if (!last) return undefined;
-  const from = history.findLastIndex(({ at }) => last.at - at >= seconds * 1000);
-  const first = history[from];
-  return first && { readings: history.slice(from), first, last, ms: last.at - first.at };
+  const from = history.findLastIndex(({ at }) => last && last.at - at >= seconds * 1000);
+  return last && history[from] && evidenceIn(history.slice(from), history[from], last);
 }
-
-export const evidenceIn = ({ readings, first, last, ms }: TimeWindow): Evidence => ({
-  readings,
-  seconds: ms / 1000,
-  cpuPercent: percentOf(last.cpuMs - first.cpuMs, ms),
-  demandPercent: percentOf(last.demandMs - first.demandMs, ms),
-  growthMb: (last.rssBytes - first.rssBytes) / MB,
-});

@@ -3,29 +3,24 @@
 import type { RunawayRule } from "../events/kinds/host.ts";
 import type { Rules } from "../settings/watchdog.ts";
 import { keyOf } from "../system/identity.ts";
-import { busyCommand, isMainConsumer, noTotals, totalsOf } from "./busy-command.ts";
 import { memoryLeak } from "./memory-leak.ts";
-import { poisonPill } from "./poison-pill.ts";
-import { didExternalIo, lastOutputOf } from "./progress.ts";
+import { isAbandoned, isLoopingShell, isMainConsumer, onlyCopyToNull, spins, totalsOf } from "./poison-pill.ts";
+import { didExternalIo, outputTimesOf } from "./progress.ts";
 import { type Evidence, type Finding, lastWindow } from "./rules.ts";
-import type { CommandSample, ProcessSample, Usage } from "./sample.ts";
-import { wasteOf } from "./waste.ts";
+import { type AgentProcess, type CommandSample, NO_USAGE, type ProcessSample, type Usage } from "./sample.ts";
 
 /** A sample this late means that the machine was suspended, so the earlier readings are discarded. */
 const GAP_MS = 5000;
 /** Without this cap, a computation on many cores would use up `killAfterSeconds` within minutes. */
 const MOST_CORES_COUNTED = 2;
-
-/** A period throughout which a process has broken a rule. */
-interface Streak {
-  at: number;
-  seconds: number;
-  cpuSeconds: number;
-}
+const MOST_OUTPUT_TIMES = 64;
+/** A leftover of a killed command is contained from this share of a core. A search also waits for the disk. */
+const BUSY_LEFTOVER_PERCENT = 30;
 
 interface Track {
   history: Usage[];
-  streaks: Partial<Record<RunawayRule, Streak>>;
+  /** The last sample's findings, whose times grow for as long as each rule stays broken. */
+  findings: Finding[];
 }
 
 interface CommandTrack {
@@ -33,8 +28,9 @@ interface CommandTrack {
   /** The processes that were not spared at the last sample, and their CPU totals since the last progress. */
   members: ProcessSample[];
   totals: Usage[];
-  /** The command's latest output, by the calendar, and the sample that first showed it. */
-  output: { time: number; at: number };
+  /** The latest times that its output has shown, and the last sample that showed a new one. */
+  outputTimes: number[];
+  outputAt: number;
 }
 
 function record(history: Usage[], usage: Usage, rules: Rules): void {
@@ -44,10 +40,12 @@ function record(history: Usage[], usage: Usage, rules: Rules): void {
   while (usage.at - (history[1]?.at ?? usage.at) >= keptMs) history.shift();
 }
 
-function extend(streak: Streak | undefined, at: number, evidence: Evidence): Streak {
-  const seconds = streak ? (at - streak.at) / 1000 : evidence.seconds;
-  const cpuSeconds = seconds * Math.min(evidence.cpuPercent / 100, MOST_CORES_COUNTED);
-  return { at, seconds: (streak?.seconds ?? 0) + seconds, cpuSeconds: (streak?.cpuSeconds ?? 0) + cpuSeconds };
+/** Adds the time since `earlier` found the same rule broken, or starts the count with the evidence's own window. */
+function findingOf(rule: RunawayRule, process: AgentProcess, evidence: Evidence, earlier: Finding[]): Finding {
+  const before = earlier.find((finding) => finding.rule === rule && !finding.evidence.isLeftover);
+  const seconds = before ? (evidence.last.at - before.evidence.last.at) / 1000 : evidence.seconds;
+  const cpuSeconds = (before?.cpuSeconds ?? 0) + seconds * Math.min(evidence.cpuPercent / 100, MOST_CORES_COUNTED);
+  return { rule, process, evidence, seconds: (before?.seconds ?? 0) + seconds, cpuSeconds };
 }
 
 /** Records the next sample of a command, and applies the poison-pill rule to it as a whole. */
@@ -59,63 +57,55 @@ function followCommand(known: CommandTrack, command: CommandSample, rules: Rules
     const before = earlier.get(keyOf(process));
     return before ? { process, before, after: usage } : [];
   });
-  const time = lastOutputOf(command);
-  if (time > known.output.time) known.output = { time, at };
+  // Any time not seen before is new output. "Later than before" would fail for a file that is dated in the future.
+  const times = outputTimesOf(command);
+  if (times.some((time) => time && !known.outputTimes.includes(time))) known.outputAt = at;
+  known.outputTimes = [...new Set([...times, ...known.outputTimes])].slice(0, MOST_OUTPUT_TIMES);
   const last = known.totals.at(-1);
-  const totals = last && totalsOf(last, intervals, known.members, members, rules.poisonPill);
+  const totals = last && totalsOf(last, intervals, [known.members, members], rules.poisonPill);
   // Only the gateway's record shows printing. Without one, assume that output to a pipe is progress.
   const isUnseen = !command.record && members.some(({ usage }) => usage.io?.printsToPipe);
   const isIdle = !last || !totals || totals.demandMs === last.demandMs;
-  if (isIdle || isUnseen || known.output.at === at || didExternalIo(intervals, members))
-    known.totals = [totals ?? noTotals(at)];
+  if (isIdle || isUnseen || known.outputAt === at || didExternalIo(intervals, members))
+    known.totals = [totals ?? { ...NO_USAGE, at }];
   else record(known.totals, totals, rules);
   known.members = members;
-  return busyCommand(known.totals, rules.poisonPill);
+  const window = lastWindow(known.totals, rules.poisonPill.seconds);
+  return window && window.demandPercent > rules.poisonPill.cpuPercent ? { ...window, isCommandWide: true } : undefined;
 }
 
 function findIn(known: CommandTrack, command: CommandSample, rules: Rules): Finding[] {
   const ofCommand = followCommand(known, command, rules);
   const followed = command.members.map((member) => {
-    const track = known.tracks.get(keyOf(member.process)) ?? { history: [], streaks: {} };
+    const track = known.tracks.get(keyOf(member.process)) ?? { history: [], findings: [] };
     record(track.history, member.usage, rules);
     const window = lastWindow(track.history, rules.poisonPill.seconds);
-    return {
-      ...member,
-      track,
-      window,
-      isConsumer: ofCommand && window && !member.process.spared && isMainConsumer(window, ofCommand),
-    };
+    const isConsumer = ofCommand && window && !member.process.spared && isMainConsumer(window, ofCommand);
+    return { ...member, track, window, isConsumer };
   });
   known.tracks = new Map(followed.map(({ process, track }) => [keyOf(process), track]));
 
+  const consumers = followed.filter(({ isConsumer }) => isConsumer);
   return followed.flatMap((member) => {
     const { process, usage, track, window, isConsumer } = member;
-    const own = poisonPill(process, track.history, known.output.at, rules.poisonPill);
-    const spin = own ?? (isConsumer ? ofCommand : undefined);
-    const waste =
-      spin &&
-      window &&
-      wasteOf(member, window, own ? [member] : followed.filter((each) => each.isConsumer), spin, command);
-    const leak = memoryLeak(track.history, rules.memoryLeak);
-    return (
-      [
-        ["poison-pill", spin, waste],
-        ["memory-leak", leak],
-      ] as const
-    ).flatMap(([rule, evidence, waste]) => {
-      const streak = evidence && extend(track.streaks[rule], usage.at, evidence);
-      track.streaks[rule] = streak;
-      return evidence && streak
-        ? { rule, process, evidence, seconds: streak.seconds, cpuSeconds: streak.cpuSeconds, waste }
-        : [];
-    });
+    const [earlier, leak] = [track.findings, memoryLeak(track.history, rules.memoryLeak)];
+    const isOwn = window && spins(process, window, known.outputAt, rules.poisonPill);
+    const spin = isOwn ? { ...window, isIncomplete: !window.first.io || !usage.io } : isConsumer && ofCommand;
+    const isLeft = isAbandoned(process, command);
+    track.findings = leak ? [findingOf("memory-leak", process, leak, earlier)] : [];
+    if (spin && window) {
+      const isWaste = isLeft || isLoopingShell(process, window, !isOwn) || onlyCopyToNull(isOwn ? [member] : consumers);
+      track.findings.unshift({ ...findingOf("poison-pill", process, spin, earlier), isWaste });
+    } else if (isLeft && window && window.demandPercent > BUSY_LEFTOVER_PERCENT)
+      track.findings.unshift(findingOf("poison-pill", process, { ...window, isLeftover: true }, []));
+    return track.findings;
   });
 }
 
 /** Makes a function that takes each sample. It returns a finding every time, for as long as a rule is broken. */
 export function trackRunaways(): (commands: CommandSample[], rulesOf: (commandId: string) => Rules) => Finding[] {
   let known = new Map<string, CommandTrack>();
-  const fresh = (): CommandTrack => ({ tracks: new Map(), members: [], totals: [], output: { time: 0, at: -1 } });
+  const fresh = (): CommandTrack => ({ tracks: new Map(), members: [], totals: [], outputTimes: [], outputAt: -1 });
   return (commands, rulesOf) => {
     known = new Map(commands.map(({ id }) => [id, known.get(id) ?? fresh()]));
     return commands.flatMap((command) => findIn(known.get(command.id) as CommandTrack, command, rulesOf(command.id)));

@@ -27,8 +27,8 @@ export interface HostProcess {
 export interface AgentProcess extends Omit<HostProcess, "mark" | "hasSpareVariable"> {
   argv: string[];
   commandId: string;
-  /** Why it is left alone: the spare variable is set, or its command runs a gateway or a watchdog. */
-  spared?: "asked" | "gateway";
+  /** Why it is left alone: the spare variable is set, the owner ran `allow`, or its command runs a gateway. */
+  spared?: "asked" | "allowed" | "gateway";
   /** The entry of the heavy-work list that it, or an ancestor, matches. */
   heavy?: string;
   /** It is the first process of a command, and Codex or the Claude CLI is still its parent. */
@@ -55,15 +55,14 @@ export interface OpenFiles {
   /** The files and folders that it reads, with its position in each. Only a change matters. */
   reading: string;
   writing: WrittenFile[];
-  device?: number;
-  hasGpu: boolean;
+  hasGpu?: boolean;
   /** An event loop wakes itself through an eventfd. */
-  hasEventFd: boolean;
+  hasEventFd?: boolean;
   /** It has a device such as /dev/zero open. */
-  hasEndlessDevice: boolean;
-  stdoutIsNull: boolean;
+  hasEndlessDevice?: boolean;
+  stdoutIsNull?: boolean;
   /** Its stdout or stderr is a pipe, a socket or a terminal. */
-  printsToPipe: boolean;
+  printsToPipe?: boolean;
 }
 
 /** Running totals of I/O by a process and the children that it has reaped (proc_pid_io(5)). */
@@ -91,24 +90,21 @@ export interface Usage {
   /** It is on a CPU, or waiting for one. */
   isRunnable?: boolean;
   threads: number;
-  /** Resident memory. On Linux this leaves out mapped files, which the kernel can drop at will. */
+  /** Memory in RAM or in swap. On Linux this leaves out mapped files, which the kernel can drop at will. */
   rssBytes: number;
+  /** The same with each shared page divided among its users. It is costly, so it is read only when memory is low. */
+  pssBytes?: number;
   /** `rssBytes` includes mapped files, so reading through a large one looks like a leak. */
   countsMappedFiles?: boolean;
   /** Missing where the system doesn't tell. */
   io?: Io;
 }
 
-export interface Volume {
-  folder: string;
-  percent: number;
-}
-
 /** Percentages in use. A figure that the system doesn't give is missing. */
 export interface HostLoad {
   cpu?: number;
   memory?: number;
-  volumes: Volume[];
+  volumes: { folder: string; percent: number }[];
 }
 
 export interface ProcessSample {
@@ -134,4 +130,16 @@ export interface Gauge {
   device?: number;
 }
 
+/** The host and the agent's commands at one time. `measured` holds the processes of all the commands. */
+export interface Sample {
+  at: number;
+  host: HostLoad;
+  gauges: Gauge[];
+  commands: CommandSample[];
+  measured: ProcessSample[];
+  hasPss: boolean;
+}
+
+export const NO_USAGE = { cpuMs: 0, demandMs: 0, systemMs: 0, childCpuMs: 0, sleeps: 0, threads: 1, rssBytes: 0 };
+export const processesOf = (samples: ProcessSample[]): AgentProcess[] => samples.map(({ process }) => process);
 export const percentOf = (part: number, whole: number): number => (whole > 0 ? (100 * part) / whole : 0);

@@ -4,7 +4,7 @@ import type { Consumer, Redline, Reprieve, RunawayRule } from "../events/kinds/h
 import type { Rules } from "../settings/watchdog.ts";
 import { printable, withCommas } from "../util/printable.ts";
 import type { Danger, Finding } from "./rules.ts";
-import { MB, SPARE_VARIABLE } from "./sample.ts";
+import { type Gauge, MB, SPARE_VARIABLE } from "./sample.ts";
 
 /** Keeps a note within its 1 KB, however many processes of a command are killed at once. */
 const MAX_NAMED = 3;
@@ -15,13 +15,15 @@ export const nameOf = ({ name, pid }: { name: string; pid: number }): string => 
 
 const megabytes = (bytes: number): string => `${withCommas(Math.round(bytes / MB))} MB`;
 
-function dangerText({ gauge: { rule, free }, taken }: Danger, seconds: number): string {
-  const within = `in ${seconds.toFixed(1)} s`;
-  if (rule === "process-limit")
-    return `its command started ${taken} processes or threads ${within}, with ${free} left before the limit`;
-  return rule === "disk-full"
-    ? `its command wrote ${megabytes(taken)} ${within}, with ${megabytes(free)} left on the disk`
-    : `its command took ${megabytes(taken)} ${within}, with ${megabytes(free)} of memory left`;
+const leftText = ({ rule, free }: Gauge): string =>
+  rule === "process-limit"
+    ? `${free} left before the process limit`
+    : `${megabytes(free)} ${rule === "disk-full" ? "left on the disk" : "of memory left"}`;
+
+function dangerText({ gauge, taken }: Danger, seconds: number): string {
+  const verb = gauge.rule === "disk-full" ? "wrote" : "took";
+  const did = gauge.rule === "process-limit" ? `started ${taken} processes or threads` : `${verb} ${megabytes(taken)}`;
+  return `its command ${did} in ${seconds.toFixed(1)} s, with ${leftText(gauge)}`;
 }
 
 export function evidenceOf({ rule, evidence, seconds, danger }: Finding): string {
@@ -31,6 +33,7 @@ export function evidenceOf({ rule, evidence, seconds, danger }: Finding): string
   if (rule === "memory-leak")
     return `memory grew steadily by ${Math.round(growthMb)} MB in ${Math.round(evidence.seconds)} s, at ${cpu}`;
   const time = `for ${Math.round(seconds)} s`;
+  if (evidence.isLeftover) return `${cpu} ${time}, after its command was killed`;
   return isCommandWide
     ? `its command used ${cpu} with no progress ${time}`
     : `${cpu}${isIncomplete ? "" : " with no I/O"} ${time}`;
@@ -63,7 +66,9 @@ export function killNote(findings: Finding[]): string {
 }
 
 export function containedNote(findings: Finding[], { poisonPill }: Rules): string {
-  const mayDie = findings.some(({ rule, evidence }) => rule === "poison-pill" && !evidence.isIncomplete);
+  const mayDie = findings.some(
+    ({ rule, evidence }) => rule === "poison-pill" && !evidence.isIncomplete && !evidence.isLeftover,
+  );
   const limit = mayDie ? `, to be killed only after ${poisonPill.killAfterSeconds} s of CPU with no progress` : "";
   const pids = [...new Set(findings.slice(0, MAX_NAMED).map(({ process }) => process.pid))].join(" ");
   return (
@@ -75,6 +80,7 @@ export function containedNote(findings: Finding[], { poisonPill }: Rules): strin
 export function reprieveText({ danger }: Finding, reprieve: Reprieve, { heavyWork }: Rules): string {
   return {
     asked: `it has ${SPARE_VARIABLE} set`,
+    allowed: "the owner has allowed it",
     gateway: "its command runs a gateway or a watchdog",
     "heavy-work": danger
       ? "it looks like a wide build"
@@ -85,8 +91,18 @@ export function reprieveText({ danger }: Finding, reprieve: Reprieve, { heavyWor
   }[reprieve];
 }
 
+function consumersText(heaviest: Consumer[]): string {
+  const texts = heaviest.map(({ cpuPercent, rssMb, writtenMbPerSecond: rate, ...process }) => {
+    return `${nameOf(process)} ${cpuPercent}% CPU, ${rssMb} MB${rate ? `, writing ${rate} MB/s` : ""}`;
+  });
+  return texts.join("; ");
+}
+
 export function redlineText({ resource, percent, folder }: Redline, heaviest: Consumer[]): string {
   const what = { cpu: "CPU use", memory: "memory use", disk: `the disk that holds ${folder}` }[resource];
-  const listed = heaviest.map((one) => `${nameOf(one)} ${one.cpuPercent}% CPU, ${one.rssMb} MB`).join("; ");
-  return `redline: ${what} is at ${Math.round(percent)}%. The heaviest processes: ${listed}`;
+  return `redline: ${what} is at ${Math.round(percent)}%. The heaviest processes: ${consumersText(heaviest)}`;
 }
+
+export const shortageText = (gauge: Gauge, heaviest: Consumer[]): string =>
+  `shortage: ${leftText(gauge)}. Nothing shows that the agent's commands are the cause, so none was killed. ` +
+  `The heaviest other processes: ${consumersText(heaviest)}`;

@@ -1,5 +1,5 @@
 // The events of the host: runaway commands, scarce resources and crashes of the gateway.
-import { count } from "../../util/printable.ts";
+import { count, duration } from "../../util/printable.ts";
 import { type EventDescriptor, shortName, wordsFor } from "../descriptor.ts";
 
 const title = "The host";
@@ -10,7 +10,8 @@ export type RunawayRule = "poison-pill" | "memory-leak" | DangerRule;
 export type IncidentRule = RunawayRule | "crash-loop";
 
 const OFFENCES: Record<RunawayRule, (event: RunawayEvent) => string> = {
-  "poison-pill": ({ seconds, cpuPercent }) => `spun for ${seconds} s at ${cpuPercent}% CPU`,
+  "poison-pill": ({ seconds, cpuPercent, isLeftover }) =>
+    isLeftover ? "stayed busy after its command was killed" : `spun for ${seconds} s at ${cpuPercent}% CPU`,
   "memory-leak": ({ growthMb }) => `grew steadily by ${growthMb} MB`,
   "out-of-memory": () => "was about to use up the memory",
   "disk-full": () => "was about to fill the disk",
@@ -19,6 +20,7 @@ const OFFENCES: Record<RunawayRule, (event: RunawayEvent) => string> = {
 
 const OUTCOMES = {
   contained: "Lowered the priority of",
+  warned: "There is still no progress from",
   killed: "Killed",
   survived: "Could not kill all of",
   reported: "Spared",
@@ -28,6 +30,7 @@ const OUTCOMES = {
 /** Why a process that broke a rule was only reported. */
 const REPRIEVES = {
   asked: "it asked to be spared",
+  allowed: "the owner has allowed it",
   gateway: "it runs a gateway",
   "heavy-work": "it looks like heavy work",
   setting: "the rule is set to report",
@@ -40,13 +43,21 @@ export type Reprieve = keyof typeof REPRIEVES;
 export interface RunawayEvent {
   event: "runaway";
   rule: RunawayRule;
+  /** `warned`: it stays contained, and the owner is told. */
   outcome: keyof typeof OUTCOMES;
+  /** With `warned`: the CPU time without progress after which it will be killed. */
+  killAfterSeconds?: number;
   /** With `observed`, where it would only have been contained. */
   action?: "contain";
   /** With `reported`. */
   reprieve?: Reprieve;
   program: string;
   processId: number;
+  /** These two let `allow` find the job. Releases before 0.3.0 recorded neither. */
+  processStart?: string;
+  commandId?: string;
+  /** It was doing I/O, but a killed command had left it behind. */
+  isLeftover?: boolean;
   /** How long it had broken the rule. */
   seconds: number;
   /** The share of one core that it got, and that it wanted. */
@@ -65,15 +76,24 @@ export interface RunawayEvent {
   incident?: string;
 }
 
+function fateOf({ outcome, killAfterSeconds }: RunawayEvent): string {
+  if (outcome !== "warned") return "";
+  if (killAfterSeconds === undefined) return ". It stays at low priority";
+  return `. It will be killed once it has had ${duration(1000 * killAfterSeconds)} of CPU with no progress`;
+}
+
 export const runaway: EventDescriptor<RunawayEvent> = {
   sentence(event) {
     const { outcome, action, program, processId, rule, reprieve = "setting" } = event;
     const wouldContain = outcome === "observed" && action === "contain";
     const verb = wouldContain ? "Would have lowered the priority of" : wordsFor(outcome, OUTCOMES);
-    const reason = outcome === "reported" ? `: ${wordsFor(reprieve, REPRIEVES)}` : "";
+    const reason = outcome === "reported" ? `: ${wordsFor(reprieve, REPRIEVES)}` : fateOf(event);
     return `${verb} ${shortName(program)} (PID ${processId}), which ${wordsFor(rule, OFFENCES)(event)}${reason}`;
   },
-  tellsOwner: ({ outcome }) => outcome === "killed" || outcome === "survived",
+  tellsOwner: ({ outcome }) => ["warned", "killed", "survived"].includes(outcome),
+  // Each job has to be allowed by its own id.
+  trouble: ({ outcome, commandId }) => (outcome === "warned" ? commandId : undefined),
+  advice: ({ outcome, id }) => (outcome === "warned" ? { to: "let it go on", command: `allow ${id}` } : undefined),
   counters: [
     {
       name: "runaways_total",
@@ -87,6 +107,8 @@ export const runaway: EventDescriptor<RunawayEvent> = {
     spared: { title, label: ["reported, not killed: "] },
   },
   total({ outcome, action, rule: row }) {
+    // It was counted when it was contained.
+    if (outcome === "warned") return undefined;
     if (outcome === "reported") return { table: "spared", row };
     const table = outcome === "contained" || action === "contain" ? "contained" : "kills";
     return { table, row, summary: table };
@@ -114,6 +136,8 @@ export interface Consumer {
   name: string;
   cpuPercent: number;
   rssMb: number;
+  threads?: number;
+  writtenMbPerSecond?: number;
 }
 
 export const redline: EventDescriptor<Redline & { event: "redline"; heaviest: Consumer[] }> = {
@@ -123,6 +147,44 @@ export const redline: EventDescriptor<Redline & { event: "redline"; heaviest: Co
   ],
   tables: { redlines: { title, label: ["redline: "] } },
   total: ({ resource }) => ({ table: "redlines", row: resource }),
+};
+
+/** The host is down to its reserve of something, and the agent's commands are not the cause. */
+export interface ShortageEvent {
+  event: "shortage";
+  outcome: "reported" | "observed";
+  resource: keyof typeof SHORTAGES;
+  /** In MB, or in processes. */
+  free: number;
+  folder?: string;
+  /** Of the processes that are not the agent's. */
+  heaviest: Consumer[];
+}
+
+const SHORTAGES = {
+  memory: { unit: "MB of memory", use: ({ rssMb }: Consumer) => `${rssMb} MB` },
+  disk: {
+    unit: "MB of disk space",
+    use: ({ writtenMbPerSecond = 0 }: Consumer) => `writing ${writtenMbPerSecond} MB/s`,
+  },
+  processes: { unit: "processes", use: ({ threads = 1 }: Consumer) => count(threads, "thread") },
+};
+
+export const shortage: EventDescriptor<ShortageEvent> = {
+  sentence({ resource, free, heaviest }) {
+    const { unit, use } = wordsFor(resource, SHORTAGES);
+    const others = heaviest.map((each) => `${shortName(each.name)} (PID ${each.pid}, ${use(each)})`).join(", ");
+    return `The host has ${free} ${unit} left. Nothing shows that the agent's commands are the cause, so none was killed. The heaviest others: ${others}`;
+  },
+  tellsOwner: ({ outcome }) => outcome === "reported",
+  trouble: ({ resource }) => resource,
+  counters: [
+    {
+      name: "shortages_total",
+      help: "Times that something other than the agent's commands used up a reserve of the host.",
+      labels: { resource: Object.keys(SHORTAGES) },
+    },
+  ],
 };
 
 export interface CrashLoopEvent {

@@ -1,11 +1,14 @@
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import { describe, expect, test } from "vitest";
+import { adviceOf, tellsOwner } from "../../../src/events/events.ts";
 import { writeFiles } from "../../support/folders.ts";
 import { compute, until, watchedInstall } from "../../support/watched.ts";
 
 const niceOf = (pid) => fs.readdirSync(`/proc/${pid}/task`).map((thread) => os.getPriority(Number(thread)));
 const sessionNiceOf = (pid) => Number(fs.readFileSync(`/proc/${pid}/autogroup`, "utf8").split(" ").at(-1));
+const mayRaisePriority = spawnSync("nice", ["-n", "-1", "true"]).stderr?.length === 0;
 const containedIn = (install) => until(() => install.events("runaway").find(({ outcome }) => outcome === "contained"));
 
 describe.runIf(process.platform === "linux")("the watchdog, by default", () => {
@@ -15,7 +18,7 @@ describe.runIf(process.platform === "linux")("the watchdog, by default", () => {
     const output = gateway.exec(`echo $$ >shell; ${compute(5)}; echo done`);
     const { processId } = await containedIn(install);
     await install.samples(1);
-    expect(new Set(niceOf(processId))).toEqual(new Set([19]));
+    expect(new Set(niceOf(processId))).toEqual(new Set([os.getPriority() + 5]));
     expect([await install.pidIn("shell"), gateway.pid].map((pid) => os.getPriority(pid))).toEqual([
       os.getPriority(),
       os.getPriority(),
@@ -35,7 +38,7 @@ describe.runIf(process.platform === "linux")("the watchdog, by default", () => {
         `setsid -w bash -c "echo \\$\\$ >shell; ${compute(4)}; until [ -e stop ]; do sleep 0.1; done"`,
       );
       const shell = await install.pidIn("shell");
-      await until(() => sessionNiceOf(shell) === 19 && install.events("runaway").length === 2);
+      await until(() => sessionNiceOf(shell) === 5 && install.events("runaway").length === 2);
       expect(sessionNiceOf(gateway.pid)).toBe(before);
       await until(() => sessionNiceOf(shell) === 0);
       writeFiles(install.app, { stop: "" });
@@ -60,9 +63,13 @@ describe.runIf(process.platform === "linux")("the watchdog, by default", () => {
     await containedIn(install);
   });
 
-  test("kills a contained spinner once it has had its CPU time", async () => {
-    const install = watchedInstall({ watchdog: { poisonPill: { seconds: 1, killAfterSeconds: 2 } } });
+  test("tells the owner of a contained spinner, and kills it once it has had its CPU time", async () => {
+    const install = watchedInstall({ watchdog: { poisonPill: { seconds: 1, killAfterSeconds: 3 } } });
     expect(await (await install.start()).exec(compute(40))).toMatch(/contained node.*killed node/s);
+    await until(() => install.events("runaway").length === 3);
+    const [, warning] = install.events("runaway");
+    expect(install.events("runaway").map(({ outcome }) => outcome)).toEqual(["contained", "warned", "killed"]);
+    expect([tellsOwner(warning), adviceOf(warning).command]).toEqual([true, `allow ${warning.id}`]);
   });
 
   test("contains a loop that burns a core through short-lived children", async () => {

@@ -149,7 +149,7 @@ describe.runIf(process.platform === "linux")("the watchdog, with real processes"
   });
 
   test("holds a kill back for as long as the settings have a mistake", async () => {
-    const install = watchedInstall({ settings: { mdoe: "off" } });
+    const install = watchedInstall({ settings: { colour: true } });
     const gateway = await install.start();
     const output = gateway.exec(spin());
     await until(() => install.events("runaway").length > 0);

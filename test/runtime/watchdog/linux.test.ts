@@ -61,6 +61,17 @@ test("wanted time adds up the running and waiting of all threads, and memory lea
   expect([last.demandMs - first.demandMs, last.sleeps - first.sleeps, last.rssBytes]).toEqual([1800, 20, 2 ** 21]);
 });
 
+test("memory takes in what is swapped out, and its proportional share counts shared pages once", () => {
+  const root = temporaryFolder({
+    ...processFiles(7),
+    "proc/7/status": "RssAnon:\t 2048 kB\nVmSwap:\t 1024 kB\n",
+    "proc/7/smaps_rollup": "Rss: 9000 kB\nPss: 1500 kB\nPss_Anon: 512 kB\nPss_File: 476 kB\nSwapPss: 1024 kB\n",
+  });
+  const linux = createLinux(root);
+  linux.list(new Set([7]), false);
+  expect([linux.usageOf(7).rssBytes, linux.pssOf(7)]).toEqual([3 * 2 ** 20, 2 ** 21]);
+});
+
 test("a throttled thread that never slept wanted all the time", () => {
   const [first, last] = step({ ...processFiles(7), ...threadFiles(7, 100, 0, 5) }, threadFiles(7, 100, 0, 5));
   expect(last.demandMs - first.demandMs).toBeCloseTo(last.at - first.at, 6);
@@ -103,6 +114,11 @@ test.each([
     "free swap counts",
     { "proc/meminfo": `${MEMINFO["proc/meminfo"]}SwapFree: 1048576 kB\n` },
     { free: 13 * GB, total: 16 * GB },
+  ],
+  [
+    "ZFS's cache counts, above its minimum",
+    { ...MEMINFO, "proc/spl/kstat/zfs/arcstats": `c_min    4    ${GB}\nl2_size  4    7\nsize     4    ${3 * GB}\n` },
+    { free: 14 * GB, percent: 12.5 },
   ],
   [
     "a cgroup has only the swap that it is allowed",

@@ -18,7 +18,7 @@ function watcher({ pids = [], commands = [] } = {}) {
   const lineage = createLineage("ours");
   const inputs = {
     argvOf: ({ argv }) => argv,
-    heavyEntryOf,
+    matcherFor: () => heavyEntryOf,
     protectedPids: new Set(pids),
     protectedCommands: new Set(commands),
   };

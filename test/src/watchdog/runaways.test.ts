@@ -135,29 +135,43 @@ describe("by default", () => {
   const ceaseless = (s) => ({ writtenBytes: 1e6 * s, writes: 1e5 * s });
 
   test.each([
-    ["a whole core", () => ({}), 600],
-    ["a quarter of a core", () => ({ got: 0.25 }), 2400],
-    ["sixteen cores, of which two count", () => ({ cpu: 16 }), 300],
-  ])("a spinner that gets %s is contained, and killed after 600 s of CPU", (_, change, seconds) => {
-    expect(byDefault(readings(3000, change))).toEqual(["16 poison-pill contain", `${seconds} poison-pill kill`]);
+    ["a whole core", () => ({}), 600, 3600],
+    ["half a core", () => ({ got: 0.5 }), 1200, 7200],
+    ["sixteen cores, of which two count", () => ({ cpu: 16 }), 300, 1800],
+  ])(
+    "a spinner that gets %s is contained, reported after 600 s of CPU, and killed after an hour",
+    (_, change, warn, kill) => {
+      const expected = ["16 poison-pill contain", `${warn} poison-pill warn`, `${kill} poison-pill kill`];
+      expect(byDefault(readings(kill, change))).toEqual(expected);
+    },
+  );
+
+  test("progress starts the hour again", () => {
+    const history = readings(4200, (s) => ({ io: writing(Number(s >= 500)) }));
+    expect(byDefault(history).at(-1)).toBe("4100 poison-pill kill");
   });
 
-  test("progress starts the 600 s again", () => {
-    const history = readings(1200, (s) => ({ io: writing(Number(s >= 500)) }));
-    expect(byDefault(history).at(-1)).toBe("1100 poison-pill kill");
+  test("a leak is only reported, and with `contain` is never killed", () => {
+    const history = readings(4000, (s) => ({ mb: 5 * s, io: writing(s) }));
+    expect(byDefault(history)).toEqual(["60 memory-leak setting"]);
+    expect(byDefault(history, { rules: withAction("contain") })).toEqual(["60 memory-leak contain"]);
   });
 
-  test("a leak is contained, and never killed", () => {
-    expect(byDefault(readings(1500, (s) => ({ mb: 5 * s, io: writing(s) })))).toEqual(["60 memory-leak contain"]);
+  test("a busy reader is contained once its command has been killed, and is never killed itself", () => {
+    const history = readings(4000, (s) => ({ cpu: 0.6, io: { readBytes: 1e6 * s } }));
+    expect(byDefault(history)).toEqual([]);
+    expect(byDefault(history, { record: killedCommand({ hasBackgroundJob: true }) })).toEqual([]);
+    for (const outcome of [byDefault, fate])
+      expect(outcome(history, { record: killedCommand() })).toEqual(["16 poison-pill contain"]);
   });
 
   test("what the system shows too little of is contained, and never killed", () => {
     expect(
       byDefault(
-        readings(900, () => ({ io: null })),
+        readings(4000, () => ({ io: null })),
         { process: { argv: ["bash"] } },
       ),
-    ).toEqual(["16 poison-pill contain"]);
+    ).toEqual(["16 poison-pill contain", "600 poison-pill warn"]);
   });
 
   test.each([
@@ -201,6 +215,7 @@ describe("by default", () => {
 
 describe("a command as a whole", () => {
   const shell = { argv: ["bash"] };
+  const soon = { rules: { poisonPill: { ...RULES.poisonPill, killAfterSeconds: 600 } } };
   const relay = (got, io = () => ({})) =>
     readings(1500, (s) => ({
       cpu: 0.02,
@@ -217,12 +232,25 @@ describe("a command as a whole", () => {
     }));
 
   test("that burns a core through short-lived children is contained, and killed by the CPU that they got", () => {
-    expect(fates([[shell, relay(0.48)]])).toEqual(["16 poison-pill contain", "1200 poison-pill kill"]);
+    expect(fates([[shell, relay(0.48)]], soon)).toEqual([
+      "16 poison-pill contain",
+      "600 poison-pill warn",
+      "1200 poison-pill kill",
+    ]);
   });
 
   test.each([
     ["prints", relay(0.98), (s) => ({ pid: 7, printedAt: Math.floor(s / 10) })],
     ["adds to a file", relay(0.98, (s) => ({ writing: [{ modifiedAt: 2 + Math.floor(s / 10) }] }))],
+    [
+      "prints while it holds a file that is dated in the future",
+      relay(0.98, () => ({ writing: [{ modifiedAt: 9e15 }] })),
+      (s) => ({ pid: 7, printedAt: Math.floor(s / 10) }),
+    ],
+    [
+      "adds to a file that is dated in the future",
+      relay(0.98, (s) => ({ writing: [{ modifiedAt: 9e15 + Math.floor(s / 10) }] })),
+    ],
     ["reads the disk", relay(0.98, (s) => ({ diskBytes: Math.floor(s / 10) }))],
     [
       "may be printing, since the gateway could not record it",
@@ -234,7 +262,7 @@ describe("a command as a whole", () => {
   });
 
   test("makes no progress by writing to /dev/null, and is contained even where the settings say to kill", () => {
-    expect(byDefault(discarding)).toEqual(["16 poison-pill contain", "600 poison-pill kill"]);
+    expect(byDefault(discarding)).toEqual(["16 poison-pill contain", "600 poison-pill warn"]);
     expect(fate(discarding)).toEqual(byDefault(discarding));
   });
 
@@ -243,7 +271,11 @@ describe("a command as a whole", () => {
       [{}, chatting(100, 0.01)],
       [{}, chatting(101, 1)],
     ];
-    expect(fates([runner, worker])).toEqual(["16 poison-pill contain 8", "596 poison-pill kill 8"]);
+    expect(fates([runner, worker], soon)).toEqual([
+      "16 poison-pill contain 8",
+      "298 poison-pill warn 8",
+      "596 poison-pill kill 8",
+    ]);
     expect(fates([runner, [{}, chatting(555, 1)]])).toEqual([]);
   });
 
