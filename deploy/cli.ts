@@ -5,6 +5,7 @@ import { redact } from "../src/redact/redact.ts";
 import { codeOf, messageOf } from "../src/util/errors.ts";
 import { VERSION } from "../src/util/version.ts";
 import { alertCommand as alert, alertTestCommand as alertTest } from "./alert.ts";
+import { allowCommand as allow } from "./allow.ts";
 import { demoCommand as demo } from "./demo/demo.ts";
 import { deployCommand as deploy } from "./deploy.ts";
 import { eventsCommand as events } from "./events/events.ts";
@@ -25,7 +26,7 @@ const program = new Command("llm-stream-guard")
   .showHelpAfterError("(add --help to see the options and an example)")
   .exitOverride();
 
-for (const command of [deploy, status, runs, stop, report, events, scan, alert, uninstall, watchdog, demo])
+for (const command of [deploy, status, runs, stop, report, events, allow, scan, alert, uninstall, watchdog, demo])
   program.addCommand(command.copyInheritedSettings(program));
 alert.addCommand(alertTest.copyInheritedSettings(program));
 

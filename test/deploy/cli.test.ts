@@ -13,6 +13,7 @@ test("every command's help has an example", async () => {
     "stop",
     "report",
     "events",
+    "allow",
     "scan",
     "alert",
     "uninstall",

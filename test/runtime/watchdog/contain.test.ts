@@ -72,6 +72,24 @@ describe.runIf(process.platform === "linux")("the watchdog, by default", () => {
     expect([tellsOwner(warning), adviceOf(warning).command]).toEqual([true, `allow ${warning.id}`]);
   });
 
+  test("`allow` spares a contained job, also from the next watchdog, and refuses once it has ended", async () => {
+    const install = watchedInstall({ watchdog: { poisonPill: { seconds: 1, killAfterSeconds: 4 } } });
+    const output = (await install.start()).exec(`${compute(9)}; echo "status $?"`);
+    const { id, processId } = await containedIn(install);
+    expect((await install.guard(["allow", ` ${id.toUpperCase()}.`])).stdout).toContain(
+      `Allowed node (PID ${processId})`,
+    );
+    await until(() => install.events("runaway").some(({ reprieve }) => reprieve === "allowed"));
+    if (mayRaisePriority) await until(() => os.getPriority(processId) === os.getPriority());
+    process.kill((await install.watchdog()).pid, "SIGKILL");
+    expect(await output).toMatch(/^status 0/);
+    expect(await install.guard(["allow", id])).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining("has already ended"),
+    });
+    expect((await install.guard(["allow", "0000"])).stderr).toContain("The audit log has no event 0000.");
+  });
+
   test("contains a loop that burns a core through short-lived children", async () => {
     const install = watchedInstall();
     const gateway = await install.start();
