@@ -5,7 +5,7 @@ import { Refusal } from "./refusal.ts";
 import { say } from "./terminal.ts";
 
 export const allowCommand = new Command("allow")
-  .description("let the work that an event is about go on, such as a job that the watchdog has contained")
+  .description("let the work that an event is about go on: a contained job, or a slowed run")
   .argument("<id>", "the event's id, as an alert or `llm-stream-guard events` shows it")
   .addOption(profileOption())
   .addHelpText("after", example("llm-stream-guard allow 3fa85f64"))

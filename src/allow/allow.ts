@@ -2,8 +2,10 @@
 import { shortName } from "../events/descriptor.ts";
 import type { AuditEntry } from "../events/events.ts";
 import type { RunawayEvent } from "../events/kinds/host.ts";
+import type { StuckEvent } from "../events/kinds/stuck.ts";
 import { readAudit } from "../events/read-audit.ts";
-import { allowedCommands } from "../store/kinds.ts";
+import { listRuns } from "../runs/runs.ts";
+import { allowedCommands, allowedEvents } from "../store/kinds.ts";
 import { isAlive } from "../system/identity.ts";
 import { printable } from "../util/printable.ts";
 
@@ -30,8 +32,17 @@ function allowJob(
   return { isAllowed: true, message };
 }
 
+function allowRun(state: string, { id, outcome, timedOut, run }: AuditEntry & StuckEvent): AllowResult {
+  if (outcome !== "slowed" || !id) return refused("That event didn't slow a run. Give the id of one that did.");
+  if (timedOut || (run && !listRuns(state).some((active) => active.id === run.id)))
+    return refused("That run has already ended.");
+  allowedEvents.write(state, id, {});
+  return { isAllowed: true, message: "Allowed that run to go on at full speed. It will not be slowed again." };
+}
+
 function allowEntry(state: string, entry: AuditEntry): AllowResult {
   if (entry.event === "runaway") return allowJob(state, entry);
+  if (entry.event === "stuck") return allowRun(state, entry);
   return refused(`That event is of the kind ${shortName(entry.event)}, which holds no work back.`);
 }
 

@@ -58,7 +58,8 @@ const VOLATILE = anyOf(
     // `wrapExternalContent` gives each pair of markers a random id.
     / id=\\*"[\da-f]{16}\\*"(?=>>>)/,
     // The gateway's own warning of a loop counts the repeats, and the guard's notices name a new process or file.
-    /\[(?:System note: Tool-loop|LLM Stream Guard|TRUNCATED \d+ bytes)[^\]\n]{0,2000}\]/,
+    /\[(?:System note: Tool-loop|LLM Stream Guard)[^\]\n]{0,2000}\]/,
+    /(?<=\[TRUNCATED \d{1,12} bytes), [^\]\n]{0,2000}/,
   ],
   "g",
 );

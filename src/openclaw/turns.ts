@@ -9,11 +9,6 @@ const CONTEXT_HEADER = "OpenClaw runtime context ";
 export const carriesImages = (text: string): boolean =>
   /^(?:(?:Attached i|I)mage\(s\) from tool result|Tool result image:)/.test(text);
 
-const CLEARED = /^\[[^\]\n]{0,40}\b(?:cleared|removed|elided)\b[^\]\n]*\]$/;
-
-/** To save room the gateway puts one line in the place of an older result, or of its image. */
-export const isCleared = (result: string): boolean => CLEARED.test(result.slice(result.lastIndexOf("\n") + 1));
-
 /** A reply of just one of these words is not delivered (`SILENT_REPLY_TOKEN` and `HEARTBEAT_TOKEN` in 2026.9.6). */
 export const isSilentReply = (text: string): boolean => /^\W*(?:NO_REPLY|HEARTBEAT_OK)\W*$/i.test(text);
 

@@ -15,7 +15,8 @@ export function stuckLayerWith(state, audit, { now, fault, ...stuck } = {}) {
     fault,
   };
   const layer = createStuckLayer(host, now);
-  return (tools, body, facts) => {
+  return (tools, body, { mode = settings.stuck.mode, ...facts } = {}) => {
+    settings.stuck.mode = mode;
     const request = new HttpRequest({ dialect: { tools }, body }, "");
     const id = `${request.turns().length}`;
     const turn = { id, caller: {}, target: { model: "m" }, can: ABILITIES.agent, ...facts };

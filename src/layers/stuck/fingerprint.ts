@@ -2,7 +2,6 @@
 import { createHash } from "node:crypto";
 import { isObject, type Json } from "../../json/json.ts";
 import { outcomeOf, parseArguments } from "../../openclaw/tool-outcomes.ts";
-import { isCleared } from "../../openclaw/turns.ts";
 import { anyOf } from "../../util/patterns.ts";
 
 /** A tool call and what came of it. */
@@ -96,11 +95,10 @@ function readCall({ name = "", args, result = "", isError }: RunCall) {
 export function fingerprintOf(step: RunStep): Fingerprint {
   const calls = (step.calls ?? []).map(readCall).sort((a, b) => (a.key < b.key ? -1 : 1));
   const key = calls.map((call) => call.key).join() || (step.text ?? "").trim();
-  const isOpaque = step.hasImage || calls.some(({ text }) => isCleared(text));
   const sleeps = calls.some((call) => call.sleeps) || (step.seconds ?? 0) >= WAIT_SECONDS;
   return {
     calls: hashOf(key),
-    results: isOpaque ? undefined : hashOf(calls.map(({ text }) => `${text}\0`).join("")),
+    results: step.hasImage ? undefined : hashOf(calls.map(({ text }) => `${text}\0`).join("")),
     words: calls.every((call) => call.hasFailed) ? wordsOf(key) : undefined,
     hasFailed: calls.some((call) => call.hasFailed),
     sleeps,

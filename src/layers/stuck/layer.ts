@@ -23,6 +23,8 @@ const MAX_READ_STEPS = 200;
 
 interface Run {
   policy: StuckPolicy;
+  /** The mode and `warnAfter` that it began with. A change starts it afresh, or a note that was only observed would count. */
+  settings: string;
   /** The last step that the policy has had. */
   seen?: { index: number; callsHash: string };
   /** When the model's latest reply was complete, and so when its calls began. */
@@ -98,10 +100,11 @@ export function createStuckLayer(
     name: NAME,
     *beforeRequest(turn, steps) {
       const context = host.contextFor(turn.caller);
-      if (modeOf(context, turn) === "off") return undefined;
-      const known = runs.get(turn.id);
-      const run =
-        known && continues(known, steps) ? known : { policy: new StuckPolicy(context.settings().stuck.warnAfter) };
+      const [mode, { warnAfter }] = [modeOf(context, turn), context.settings().stuck];
+      if (mode === "off") return undefined;
+      const [known, settings] = [runs.get(turn.id), `${mode} ${warnAfter}`];
+      const goesOn = known?.settings === settings && continues(known, steps);
+      const run = goesOn ? known : { policy: new StuckPolicy(warnAfter), settings };
       if (!known) runs.purgeStale();
       runs.set(turn.id, run);
 

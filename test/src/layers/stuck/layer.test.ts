@@ -137,6 +137,13 @@ test("observing changes nothing, and records a run once", () => {
   expect(events).toMatchObject([{ outcome: "observed", times: 5 }]);
 });
 
+test("a run that was observed gets its note once the mode is on, and only then its ending", () => {
+  const { play, send } = gatewayFor(completions, { mode: "observe" });
+  play(times(20));
+  expect(send(times(21), { mode: "on" }).note).toBeDefined();
+  expect(send(times(27)).ending).toBeDefined();
+});
+
 test("a request for one JSON document is slowed, and not ended", () => {
   const { play, events } = gatewayFor(completions);
   play(times(40), { isStructured: true });

@@ -114,6 +114,8 @@ describe("any other exact repeat gets a note, is slowed at the 35th, and is neve
     ["a page from the web", (n) => webFetch("https://ci.example/7", { state: "queued" }, n)],
     ["a status in German", () => exec("auftrag 7", "Der Auftrag wird bearbeitet.")],
     ["a success that speaks of errors", () => exec("tail app.log", "error: failed, no such file")],
+    ["a result that looks as if it was cleared", () => exec("./clean", "[0 files removed]")],
+    ["a cut output, in a new log each time", (n) => exec("./dump", `a\n[TRUNCATED 9000 bytes, full at /${n}.log]`)],
     ["a job that is over", () => job("poll", "(no new output)\n\nProcess exited with code 0.")],
     ["the status card", statusCard],
     ["the status card in a cell", (n) => cell("return session_status({});", { value: statusCard(n).text }, n)],
@@ -191,7 +193,10 @@ describe("nothing happens to a run that", () => {
     ["computes each message in a cell", (n) => cell(sendInCell("await next()"), { value: { messageId: n } }, n)],
     ["gets new answers from an agent", (n) => tool("sessions_send", { message: "Go on" }, { reply: `Part ${n}` })],
     ["looks at screenshots", () => ({ ...tool("screen", {}, "Captured."), hasImage: true })],
-    ["has had its results cleared", () => tool("next_page", {}, "[Old tool result content cleared]")],
+    [
+      "gets outputs of new sizes, too long to be kept",
+      (n) => exec("make", `a\n[TRUNCATED ${9e6 + n} bytes, full at /${n}]`, 1),
+    ],
   ])("%s", (_, round) => {
     expect(outcomesOf(times(120, round))).toEqual({});
   });
