@@ -5,6 +5,7 @@ import { ENTRY_POINTS } from "../src/openclaw/entry.ts";
 import { PLUGIN_ID } from "../src/openclaw/paths.ts";
 import { isPluginDisabled, lacksAllowList, obstacleInConfig } from "../src/openclaw/plugin.ts";
 import { findPlugin } from "../src/openclaw/plugin-place.ts";
+import { loadSettings } from "../src/store/settings.ts";
 import { printable } from "../src/util/printable.ts";
 import { VERSION } from "../src/util/version.ts";
 import { stateOfCopy } from "./bundle.ts";
@@ -35,6 +36,7 @@ import {
 import { Refusal } from "./refusal.ts";
 import { hasSkill, isOwnersSkill, planSkill } from "./skill.ts";
 import { planInState } from "./state-plan.ts";
+import { whyNobodyIsTold } from "./status/chat.ts";
 import { paint, say } from "./terminal.ts";
 
 interface DeployOptions extends GatewayOptions {
@@ -136,6 +138,16 @@ async function deploy(options: DeployOptions): Promise<void> {
   else if (options.dryRun) say("This was a dry run. Nothing was changed.");
   if (!isPluginGuarding)
     say(aimedAt(options, "An OpenClaw update removes the block. To outlive updates: llm-stream-guard deploy --plugin"));
+  // A dry run has not enabled the plugin, and under sudo the state folder is root's.
+  const gap =
+    isSudo || options.dryRun
+      ? undefined
+      : whyNobodyIsTold(state, loadSettings(state).settings, openclawCommand(options));
+  if (gap)
+    say(
+      paint("yellow", printable(`Nobody would be told of trouble: ${gap.cause}.`)),
+      printable(aimedAt(options, gap.next)),
+    );
   if (changes === 0 || options.dryRun) return;
   say(
     "",

@@ -14,6 +14,7 @@ import { count, printable, printableJson } from "../../src/util/printable.ts";
 import { wildcard } from "../../src/util/wildcard.ts";
 import { aimedAt, example, type GatewayOptions, profileOption, stateOf } from "../options.ts";
 import { Refusal } from "../refusal.ts";
+import { jobNamer } from "../report/job-names.ts";
 import { clockOf } from "../report/page.ts";
 import { nothingRecorded } from "../report/report.ts";
 import { sinceOption } from "../report/since.ts";
@@ -30,7 +31,8 @@ interface EventsOptions extends GatewayOptions {
 
 async function entriesWhere(state: string, isWanted: (entry: AuditEntry) => boolean): Promise<AuditEntry[]> {
   const entries: AuditEntry[] = [];
-  const { unreadableLines } = await readAudit(state, (entry) => isWanted(entry) && entries.push(entry));
+  const named = jobNamer(state);
+  const { unreadableLines } = await readAudit(state, (entry) => isWanted(entry) && entries.push(named(entry)));
   if (unreadableLines > 0) console.error(`Left out: ${count(unreadableLines, "unreadable line")} of the audit log.`);
   return entries;
 }

@@ -9,6 +9,7 @@ import { paint } from "../terminal.ts";
 import { AGENT_COLUMNS, DAY_COLUMNS, dayOf, TABLES, type Tally, type TallyRows, UNKNOWN } from "./tally.ts";
 
 const DAYS_SHOWN = 14;
+const SOURCES_SHOWN = 10;
 const BAR_WIDTH = 8;
 
 export const clockOf = (time: Date): string => `${dayOf(time)} ${time.toTimeString().slice(0, 5)}`;
@@ -56,6 +57,17 @@ function byAgent(agents: TallyRows): string[] {
   return block(["By agent", ...AGENT_COLUMNS.map(summaryHeading)], rows);
 }
 
+/** The jobs and chats in which the guard stepped in most often. */
+function bySource(sources: TallyRows): string[] {
+  const steps = (row: Record<string, number>): number =>
+    sum(AGENT_COLUMNS, (column) => (column === "keptOutBytes" ? 0 : (row[column] ?? 0)));
+  const rows = Object.entries(sources)
+    .sort(([, a], [, b]) => steps(b) - steps(a) || (b.keptOutBytes ?? 0) - (a.keptOutBytes ?? 0))
+    .slice(0, SOURCES_SHOWN)
+    .map(([name, row]) => [name, ...AGENT_COLUMNS.map((column) => summaryCell(column, row[column]))]);
+  return block(["By job or chat", ...AGENT_COLUMNS.map(summaryHeading)], rows);
+}
+
 /** One table's cells, largest row first. A column that has no caption for `observe` is left out there. */
 function cellsOf(table: ReportTable, data: Json, isObserved: boolean) {
   const { columns, label, isSingleCount, format = withCommas, footer } = table;
@@ -83,7 +95,7 @@ function modePage(tally: Tally, isObserved: boolean, since: Date, now: Date): st
     const rows = parts.flatMap((part) => part.rows);
     return [...block([title, ...(parts[0]?.headings ?? [])], rows), ...parts.flatMap(({ footer }) => footer)];
   });
-  return [...blocks, ...byAgent(data.agents), ...byDay(data.days, since, now)];
+  return [...blocks, ...byAgent(data.agents), ...bySource(data.sources), ...byDay(data.days, since, now)];
 }
 
 export function pageOf(tally: Tally, since: Date, now: Date): string[] {

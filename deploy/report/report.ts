@@ -4,6 +4,7 @@ import { readAudit } from "../../src/events/read-audit.ts";
 import { count, printable, printableJson } from "../../src/util/printable.ts";
 import { aimedAt, example, type GatewayOptions, profileOption, stateOf } from "../options.ts";
 import { paint, say } from "../terminal.ts";
+import { jobNamer } from "./job-names.ts";
 import { clockOf, pageOf } from "./page.ts";
 import { sinceOption } from "./since.ts";
 import { addEntry, emptyTally } from "./tally.ts";
@@ -15,8 +16,9 @@ async function report(options: GatewayOptions & { since: Date; json?: boolean })
   const { since } = options;
   const state = stateOf(options);
   const tally = emptyTally();
+  const named = jobNamer(state);
   const { unreadableLines, reachesBackTo } = await readAudit(state, (entry) => {
-    if (Date.parse(entry.time) >= since.getTime()) addEntry(tally, entry);
+    if (Date.parse(entry.time) >= since.getTime()) addEntry(tally, named(entry));
   });
   const from = reachesBackTo && new Date(reachesBackTo) > since ? new Date(reachesBackTo) : since;
   if (options.json) return say(printableJson({ version: 1, since: from, ...tally, unreadableLines }, 2));

@@ -1,6 +1,7 @@
 // Adds up audit entries into the tables that the events' descriptors declare. `report --json` prints the result.
 import type { ReportTable } from "../../src/events/descriptor.ts";
 import { type AuditEntry, DESCRIPTORS, descriptorOf } from "../../src/events/events.ts";
+import { sourceName } from "../../src/events/source.ts";
 import type { Json } from "../../src/json/json.ts";
 
 const INCIDENTS_SHOWN = 10;
@@ -16,8 +17,8 @@ export const AGENT_COLUMNS = ["loops", "stuck", "keptOutBytes", "contained", "ki
 /** Amounts by the name of their row, and then by column. */
 export type TallyRows = Record<string, Record<string, number>>;
 
-/** The tables that are split by mode, each under its key, and the two summaries. */
-export type ModeTally = Record<string, Json> & { agents: TallyRows; days: TallyRows };
+/** The tables that are split by mode, each under its key, and the summaries. */
+export type ModeTally = Record<string, Json> & { agents: TallyRows; sources: TallyRows; days: TallyRows };
 
 /** The other tables stand at the top. `observed` is what the guard would have done, and `incidents` are newest first. */
 export type Tally = Record<string, Json> & {
@@ -38,6 +39,7 @@ export function emptyTally(): Tally {
   const ofMode = (): ModeTally => ({
     ...emptyTables((table) => table.isSplitByMode),
     agents: noRows(),
+    sources: noRows(),
     days: noRows(),
   });
   return { done: ofMode(), observed: ofMode(), ...emptyTables((table) => !table.isSplitByMode), incidents: [] };
@@ -71,5 +73,7 @@ export function addEntry(tally: Tally, entry: AuditEntry): void {
   else if (columns) addCell(tables[key], row, Object.keys(columns), column, amount);
   else tables[key][row] = (tables[key][row] ?? 0) + amount;
   addCell(ofMode.agents, agent ?? UNKNOWN, AGENT_COLUMNS, summary, amount);
+  const source = entry.session && sourceName(entry);
+  if (source) addCell(ofMode.sources, source, AGENT_COLUMNS, summary, amount);
   addCell(ofMode.days, dayOf(new Date(time)), DAY_COLUMNS, summary, amount);
 }

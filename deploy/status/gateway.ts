@@ -17,7 +17,9 @@ function checkGuarded(record: GatewayRecord, { settings, restartCommand }: Deplo
   const older = problem(`${text}, which is older than ${VERSION}`, `Deploy, then run: ${restartCommand}`);
   return [
     isNewer(VERSION, runtime.version) ? older : ok(text),
-    ...(mode === "observe" ? [warning("LLM_STREAM_GUARD in its environment makes it only observe")] : []),
+    ...(mode === "observe"
+      ? [warning("LLM_STREAM_GUARD in its environment makes it only observe", `Unset it, then run: ${restartCommand}`)]
+      : []),
     ...Object.entries(patches).map(checkPatch),
   ];
 }

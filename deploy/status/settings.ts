@@ -27,9 +27,14 @@ export const checkSettings: Check = ({ state, settings, settingsProblems }) => {
     ...modesNotOn(settings),
     ...settings.agents.flatMap((entry) => modesNotOn(entry).map((mode) => `${mode} for ${entry.match}`)),
   ];
-  const remarks = settingsProblems.map((text) => problem(text));
+  const remarks = settingsProblems.map((text) =>
+    problem(text, "Mend that in the file. A running gateway reads it again by itself."),
+  );
   if (remarks.length === 0) remarks.push(ok(fs.existsSync(file) ? file : `the defaults (no ${file})`));
-  if (modes.length > 0) remarks.push(warning(`not everything is on (${modes.join(", ")})`));
+  if (modes.length > 0)
+    remarks.push(
+      warning(`not everything is on (${modes.join(", ")})`, `If that is not meant, set the mode to "on" in ${file}`),
+    );
   remarks.push(...unusedAgentEntries(state, settings));
   const facts = { file, mode: settings.mode, problems: settingsProblems };
   return { name: "settings", title: "Settings", facts, remarks };

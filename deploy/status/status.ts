@@ -3,7 +3,7 @@ import { liveGatewayVariables } from "../../src/openclaw/variables.ts";
 import { redact } from "../../src/redact/redact.ts";
 import { liveGatewayRecords } from "../../src/store/gateway-starts.ts";
 import { loadSettings } from "../../src/store/settings.ts";
-import { count, printable, printableJson } from "../../src/util/printable.ts";
+import { printable, printableJson } from "../../src/util/printable.ts";
 import { VERSION } from "../../src/util/version.ts";
 import { type FoundInstall, findInstalls, NoInstall } from "../install/find.ts";
 import { isUnderSudo } from "../install/permission.ts";
@@ -20,14 +20,16 @@ import {
 import { paint, say } from "../terminal.ts";
 import { checkPlugin, checkSkill, inspectPlugin, isSwitchedOff } from "./additions.ts";
 import { checkAlert } from "./alert.ts";
+import { checkChat } from "./chat.ts";
 import { checkErrorHandler } from "./error-handler.ts";
 import { checkGateway } from "./gateway.ts";
 import { checkInstall } from "./install.ts";
 import { checkLeftBehind } from "./left-behind.ts";
 import { checkRoutes, listUnreached } from "./routes.ts";
-import type { Check, Remark, Section } from "./section.ts";
+import type { Check, Deployment, Remark, Section } from "./section.ts";
 import { info, problem, warning } from "./section.ts";
 import { checkSettings } from "./settings.ts";
+import { verdictOf } from "./verdict.ts";
 import { checkWatchdog } from "./watchdog.ts";
 
 const DEPLOYED: Check[] = [checkInstall, checkPlugin, checkSkill, checkSettings];
@@ -36,6 +38,7 @@ const RUNNING: Check[] = [
   checkWatchdog,
   checkLeftBehind,
   checkErrorHandler,
+  checkChat,
   checkAlert,
   checkRoutes,
   listUnreached,
@@ -48,7 +51,10 @@ const LABELS = {
   problem: () => paint("red", "FAIL"),
 };
 
-function runChecks(options: GatewayOptions, hide: (text: string) => string): Section[] {
+function runChecks(
+  options: GatewayOptions,
+  hide: (text: string) => string,
+): { sections: Section[]; deployment: Deployment } {
   const state = stateOf(options);
   const { settings, problems: settingsProblems } = loadSettings(state);
   const gateways = liveGatewayRecords(state);
@@ -62,7 +68,8 @@ function runChecks(options: GatewayOptions, hide: (text: string) => string): Sec
     const text = error.message.replace(/\n +/, " ").replace(/\n +/g, "; ");
     remarks.push((plugin.isGuarding || plugin.isDisabled ? info : problem)(text, error.next));
   }
-  if (isUnderSudo(process.env)) remarks.push(warning("under sudo, the gateway below is root's and not yours"));
+  if (isUnderSudo(process.env))
+    remarks.push(warning("under sudo, the gateway below is root's and not yours", "Run it as the gateway's user."));
   const deployment = {
     state,
     install: installs[0],
@@ -80,24 +87,30 @@ function runChecks(options: GatewayOptions, hide: (text: string) => string): Sec
     ...[...DEPLOYED, ...RUNNING].map((check) => check(deployment)),
   ];
   // If the owner has disabled the plugin, say only that. The other checks would wrongly advise a deploy or a restart.
-  if (!isSwitchedOff(deployment)) return sections;
-  return sections.map((section) => (section.name === "plugin" ? section : { ...section, remarks: [] }));
+  if (!isSwitchedOff(deployment)) return { sections, deployment };
+  const pluginOnly = sections.map((section) => (section.name === "plugin" ? section : { ...section, remarks: [] }));
+  return { sections: pluginOnly, deployment };
 }
 
-function print(sections: Section[], problems: Remark[]): void {
-  for (const { title, remarks } of sections.filter((section) => section.remarks.length > 0)) {
-    say(paint("bold", printable(title)));
-    for (const [i, { level, text, next }] of remarks.entries()) {
-      say(`  ${LABELS[level]()}  ${printable(text)}`);
-      if (next && next !== remarks[i + 1]?.next) say(`        ${paint("cyan", printable(next))}`);
-    }
+function printRemarks(remarks: Remark[]): void {
+  for (const [i, { level, text, next }] of remarks.entries()) {
+    say(`  ${LABELS[level]()}  ${printable(text)}`);
+    if (next && next !== remarks[i + 1]?.next) say(`        ${paint("cyan", printable(next))}`);
   }
-  const summary =
-    problems.length === 0 ? `LLM Stream Guard ${VERSION} is in order.` : `${count(problems.length, "thing")} to mend.`;
-  say("", summary);
 }
 
-function status(options: GatewayOptions & { json?: boolean }): void {
+function print(verdict: string, sections: Section[], isVerbose = false): void {
+  const isShown = ({ level }: Remark): boolean => isVerbose || level === "problem" || level === "warning";
+  const shown = sections.filter(({ remarks }) => remarks.some(isShown));
+  say(paint("bold", verdict));
+  if (shown.length === 0) say(paint("dim", "Nothing needs doing. For the details, add --verbose."));
+  for (const { title, remarks } of shown) {
+    say("", paint("bold", printable(title)));
+    printRemarks(remarks.filter(isShown));
+  }
+}
+
+function status(options: GatewayOptions & { json?: boolean; verbose?: boolean }): void {
   const variables = liveGatewayVariables(stateOf(options))();
   const hide = (text: string): string => redact(text, variables);
   const aimed = (remark: Remark): Remark => ({
@@ -105,20 +118,22 @@ function status(options: GatewayOptions & { json?: boolean }): void {
     text: aimedAt(options, hide(remark.text)),
     next: remark.next && aimedAt(options, remark.next),
   });
-  const sections = runChecks(options, hide).map((section) => ({ ...section, remarks: section.remarks.map(aimed) }));
+  const checked = runChecks(options, hide);
+  const sections = checked.sections.map((section) => ({ ...section, remarks: section.remarks.map(aimed) }));
   const [problems = [], warnings] = ["problem", "warning"].map((wanted) =>
     sections.flatMap(({ remarks }) => remarks.filter(({ level }) => level === wanted)),
   );
   const facts = Object.fromEntries(sections.map((section) => [section.name, section.facts]));
   if (options.json) say(printableJson({ version: 1, ok: problems.length === 0, problems, warnings, ...facts }, 2));
-  else print(sections, problems);
+  else print(verdictOf(sections, checked.deployment), sections, options.verbose);
   process.exitCode = problems.length === 0 ? 0 : 1;
 }
 
 export const statusCommand = new Command("status")
-  .description("say whether the guard is deployed, current and live; exit with 1 if something needs doing")
+  .description("say whether the gateway is guarded and what needs doing; exit with 1 on a problem")
   .addOption(appDirOption())
   .addOption(profileOption())
+  .option("--verbose", "also show what is in order")
   .option("--json", "print JSON")
   .addHelpText("after", example("llm-stream-guard status || llm-stream-guard deploy"))
   .action(status);

@@ -1,5 +1,6 @@
 import { entryFor } from "../../src/events/audit.ts";
 import type { AuditEvent, EventContext } from "../../src/events/events.ts";
+import { createOutbox, type Outbox } from "../../src/events/outbox.ts";
 import { sinksFor } from "../../src/events/sinks.ts";
 import type { CallerContext } from "../../src/layers/host.ts";
 import type { Caller } from "../../src/openclaw/caller.ts";
@@ -16,6 +17,7 @@ import { warn } from "./faults.ts";
 
 /** What every layer works with, in the gateway or in a process of its own. */
 export interface Context extends CallerContext {
+  outbox: Outbox;
   /** The same context with that caller's settings, whose events name it. `describe` says more of its work. */
   for(caller: Caller, describe?: (caller: Caller) => EventContext | undefined): Context;
 }
@@ -25,7 +27,8 @@ type Owner = Faults & { solePlugin?: "enabled" | "disabled"; runsGateway?: boole
 /** A mistake in the settings file gets a warning and an audit entry, unless `onMistakes` is given to handle it. */
 export function createContext(state: string, owner: Owner, onMistakes?: (problems: string[]) => void): Context {
   const { failOpen, fault } = owner;
-  const sinks = sinksFor(state, () => settings(), fault);
+  const outbox = createOutbox(state);
+  const sinks = sinksFor(state, () => settings(), outbox, fault);
   function audit(event: AuditEvent & EventContext, caller?: Caller): void {
     if (isUninstalled()) return;
     // The name is stored with the event, since a job that runs once is deleted afterwards.
@@ -46,6 +49,7 @@ export function createContext(state: string, owner: Owner, onMistakes?: (problem
     return {
       state,
       caller,
+      outbox,
       for: contextFor,
       settings: own,
       config,

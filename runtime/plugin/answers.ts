@@ -1,3 +1,4 @@
-// The handlers of /guard and of the metrics. They are a bundle of their own, since only a gateway needs them.
+// The handlers of /guard, the metrics and the owner's messages. They are a bundle of their own, since only a gateway needs them.
 export { answerCommand } from "./chat.ts";
+export { startMessages } from "./messages.ts";
 export { serveMetrics } from "./metrics.ts";

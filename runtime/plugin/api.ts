@@ -2,19 +2,23 @@
 // off Telegram's live previews for every reply.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Command } from "commander";
+import type { Json } from "../../src/json/json.ts";
 import type { CommandCall } from "../../src/openclaw/owner.ts";
 
 export interface PluginApi {
   /** Why the plugin is being loaded. Only `full` serves. */
   registrationMode?: string;
   rootDir?: string;
+  /** The gateway's config when the plugin was loaded. */
+  config?: Json;
+  runtime?: { config?: { current?(): Json }; channel?: Json };
   registerCli?(add: (context: { program: Command }) => void, names: object): void;
   registerCommand?(command: {
     name: string;
     description: string;
     acceptsArgs: boolean;
     requiredScopes: string[];
-    handler(call: CommandCall): { text: string };
+    handler(call: CommandCall): Promise<{ text: string }>;
   }): void;
   registerHttpRoute?(route: {
     path: string;

@@ -1,8 +1,11 @@
 // The state of the guard in this gateway, for /guard and the metrics.
 
+import { profileIn } from "../../src/openclaw/paths.ts";
 import { isStale, liveWatchdog } from "../../src/store/watchdog-record.ts";
 import type { Mode } from "../../src/util/mode.ts";
+import { shellWord } from "../../src/util/printable.ts";
 import { canWatch } from "../../src/watchdog/launch.ts";
+import type { Context } from "../context/context.ts";
 import type { Preload } from "../patches/patch.ts";
 
 export interface Health {
@@ -16,9 +19,19 @@ export interface Health {
   watchdog?: "running" | "not running";
 }
 
-export function healthOf({ version, loader, patches, layers }: Preload): Health {
-  const context = layers()?.context;
+export function contextOf(guard: Preload): Context {
+  const context = guard.layers()?.context;
   if (!context) throw new Error("the guard's runtime is not loaded");
+  return context;
+}
+
+/** How to run the guard's commands on this gateway's host. With the plugin, this form always exists. */
+export const hostCommandOf = ({ profile = profileIn(process.env) }: Preload): string =>
+  `openclaw${profile ? ` --profile ${shellWord(profile)}` : ""} guard`;
+
+export function healthOf(guard: Preload): Health {
+  const { version, loader, patches } = guard;
+  const context = contextOf(guard);
   const { state } = context;
   const modes = Object.fromEntries(
     Object.entries(context.settings()).flatMap(([name, section]) =>

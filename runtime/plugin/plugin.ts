@@ -30,7 +30,7 @@ function registerAnswers(api: PluginApi, folder: string, guard: Preload): void {
   const answers = (): typeof Answers => createRequire(file)(file);
   api.registerCommand?.({
     name: "guard",
-    description: "Show LLM Stream Guard's state and latest events",
+    description: "See what the agents do and spend, and stop or pause them",
     // Otherwise `/guard status` would go to the model.
     acceptsArgs: true,
     requiredScopes: [ADMIN_SCOPE],
@@ -41,6 +41,15 @@ function registerAnswers(api: PluginApi, folder: string, guard: Preload): void {
     auth: "gateway",
     match: "exact",
     handler: (request, response) => answers().serveMetrics(inCharge() ?? guard, request, response),
+  });
+  let stopMessages: (() => void) | undefined;
+  api.registerService?.({
+    id: `${PLUGIN_ID}-messages`,
+    start() {
+      stopMessages?.();
+      stopMessages = guard.failOpen("the owner's chat", () => answers().startMessages(inCharge() ?? guard, api));
+    },
+    stop: () => stopMessages?.(),
   });
   // Load the handlers now, since a later deploy may replace the file while this gateway runs.
   if (guard.runsGateway) answers();

@@ -3,12 +3,17 @@ import type { ChildProcess } from "node:child_process";
 import { HANDLER_VARIABLE } from "../settings/environment.ts";
 import type { Settings } from "../settings/schema.ts";
 import { withoutMarks } from "../store/mark.ts";
-import { printableJson } from "../util/printable.ts";
-import { type AuditEntry, sentenceOf } from "./events.ts";
+import { printable, printableJson } from "../util/printable.ts";
+import { type AuditEntry, adviceOf, sentenceOf } from "./events.ts";
+
+const adviceText = (entry: AuditEntry): string =>
+  (adviceOf(entry) ?? []).map(({ to, command }) => printable(` To ${to}: llm-stream-guard ${command}`)).join(".");
 
 /** The command's last argument. The text starts with the guard's name, so no program takes it for an option. */
 export const alertOf = (entry: AuditEntry, format: Settings["alert"]["format"]): string =>
-  format === "text" ? `LLM Stream Guard, event ${entry.id}: ${sentenceOf(entry)}` : printableJson(entry);
+  format === "text"
+    ? `LLM Stream Guard, event ${entry.id}: ${sentenceOf(entry)}${adviceText(entry)}`
+    : printableJson(entry);
 
 /** Leaves out the error handler, which would report a failing `openclaw message send` as a crash. */
 export function alertEnvironment(): NodeJS.ProcessEnv {

@@ -1,7 +1,6 @@
 // What the guard knows about one kind of event. The descriptors are in kinds/. Alerts, `/guard`, the metrics and the
 // `events` and `report` commands read them, and know no event by name.
 import type { Json } from "../json/json.ts";
-import type { Trigger } from "../openclaw/caller.ts";
 import type { Settings } from "../settings/schema.ts";
 
 export interface EventDescriptor<Event> {
@@ -10,11 +9,13 @@ export interface EventDescriptor<Event> {
   /** Whether the event goes to the alert command and to the owner's chat. */
   tellsOwner?(event: Event): boolean;
   /** Keeps such an event from the chat, which gets only what needs a person. */
-  skipsChat?(event: Event & { trigger?: Trigger }): boolean;
-  /** Events of a kind with the same text are told in the chat once, and then counted. By default: outcome and source. */
+  skipsChat?(event: Event, isUnattended: boolean): boolean;
+  /** One source's events with the same text are told in the chat once, and then counted. By default it is the outcome. */
   trouble?(event: Event): string | undefined;
-  /** What the owner can do about it. */
-  advice?(event: Event & { id?: string; run?: { id: string } }): OwnerAdvice | undefined;
+  /** Its sentence says whose work it is about, which need not be the work that set it off. */
+  namesSource?(event: Event): boolean;
+  /** What the owner can do about it. Where this gives nothing, that is to look at the event. */
+  advice?(event: Event & { id?: string; run?: { id: string } }): OwnerAdvice | OwnerAdvice[] | undefined;
   counters?: CounterMetric[];
   /** The tables that it adds to the report, by their key in `report --json`. */
   tables?: Record<string, ReportTable>;

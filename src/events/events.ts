@@ -52,11 +52,29 @@ export const tellsOwner = (event: AuditEvent): boolean => descriptorOf(event)?.t
 export const whatHappened = (entry: AuditEntry): string =>
   orNothing(() => descriptorOf(entry)?.sentence(entry)) ?? `Recorded an event of the kind ${shortName(entry.event)}`;
 
+/** Whose work it is about, unless its sentence says that. */
+export const ownSourceOf = (entry: AuditEntry): string | undefined =>
+  descriptorOf(entry)?.namesSource?.(entry) ? undefined : sourceName(entry);
+
 /** What happened and to whose work, as one line that is safe in a terminal. */
 export function sentenceOf(entry: AuditEntry): string {
-  const source = sourceName(entry);
+  const source = ownSourceOf(entry);
   return printable(`${whatHappened(entry)}${source ? ` (${source})` : ""}.`);
 }
 
-export const adviceOf = (entry: AuditEntry): OwnerAdvice | undefined =>
-  orNothing(() => descriptorOf(entry)?.advice?.(entry));
+export function adviceOf(entry: AuditEntry): OwnerAdvice[] | undefined {
+  const advice = orNothing(() => descriptorOf(entry)?.advice?.(entry));
+  return advice && [advice].flat();
+}
+
+/** The same for events that are the same trouble. */
+export function troubleOf(entry: AuditEntry): string {
+  const own = orNothing(() => descriptorOf(entry)?.trouble?.(entry));
+  return [entry.event, own ?? ("outcome" in entry ? entry.outcome : ""), ownSourceOf(entry)].join(" ");
+}
+
+/** A person who is in a chat with the agent sees for themselves how its reply ends. */
+export function goesToChat(entry: AuditEntry): boolean {
+  const isUnattended = entry.job !== undefined || (entry.trigger ?? "person") !== "person";
+  return tellsOwner(entry) && !descriptorOf(entry)?.skipsChat?.(entry, isUnattended);
+}

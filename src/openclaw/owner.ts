@@ -5,6 +5,8 @@ export const ADMIN_SCOPE = "operator.admin";
 
 /** What the gateway tells a plugin of one use of its command. */
 export interface CommandCall {
+  /** What follows the command's name. */
+  args?: string;
   channel?: string;
   senderId?: string;
   isAuthorizedSender?: boolean;

@@ -9,13 +9,23 @@ import { spend } from "./spend.ts";
 import { stuck } from "./stuck.ts";
 import { watchdog } from "./watchdog.ts";
 
+const CHAT = /^(owner|none|[a-zA-Z][\w-]*: *[^\s*][^*]*)$/;
+
 const alert = section({
+  chat: field(
+    v.pipe(
+      v.string(),
+      v.check((text) => CHAT.test(text), 'give "owner", "none" or a target such as "telegram:123456789"'),
+    ),
+    "owner",
+    "Where the plugin writes when something needs a person: `owner`, `none`, or a channel and a target, as in `telegram:123456789`.",
+  ),
   command: words(
     [],
-    "A program and its arguments, run on each cut loop, ended run, kill and crash loop. The event is added as the last argument.",
+    "A program and its arguments, run on each cut loop and ended run, and on all that the chat is told. The event is added as the last argument.",
   ),
   format: choice(["json", "text"], "json", "The form of that last argument: the audit entry, or one sentence."),
-  perHour: integer(6, "Most alerts in an hour, for each kind of event.", { max: 1000 }),
+  perHour: integer(6, "Most runs of that program in an hour, for each kind of event.", { max: 1000 }),
 });
 
 /** Each of these can also be set for some agents only. */

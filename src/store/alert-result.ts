@@ -8,8 +8,11 @@ export interface AlertResult {
   failure?: string;
 }
 
-/** `alert test` runs in the owner's shell. Its success says nothing about the gateway's PATH, so it is recorded apart. */
-export type AlertSource = "guard" | "test";
+/**
+ * `alert test` runs the command in the owner's shell. Its success says nothing about the gateway's PATH, so it is
+ * recorded apart. For `chat`, the channel and the target stand for the command.
+ */
+export type AlertSource = "guard" | "test" | "chat";
 
 /** The command is stored as a hash, since its arguments may hold a token. */
 const digestOf = (command: string[]): string => createHash("sha256").update(JSON.stringify(command)).digest("hex");

@@ -143,6 +143,31 @@ export const outages = keyedRecords({
   maxRecords: 100,
 });
 
+/** An `AuditEntry`, of which only what every entry has is checked. */
+const auditEntry = v.looseObject({ event: text, time: v.pipe(text, v.isoTimestamp()) });
+
+/** By event id. See events/outbox.ts. A running gateway empties it every few seconds. */
+export const outboxEntries = keyedRecords({
+  folder: "outbox",
+  schema: v.object({ entry: v.custom<object>((entry) => v.is(auditEntry, entry)) }),
+  maxRecords: 500,
+});
+
+/** See owner/troubles.ts. */
+export const troubleRecords = keyedRecords({
+  folder: "troubles",
+  schema: v.object({
+    key: text,
+    entry: v.custom<object>((entry) => v.is(auditEntry, entry)),
+    firstAt: v.number(),
+    times: v.number(),
+    timesTold: v.number(),
+    messages: v.number(),
+    toldAt: v.number(),
+  }),
+  maxRecords: 400,
+});
+
 /** See alert-result.ts. */
 export const alertResults = keyedRecords({
   folder: "alerts",

@@ -7,7 +7,7 @@ const withAlert = (alert) => newInstall({ stateFiles: { "llm-stream-guard.json":
 const warningsOf = async (install) => (await install.status()).warnings.map(({ text }) => text).join("\n");
 
 test.each([
-  ["text", /^got LLM Stream Guard, event \w{8}: This is a test of the alert command\.$/m],
+  ["text", /^got LLM Stream Guard, event \w{8}: This is a test of the alerts\.$/m],
   ["json", /^got \{"version":1,"id":"\w{8}",.*"event":"test"\}$/m],
 ])("alert test sends %s, and shows what the command prints", async (format, printed) => {
   const install = withAlert({ command: ["/bin/echo", "got"], format });
@@ -32,7 +32,7 @@ test.each([
 test("with no command it says where to put one", async () => {
   expect(await withAlert({}).guard(["alert", "test"])).toMatchObject({
     exitCode: 1,
-    stderr: expect.stringMatching(/No alert command.*llm-stream-guard\.json/s),
+    stderr: expect.stringMatching(/no alert command.*llm-stream-guard\.json/s),
   });
 });
 

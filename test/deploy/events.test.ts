@@ -134,3 +134,18 @@ test("report counts by agent, and a run that is warned and then ended once", asy
   expect(stdout).toMatch(/Stuck runs.*warned +ended\n +m +1 +1\n/);
   expect(stdout).toMatch(/By agent.*\n +coder +0 +0 +0 B +0 +1\n +main +0 +1 +0 B +0 +0\n +unknown +1 +0/);
 });
+
+test("events and report name a job that an earlier release recorded only by its session", async () => {
+  const { guard } = newInstall({
+    stateFiles: {
+      "cron/jobs.json": JSON.stringify({ jobs: [{ id: "3fa85f64-5717", name: "digest" }] }),
+      "llm-stream-guard/audit.jsonl": line(1, {
+        ...STUCK,
+        outcome: "warned",
+        session: "agent:main:cron:3fa85f64-5717",
+      }),
+    },
+  });
+  expect((await guard(["events"])).stdout).toMatch(/Warned .* \(the job "digest"\)\.$/);
+  expect((await guard(["report"])).stdout).toMatch(/By job or chat.*\n +the job "digest" +0 +1 /);
+});

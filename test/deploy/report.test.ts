@@ -46,17 +46,22 @@ test.each([
   ["3 Weeks", ["old", "a"]],
   ["2020-01-01", ["old", "a"]],
   ["12h", []],
+  [new Date(Date.now() - 2 * 86_400_000).toISOString(), ["a"]],
+  ["2020-01-01 08:30+02:00", ["old", "a"]],
 ])("--since %s reaches %j", async (since, models) => {
   const { stdout } = await newInstall({ stateFiles: LOGS }).guard(["report", "--json", "--since", since]);
   expect(Object.keys(JSON.parse(stdout).done.loops)).toEqual(models);
 });
 
-test.each(["7", "1M", "2026-02-30", "soon"])("--since %s is wrong usage", async (since) => {
-  expect(await newInstall().guard(["report", "--since", since])).toMatchObject({
-    exitCode: 2,
-    stderr: expect.stringContaining("such as 30m"),
-  });
-});
+test.each(["7", "1M", "2026-02-30", "2026-02-30T08:00:00Z", "2026-01-31T25:00", "soon"])(
+  "--since %s is wrong usage",
+  async (since) => {
+    expect(await newInstall().guard(["report", "--since", since])).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining("such as 30m"),
+    });
+  },
+);
 
 test("what the gateway would have dropped anyway is no saving", async () => {
   const log = line(0, { ...cap("exec", 1_992_000), tier: "process", bytes: 2_000_000 });

@@ -5,6 +5,7 @@ import { writeFiles } from "../support/folders.ts";
 import { newInstall, STOCK } from "../support/install.ts";
 
 const SETTINGS = { "llm-stream-guard.json": "{ watchdog: { mode: 'off' } }" };
+const NO_MESSAGES = { "llm-stream-guard.json": "{ alert: { chat: 'none' } }" };
 const textsOf = (findings) => findings.map(({ text, next }) => `${text} ${next ?? ""}`).join("\n");
 
 async function deployedInstall({ stateFiles, ...options } = {}) {
@@ -21,7 +22,10 @@ test("it fails before a deploy, passes after it, and names the entry that a rebu
   writeFiles(install.app, { "dist/index.js": STOCK["dist/index.js"] });
   const { exitCode, stdout } = await install.guard(["status"]);
   expect(exitCode).toBe(1);
-  expect(stdout).toMatch(/ok +openclaw.mjs: guarded, current\n +FAIL +dist\/index.js: not guarded\n.*deploy/);
+  expect(stdout).toMatch(/^The gateway is not running, and the guard is not deployed as it should be\.\n/);
+  expect(stdout).toMatch(/FAIL +dist\/index.js: not guarded\n.*deploy/);
+  expect(stdout).not.toContain("openclaw.mjs");
+  expect((await install.guard(["status", "--verbose"])).stdout).toMatch(/ok +openclaw.mjs: guarded, current/);
 });
 
 test("it fails on a mistake in the settings, with the line and a suggestion", async () => {
@@ -51,8 +55,8 @@ test("a patch is said to hold only once it has been seen at work", async () => {
   const install = await deployedInstall({ stateFiles: { "openclaw.json": "{ tools: { codeMode: true } }" } });
   const gateway = await install.start();
   const expectShown = (text) =>
-    expect.poll(async () => (await install.guard(["status"])).stdout, { timeout: 30_000 }).toContain(text);
-  expect((await install.guard(["status"])).stdout).not.toContain("holds");
+    expect.poll(async () => (await install.guard(["status", "--verbose"])).stdout, { timeout: 30_000 }).toContain(text);
+  expect((await install.guard(["status", "--verbose"])).stdout).not.toContain("holds");
   await gateway.exec("echo for a program");
   await expectShown("child_process: in place, 1 command seen, not yet seen at work");
   await gateway.run('guard.layers().commands.expect({ command: "echo for the model" })');
@@ -85,7 +89,7 @@ test.each([
   ["2026.9.6", "anthropic/claude", {}, "http", /^$/],
 ])("on %s, %s with %j has the route %s and the warning %s", async (release, model, own, route, warning) => {
   const config = { agents: { defaults: { model: { primary: model }, models: { [model]: own } } } };
-  const install = newInstall({ release, stateFiles: { "openclaw.json": JSON.stringify(config) } });
+  const install = newInstall({ release, stateFiles: { ...NO_MESSAGES, "openclaw.json": JSON.stringify(config) } });
   const { routes, warnings, unreachedModels } = await install.status();
   expect(routes).toMatchObject([{ model, route, isSeen: false }]);
   expect(textsOf(warnings)).toMatch(warning);
@@ -123,7 +127,7 @@ test.each([
   ["openclaw --profile", [], { OPENCLAW_PROFILE: "work", OPENCLAW_STATE_DIR: "~/.openclaw-work" }],
 ])("under %s, advice is for that profile", async (_, args, env) => {
   const { guard } = newInstall();
-  expect((await guard(["status", ...args], { env })).stdout).toContain("deploy --plugin --profile work)");
+  expect((await guard(["status", ...args], { env })).stdout).toContain("deploy --plugin --profile work");
   expect((await guard(["events", "ffff", ...args], { env })).stderr).toMatch(/events --profile work$/);
   expect((await guard(["deploy", ...args], { env })).stdout).toMatch(
     /openclaw --profile work gateway restart.*status --profile work$/s,
@@ -140,7 +144,38 @@ test("advice on an install that was named is for that install", async () => {
 test("it warns of an entry of agents that is misspelt, or that an earlier one hides", async () => {
   const stateFiles = {
     "openclaw.json": "{ agents: { list: [{ id: 'main' }, { id: 'Coder' }] } }",
-    "llm-stream-guard.json": JSON.stringify({ agents: ["codr", "coder", "*", "main"].map((match) => ({ match })) }),
+    "llm-stream-guard.json": JSON.stringify({
+      alert: { chat: "none" },
+      agents: ["codr", "coder", "*", "main"].map((match) => ({ match })),
+    }),
   };
   expect(textsOf((await newInstall({ stateFiles }).status()).warnings)).toMatch(/^.*"codr".*\n.*"main".*main, coder$/);
+});
+
+test("its first line says whether the gateway is guarded, and with nothing to do there is little else", async () => {
+  const install = await deployedInstall({ stateFiles: NO_MESSAGES });
+  const lines = async (settings) => {
+    writeFiles(install.state, { "llm-stream-guard.json": JSON.stringify({ alert: { chat: "none" }, ...settings }) });
+    return (await install.guard(["status"])).stdout.split("\n");
+  };
+  expect((await lines())[0]).toMatch(/^The gateway is not running\. When it starts, .* will guard it\.$/);
+  await install.start();
+  if (process.platform === "linux")
+    expect(await lines()).toEqual([
+      expect.stringMatching(/^The gateway is guarded by/),
+      expect.stringMatching(/^Nothing/),
+    ]);
+  expect((await lines({ caps: { mode: "off" } }))[0]).toMatch(/^The gateway is partly guarded/);
+  expect((await lines({ mode: "observe" }))[0]).toBe("The gateway is not guarded: the guard only observes.");
+});
+
+test("deploy and status say when nobody would be told, and still succeed", async () => {
+  const { guard, state } = newInstall({ stateFiles: { "openclaw.json": "{}" } });
+  const says = (stdout) => ({ exitCode: 0, stdout: expect.stringMatching(stdout) });
+  expect(await guard(["deploy"])).toMatchObject(says(/Nobody would be told.*\n.*deploy --plugin/));
+  expect(await guard(["deploy", "--plugin"])).toMatchObject(says(/Nobody would be told.*\n.*ownerAllowFrom/));
+  expect(await guard(["status"])).toMatchObject(says(/nobody would be told.*\n.*ownerAllowFrom/));
+  const config = JSON.parse(fs.readFileSync(path.join(state, "openclaw.json"), "utf8"));
+  writeFiles(state, { "openclaw.json": JSON.stringify({ ...config, channels: { telegram: { allowFrom: [7] } } }) });
+  expect(await guard(["status", "--verbose"])).toMatchObject(says(/ok +they go to 7 on Telegram/));
 });

@@ -23,6 +23,7 @@ export const outage: EventDescriptor<OutageEvent> = {
   },
   tellsOwner: () => true,
   trouble: ({ outcome, provider }) => `${outcome} ${provider}`,
+  advice: ({ outcome }) => (outcome === "recovered" ? [] : undefined),
   counters: [
     {
       name: "outages_total",

@@ -17,6 +17,7 @@ export const loop: EventDescriptor<LoopEvent> = {
     `${event.outcome === "observed" ? "Would have cut" : "Cut"} the looping ${wordsFor(event.channel, CHANNELS)} ` +
     `of ${modelOf(event)} after ${count(event.chars, "character")}${wordsFor(event.outcome, OUTCOMES)}`,
   tellsOwner: ({ outcome }) => outcome !== "observed",
+  skipsChat: ({ outcome }, isUnattended) => outcome === "retried" || !isUnattended,
   counters: [
     { name: "loops_total", help: "Replies that fell into a loop.", labels: { outcome: Object.keys(OUTCOMES) } },
   ],

@@ -80,9 +80,23 @@ function sentence(event: SpendEvent): string {
   }
 }
 
+const isAboutTurn = (event: SpendEvent): boolean => "period" in event && event.period === "turn";
+
 export const spend: EventDescriptor<SpendEvent> = {
   sentence,
   tellsOwner: () => true,
+  skipsChat: (event, isUnattended) => isAboutTurn(event) && !isUnattended,
+  // The layer sends each notice only once. A turn's limit and a failure may come again and again.
+  trouble: (event) => (isAboutTurn(event) || event.outcome === "failed" ? undefined : sentence(event)),
+  namesSource: (event) => !isAboutTurn(event),
+  advice(event) {
+    const where = { to: "see where the money went", command: "spend" };
+    if (event.outcome === "failed") return { to: "see what still holds", command: "status" };
+    if (event.outcome === "advised") return [];
+    if (event.outcome === "costly") return [where, { to: "see what is running", command: "runs" }];
+    const isStopped = event.outcome === "paused" || (event.outcome === "reached" && !isAboutTurn(event));
+    return isStopped ? { to: "let it go on", command: "resume" } : where;
+  },
   counters: [
     {
       name: "spend_events_total",

@@ -42,6 +42,13 @@ export const stuck: EventDescriptor<StuckEvent> = {
   // Most runs that are warned, or slowed for a while, find their own way out.
   tellsOwner: ({ outcome, seconds = 0, timedOut = false }) =>
     outcome === "ended" || timedOut || seconds >= LONG_SLOWING_SECONDS,
+  skipsChat: ({ outcome }, isUnattended) => outcome === "ended" && !isUnattended,
+  trouble: ({ outcome, timedOut }) => (timedOut ? "timed out" : outcome),
+  advice({ outcome, timedOut, id, run }) {
+    if (outcome !== "slowed" || timedOut) return undefined;
+    const stop = run ? [{ to: "stop it", command: `stop ${run.id}` }] : [];
+    return [...stop, { to: "let it go at full speed", command: `allow ${id}` }];
+  },
   counters: [
     {
       name: "stuck_runs_total",

@@ -119,8 +119,10 @@ export function createRunsLayer(host: Pick<LayerHost, "contextFor" | "fault">): 
       if (usd > 0) run.usd = (run.usd ?? 0) + usd;
       if (attempt.outcome === "finished") run.steps++;
     },
-    contextOf({ session }) {
-      const found = [...followed.values()].findLast(({ run }) => session && run.session === session);
+    contextOf({ agent, session }) {
+      const own = [...followed.values()].filter(({ run }) => agent && run.agent === agent && run.session === session);
+      // Where a release names no sessions, only an agent's single run is certain.
+      const found = session || own.length === 1 ? own.at(-1) : undefined;
       return found && contextOfRun(found.run);
     },
   };

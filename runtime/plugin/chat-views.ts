@@ -1,0 +1,133 @@
+// What /guard shows. Every line begins with the guard's own words, since OpenClaw reads directives at a line's start.
+import { layersByRoute } from "../../src/coverage/coverage.ts";
+import { shortName } from "../../src/events/descriptor.ts";
+import { type AuditEntry, sentenceOf, troubleOf } from "../../src/events/events.ts";
+import { latestEntries } from "../../src/events/read-audit.ts";
+import { sourceName } from "../../src/events/source.ts";
+import { addSpend, noSpend, type Spend } from "../../src/layers/spend/amounts.ts";
+import { listPauses, type SpendContext } from "../../src/layers/spend/pauses.ts";
+import { heaviest, readSpend, type SpendSummary } from "../../src/layers/spend/summary.ts";
+import { costText } from "../../src/layers/spend/wording.ts";
+import { callerOf } from "../../src/openclaw/caller.ts";
+import { jobIdOfSession } from "../../src/openclaw/jobs.ts";
+import { chatText, codeSpan } from "../../src/owner/chat-text.ts";
+import { listRuns, progressOf } from "../../src/runs/runs.ts";
+import { outages } from "../../src/store/kinds.ts";
+import { loadSettings } from "../../src/store/settings.ts";
+import { dollars } from "../../src/util/dollars.ts";
+import { count, duration } from "../../src/util/printable.ts";
+import type { Preload } from "../patches/patch.ts";
+import { contextOf, healthOf, hostCommandOf } from "./health.ts";
+
+/** These keep an answer near Discord's 2,000 characters. OpenClaw splits one that is longer. */
+const SHOWN = { events: 5, sentenceChars: 250, runs: 15, spenders: 3 };
+const EVENTS_READ = 200;
+const DAY_MS = 86_400_000;
+
+/** What is wrong with the guard itself. `status` on the host says how to mend each. */
+function flawsOf(guard: Preload): string[] {
+  const { state, config, settings } = contextOf(guard);
+  const { modes, failedPatches, watchdog } = healthOf(guard);
+  const lowered = Object.entries(modes).flatMap(([layer, mode]) => (mode === "on" ? [] : `${layer} ${mode}`));
+  const unreached = layersByRoute({ config: config(), app: guard.app, settings: settings(), gateways: [] })
+    .filter(({ layers }) => Object.values(layers).includes("unreached"))
+    .map(({ model }) => model);
+  return [
+    ...failedPatches.map((name) => `The ${name} patch no longer holds.`),
+    ...(watchdog === "not running" ? ["The watchdog is not running."] : []),
+    ...(loadSettings(state).problems.length > 0 ? ["The settings have a mistake."] : []),
+    ...(lowered.length > 0 ? [`Not everything is on: ${lowered.join(", ")}.`] : []),
+    ...(unreached.length > 0 ? [`Not fully guarded: ${shortName(unreached.join(", "))}.`] : []),
+  ];
+}
+
+/** A provider that is no longer asked never recovers, so only the last day's failures count. */
+const failingProviders = (state: string): string[] =>
+  outages
+    .keys(state)
+    .filter((key) => outages.read(state, key)?.isReported && Date.now() - (outages.changedAt(state, key) ?? 0) < DAY_MS)
+    .map((provider) => `Every request to the provider ${provider} is failing.`);
+
+const todayLine = ({ total, usualUsd }: SpendSummary): string =>
+  `Today: ${costText(total)} in ${count(total.requests, "request")}` +
+  (usualUsd === undefined ? ". What is usual is not known yet." : `, where ${dollars(usualUsd)} is usual.`);
+
+/** Newest first. Events of one kind and source take one line, so that a busy job doesn't hide the rest. */
+function eventLines(state: string): string[] {
+  const groups = new Map<string, { entry: AuditEntry; times: number }>();
+  for (const entry of latestEntries(state, EVENTS_READ).reverse()) {
+    const group = groups.get(troubleOf(entry)) ?? { entry, times: 0 };
+    groups.set(troubleOf(entry), { ...group, times: group.times + 1 });
+  }
+  const lines = [...groups.values()].slice(0, SHOWN.events).map(({ entry, times }) => {
+    const whole = sentenceOf(entry);
+    const sentence =
+      whole.length > SHOWN.sentenceChars ? `${whole.slice(0, SHOWN.sentenceChars).toWellFormed()}...` : whole;
+    const more = times > 1 ? ` And ${times - 1} like it before.` : "";
+    const age = duration(Date.now() - Date.parse(entry.time));
+    return `• ${age} ago, ${codeSpan(shortName(entry.id))}: ${chatText(sentence)}${more}`;
+  });
+  return lines.length > 0 ? ["Latest events:", ...lines] : ["No events yet."];
+}
+
+export async function overviewLines(guard: Preload): Promise<string[]> {
+  const context = contextOf(guard);
+  const { state } = context;
+  const flaws = flawsOf(guard);
+  const concerns = [...listPauses(context).map(({ message }) => message), ...failingProviders(state), ...flaws];
+  const running = listRuns(state).length;
+  return [
+    `LLM Stream Guard ${guard.version}: ${concerns.length > 0 ? `${count(concerns.length, "thing")} to look at.` : "all is well."}`,
+    ...concerns.map((concern) => `• ${chatText(concern)}`),
+    ...(flaws.length > 0 ? [`For what to do, run ${codeSpan(`${hostCommandOf(guard)} status`)} on the host.`] : []),
+    "",
+    todayLine(await readSpend(context)),
+    running > 0 ? `${count(running, "run")} under way: \`/guard runs\`` : "Nothing is running.",
+    "",
+    ...eventLines(state),
+    "",
+    "All commands: `/guard help`",
+  ];
+}
+
+export function runLines(state: string): string[] {
+  const runs = listRuns(state);
+  const [oldest] = runs;
+  if (!oldest) return ["Nothing is running."];
+  const left = runs.length - SHOWN.runs;
+  return [
+    "Running now:",
+    ...runs.slice(0, SHOWN.runs).map((run) => `• ${codeSpan(run.id)} ${chatText(`${run.name}: ${progressOf(run)}`)}`),
+    ...(left > 0 ? [`And ${left} newer.`] : []),
+    `To stop one, send its id, as in ${codeSpan(`/guard stop ${oldest.id}`)}.`,
+  ];
+}
+
+/** Each run of a job has a session of its own, so sessions with the same name are added up. */
+function spendersOf({ bySession, byJob }: SpendSummary): Record<string, Spend> {
+  const byName: Record<string, Spend> = Object.create(null);
+  for (const [session, spend] of heaviest(bySession, Number.POSITIVE_INFINITY)) {
+    const job = byJob[jobIdOfSession(session) ?? ""]?.name;
+    const name = (session.startsWith("agent:") && sourceName({ ...callerOf(undefined, session), job })) || "other work";
+    byName[name] = addSpend(byName[name] ?? noSpend(), spend);
+  }
+  return byName;
+}
+
+function tableLines(title: string, table: Record<string, Spend>): string[] {
+  const rows = heaviest(table, SHOWN.spenders).map(
+    ([name, spend]) => `• ${costText(spend)}: ${chatText(shortName(name))}`,
+  );
+  return rows.length > 0 ? ["", title, ...rows] : [];
+}
+
+export async function spendLines(context: SpendContext): Promise<string[]> {
+  const today = await readSpend(context);
+  const week = await readSpend(context, { since: new Date(Date.now() - 6 * DAY_MS) });
+  return [
+    todayLine(today),
+    `Last 7 days: ${costText(week.total)}.`,
+    ...tableLines("Today's heaviest work:", spendersOf(today)),
+    ...tableLines("Today's heaviest models:", today.byModel),
+  ];
+}
