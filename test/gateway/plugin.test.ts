@@ -1,10 +1,13 @@
 // The plugin and the skill, in an install without the block, as an update leaves it.
-import { expect, test } from "vitest";
+// The topics at the end make the gateway a service with two agents.
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, test } from "vitest";
 import { ANSWER, LOOP } from "../support/replies.ts";
 import { resultOfExec } from "./exec.ts";
-import { DIALECTS, useGateway } from "./gateway.ts";
+import { DIALECTS, gateway, useGateway } from "./gateway.ts";
 
-const gateway = useGateway({ prepare: ({ guard }) => guard("deploy", "--plugin", "--no-block", "--skill") });
+useGateway({ deploy: () => gateway.guard("deploy", "--plugin", "--no-block", "--skill") });
 const saying = (text) => ({ blocks: [{ text }] });
 
 test.each(DIALECTS)("%s: a loop is cut, and the answer follows", async (dialect) => {
@@ -33,4 +36,19 @@ test("status passes, and report counts what was done", async () => {
   await gateway.turn([saying(LOOP), saying(ANSWER)]);
   expect((await gateway.guard("report")).stdout).toMatch(/Looping replies.*\n +m +(\d+) +\1\n/);
   expect(gateway.log()).not.toMatch(/\[LLM Stream Guard\] (?!redline)/);
+});
+
+describe("agents", () => import("./topics/agents.ts"));
+describe("service", () => import("./topics/service.ts"));
+
+test("status knows a gateway that keeps no record as unguarded", async () => {
+  await expect
+    .poll(
+      async () => {
+        fs.rmSync(path.join(gateway.state, "llm-stream-guard", "runs"), { recursive: true, force: true });
+        return gateway.status();
+      },
+      { timeout: 20_000 },
+    )
+    .toMatchObject({ ok: false, gateways: [{ pid: gateway.pid, guarded: false }] });
 });

@@ -37,3 +37,13 @@ export async function installRelease(version = LATEST_KNOWN) {
   const app = await fromNpm("openclaw", version, { PATH: `${bin}${path.delimiter}${process.env.PATH}` });
   return { node: path.join(bin, "node"), app };
 }
+
+/** A copy of an install, made of hard links. `deploy` replaces files and never writes into them, so it stays apart. */
+export async function copyOfInstall(app, name) {
+  const modules = path.dirname(app);
+  const folder = await cached(`${path.basename(path.dirname(modules))}-for-${name}`, (prefix) => {
+    fs.mkdirSync(prefix, { recursive: true });
+    return execa("cp", ["-al", modules, prefix]);
+  });
+  return path.join(folder, "node_modules", path.basename(app));
+}

@@ -18,10 +18,10 @@ async function isolation() {
 }
 
 async function passesOn(version, prefix, filters) {
-  const { node, app } = await installRelease(version);
+  const [{ node, app }, clients] = await Promise.all([installRelease(version), installClients()]);
   const [command, ...args] = [...prefix, "vitest", "run", "--config", "test/gateway/vitest.config.ts", ...filters];
   const env = { GUARD_TEST_NODE: node, GUARD_TEST_APP: app, GUARD_TEST_ISOLATED: prefix.length > 0 ? "1" : "" };
-  env.GUARD_TEST_CLIENTS = await installClients();
+  env.GUARD_TEST_CLIENTS = clients;
   return !(await execa(command, args, { env, preferLocal: true, stdio: "inherit", reject: false })).failed;
 }
 

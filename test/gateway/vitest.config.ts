@@ -1,11 +1,21 @@
+import os from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
+
+/** block.test.ts takes as long as the other files together, so it has to start first. */
+class ByName extends BaseSequencer {
+  async sort(files) {
+    return files.toSorted((a, b) => a.moduleId.localeCompare(b.moduleId));
+  }
+}
 
 export default defineConfig({
   test: {
     include: ["test/gateway/*.test.ts"],
     setupFiles: ["test/support/setup.ts"],
-    // A gateway takes over a gigabyte, and the tests deploy into one install.
-    fileParallelism: false,
+    // Each file runs one gateway, which keeps a core busy and takes over a gigabyte.
+    maxWorkers: Math.min(2, os.availableParallelism()),
+    sequence: { sequencer: ByName },
     testTimeout: 240_000,
     hookTimeout: 300_000,
   },

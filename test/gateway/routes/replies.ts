@@ -1,17 +1,8 @@
 // What holds for a reply on every route.
-import fs from "node:fs";
-import path from "node:path";
 import { expect, test } from "vitest";
 import { ANSWER, LOOP, prose } from "../../support/replies.ts";
 
 export const saying = (text) => ({ blocks: [{ text }], paceMs: 5 });
-
-export function editConfig({ state }, edit) {
-  const file = path.join(state, "openclaw.json");
-  const config = JSON.parse(fs.readFileSync(file, "utf8"));
-  edit(config);
-  fs.writeFileSync(file, JSON.stringify(config));
-}
 
 /** `shell(command)` is the route's call that runs a command. */
 export function testReplies(gateway, model, shell) {

@@ -1,23 +1,18 @@
 // Runs whose history the provider keeps, so that a request has only what is new.
 import { expect, test } from "vitest";
-import { releaseAt } from "../../src/openclaw/releases.ts";
-import { isNewer } from "../../src/util/version.ts";
-import { APP, useGateway } from "./gateway.ts";
-import { editConfig } from "./routes/replies.ts";
+import { releaseAt } from "../../../src/openclaw/releases.ts";
+import { isNewer } from "../../../src/util/version.ts";
+import { APP, beforeStart, gateway, modelNamed } from "../gateway.ts";
 
 const CAN_CONTINUE = !isNewer("2026.9.6", releaseAt(APP));
-const gateway = useGateway({
-  async prepare(gateway) {
-    editConfig(gateway, ({ models }) => {
-      const [model] = models.providers["scripted-openai-responses"].models;
-      if (CAN_CONTINUE) model.compat = { supportsResponsesContinuation: true };
-    });
-    await gateway.guard("deploy");
-  },
+beforeStart(({ config }) => {
+  const model = { ...modelNamed("continuing"), compat: { supportsResponsesContinuation: true } };
+  if (CAN_CONTINUE) config.models.providers["scripted-openai-responses"].models.push(model);
 });
+
 const FAILING = { blocks: [{ tool: "exec", args: { command: "cat missing.conf" } }] };
 const DONE = { blocks: [{ text: "Done." }] };
-const options = { dialect: "openai-responses", conversation: "kept" };
+const options = { model: "scripted-openai-responses/continuing", conversation: "continued" };
 
 const isNoted = ({ raw }) => raw.includes("You called `exec cat missing.conf` 6 times");
 

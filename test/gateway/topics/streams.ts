@@ -1,19 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { ANSWER, LOOP, OPENING, prose, repeatsIn } from "../support/replies.ts";
-import { DIALECTS, useGateway } from "./gateway.ts";
+import { ANSWER, LOOP, OPENING, prose, repeatsIn } from "../../support/replies.ts";
+import { DIALECTS, gateway } from "../gateway.ts";
 
-const gateway = useGateway();
 const saying = (text) => ({ blocks: [{ text }], paceMs: 5 });
 
 describe.each(DIALECTS)("%s", (dialect) => {
-  test("a healthy reply reaches the user whole", async () => {
-    const { text, requests } = await gateway.turn([saying(prose(8000))], { dialect });
-    expect(text).toBe(prose(8000));
-    expect(requests).toMatchObject([{ dialect, hungUp: false }]);
-  });
-
   test("a model that loops twice is cut twice, and the user is told", async () => {
     const { status, text, requests } = await gateway.turn([saying(LOOP)], { dialect });
     expect(status).toBe(200);
@@ -22,24 +15,25 @@ describe.each(DIALECTS)("%s", (dialect) => {
     expect(requests).toMatchObject([{ hungUp: true }, { hungUp: true }]);
   });
 
-  test("after a loop the user gets the answer, and the next turn doesn't get the loop", async () => {
-    const conversation = `recovered-${dialect}`;
-    const answers = [
+  test("after a loop in text or in reasoning the user gets the answer, and later turns don't get the loop", async () => {
+    const turn = (...answers) => gateway.turn(answers, { dialect, conversation: `recovered-${dialect}` });
+    const first = await turn(
       { blocks: [{ thinking: "Let me see." }, { text: LOOP }] },
       { blocks: [{ thinking: "Again." }, { text: ANSWER }] },
-    ];
-    expect((await gateway.turn(answers, { dialect, conversation })).text).toContain(ANSWER);
-    const [{ raw }] = (await gateway.turn([saying("Yes.")], { dialect, conversation })).requests;
+    );
+    expect(first.text).toContain(ANSWER);
+
+    const second = await turn({ blocks: [{ thinking: LOOP }] }, saying("It is open."));
+    expect(second.text).toContain("It is open.");
+    const { raw } = second.requests[0];
     expect(raw).toContain(ANSWER);
     expect(repeatsIn(raw)).toBeLessThanOrEqual(3);
-  });
 
-  test("looping reasoning stays out of the next turn too", async () => {
-    const conversation = `reasoning-${dialect}`;
-    const answers = [{ blocks: [{ thinking: LOOP }] }, saying(ANSWER)];
-    expect((await gateway.turn(answers, { dialect, conversation })).text).toContain(ANSWER);
-    const [{ raw }] = (await gateway.turn([saying("Yes.")], { dialect, conversation })).requests;
-    expect(repeatsIn(raw)).toBeLessThanOrEqual(3);
+    // A healthy reply reaches the user whole.
+    const third = await turn(saying(prose(8000)));
+    expect(third.text).toBe(prose(8000));
+    expect(third.requests).toMatchObject([{ dialect, hungUp: false }]);
+    expect(repeatsIn(third.requests[0].raw) - repeatsIn(raw)).toBeLessThanOrEqual(3);
   });
 
   test("the call that was cut never runs, and the next one does", async () => {
@@ -61,16 +55,4 @@ test("status sees the gateway from the inside", async () => {
     gateways: [{ guarded: true, patches: { fetch: { state: "held" }, undici: { state: "held" } } }],
   });
   expect(gateway.log()).not.toMatch(/\[LLM Stream Guard\] (?!redline)/);
-});
-
-test("status knows a gateway that keeps no record as unguarded", async () => {
-  await expect
-    .poll(
-      async () => {
-        fs.rmSync(path.join(gateway.state, "llm-stream-guard", "runs"), { recursive: true, force: true });
-        return gateway.status();
-      },
-      { timeout: 20_000 },
-    )
-    .toMatchObject({ ok: false, gateways: [{ pid: gateway.pid, guarded: false }] });
 });

@@ -1,63 +1,43 @@
 import fs from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
-import { incidentFiles } from "../../src/store/incidents.ts";
-import { ANSWER, LOOP } from "../support/replies.ts";
-import { spin, until } from "../support/watched.ts";
-import { APP, useGateway } from "./gateway.ts";
+import { beforeEach, expect, test } from "vitest";
+import { incidentFiles } from "../../../src/store/incidents.ts";
+import { ANSWER, LOOP } from "../../support/replies.ts";
+import { spin, until } from "../../support/watched.ts";
+import { APP, beforeStart, gateway, isDocumented, useSettings } from "../gateway.ts";
 
 const AGENTS = { main: { default: true }, coder: { tools: { fs: { workspaceOnly: true } } } };
-const SETTINGS = {
+
+beforeStart(({ config }) => {
+  const hasEntries = isDocumented("concepts/multi-agent.md", "agents.entries");
+  const list = Object.entries(AGENTS).map(([id, agent]) => ({ id, ...agent }));
+  Object.assign(config.agents, hasEntries ? { entries: AGENTS } : { list });
+});
+useSettings({
   watchdog: { sampleSeconds: 0.5, poisonPill: { seconds: 3 } },
   agents: [{ match: "main", breaker: { mode: "observe" } }],
-};
-let config;
-
-const gateway = useGateway({
-  files: { "llm-stream-guard.json": JSON.stringify(SETTINGS) },
-  prepare({ state, guard }) {
-    const file = path.join(state, "openclaw.json");
-    const hasEntries = fs
-      .readFileSync(path.join(APP, "docs/concepts/multi-agent.md"), "utf8")
-      .includes("agents.entries");
-    const list = Object.entries(AGENTS).map(([id, agent]) => ({ id, ...agent }));
-    config = JSON.parse(fs.readFileSync(file, "utf8"));
-    Object.assign(config.agents, hasEntries ? { entries: AGENTS } : { list });
-    fs.writeFileSync(file, JSON.stringify(config));
-    return guard("deploy");
-  },
 });
 
 /** One turn of each agent at once. `answers` has a list for each, and an answer may depend on the last tool result. */
-async function turns(answers) {
+function turns(answers) {
   const arrived = new Set();
-  gateway.provider.script = async ({ raw, body }) => {
-    const agent = raw.match(/This is for (\w+)\./)[1];
+  const scriptOf = (agent) => async (request, index) => {
     arrived.add(agent);
     await until(() => arrived.size === Object.keys(answers).length);
-    const answer = answers[agent].shift() ?? { text: ANSWER };
-    const result = JSON.stringify(body.messages.findLast(({ role }) => role === "tool")?.content);
+    const answer = answers[agent][index] ?? { text: ANSWER };
+    const result = JSON.stringify(request.body.messages.findLast(({ role }) => role === "tool")?.content);
     return { blocks: [typeof answer === "function" ? answer(result) : answer], paceMs: 5 };
   };
-  const ask = (agent) =>
-    fetch(`http://127.0.0.1:${config.gateway.port}/v1/chat/completions`, {
-      method: "POST",
-      headers: {
-        authorization: `Bearer ${config.gateway.auth.token}`,
-        "content-type": "application/json",
-        "x-openclaw-scopes": "operator.admin,operator.write,operator.read",
-      },
-      body: JSON.stringify({
-        model: `openclaw/${agent}`,
-        messages: [{ role: "user", content: `This is for ${agent}.` }],
-      }),
-    }).then((response) => response.text());
-  await Promise.all(Object.keys(answers).map(ask));
+  return Promise.all(Object.keys(answers).map((agent) => gateway.turn(scriptOf(agent), { agent })));
 }
 
 const exec = (command) => ({ tool: "exec", args: { command, yieldMs: 110_000 } });
+let since;
+beforeEach(() => {
+  since = new Date().toISOString();
+});
 const eventsOf = async (agent, kind) =>
-  JSON.parse((await gateway.guard("events", "--json", "--agent", agent)).stdout).filter(({ event }) => event === kind);
+  (await gateway.events(kind, "--agent", agent)).filter(({ time }) => time >= since);
 
 /** Where the gateway lists its runs by their sessions, as all but the oldest releases do. */
 const namesSessions = () =>

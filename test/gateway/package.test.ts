@@ -3,31 +3,30 @@ import path from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { ANSWER, LOOP } from "../support/replies.ts";
-import { useGateway } from "./gateway.ts";
+import { beforeStart, gateway, useGateway } from "./gateway.ts";
 import { startTelegram } from "./telegram.ts";
 
 const [OWNER, GUEST] = [11, 22];
 const telegram = await startTelegram();
 
-async function installTarball({ home, openclaw }) {
+async function installTarball() {
+  const { home, openclaw } = gateway;
   const { stdout } = await execa("npm", ["pack", "--silent", "--ignore-scripts", "--pack-destination", home]);
   const { stdout: help } = await openclaw("plugins", "install", "--help");
   const consent = ["--force", "--accept-capabilities"].filter((flag) => help.includes(`${flag} `));
   await openclaw("plugins", "install", path.join(home, stdout.split("\n").at(-1)), ...consent);
 }
 
-const allowFrom = [OWNER, GUEST].map(String);
-const gateway = useGateway({
-  prepare: installTarball,
+beforeStart(({ config, env }) => {
+  const allowFrom = [OWNER, GUEST].map(String);
+  config.channels = {
+    telegram: { enabled: true, botToken: "100:test", apiRoot: telegram.url, dmPolicy: "allowlist", allowFrom },
+  };
+  config.commands = { allowFrom: { telegram: allowFrom }, ownerAllowFrom: [`telegram:${OWNER}`] };
   // Earlier releases would answer a change of plugins with a new, detached process, which the test couldn't stop.
-  env: { OPENCLAW_SKIP_CHANNELS: "", OPENCLAW_NO_RESPAWN: "1" },
-  config: {
-    channels: {
-      telegram: { enabled: true, botToken: "100:test", apiRoot: telegram.url, dmPolicy: "allowlist", allowFrom },
-    },
-    commands: { allowFrom: { telegram: allowFrom }, ownerAllowFrom: [`telegram:${OWNER}`] },
-  },
+  Object.assign(env, { OPENCLAW_SKIP_CHANNELS: "", OPENCLAW_NO_RESPAWN: "1" });
 });
+useGateway({ deploy: installTarball });
 
 const loop = () => gateway.turn([{ blocks: [{ text: LOOP }] }, { blocks: [{ text: ANSWER }] }]);
 const failing = (command) => command.catch((error) => error);

@@ -1,9 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { DIALECTS, useGateway } from "./gateway.ts";
+import { DIALECTS, gateway } from "../gateway.ts";
 
-const gateway = useGateway();
 const FAILING = { blocks: [{ tool: "exec", args: { command: "cat missing.conf" } }] };
 const DONE = { blocks: [{ text: "Done." }] };
 const notesIn = ({ raw }) => raw.match(/\[LLM Stream Guard: you are going round[^\]]*\]/g) ?? [];

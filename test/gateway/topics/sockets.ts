@@ -1,16 +1,17 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { releaseAt } from "../../src/openclaw/releases.ts";
-import { isNewer } from "../../src/util/version.ts";
-import { ANSWER, LOOP, OPENING, repeatsIn } from "../support/replies.ts";
-import { APP, useGateway } from "./gateway.ts";
-import { editConfig, saying, testReplies } from "./routes/replies.ts";
-import { serveBedrock, serveWebSocket } from "./routes/sockets.ts";
+import { releaseAt } from "../../../src/openclaw/releases.ts";
+import { isNewer } from "../../../src/util/version.ts";
+import { writeFiles } from "../../support/folders.ts";
+import { ANSWER, LOOP, OPENING, repeatsIn } from "../../support/replies.ts";
+import { APP, beforeStart, gateway, modelNamed } from "../gateway.ts";
+import { saying, testReplies } from "../routes/replies.ts";
+import { serveBedrock, serveWebSocket } from "../routes/sockets.ts";
 
 const BEDROCK = "amazon-bedrock/anthropic.claude-test";
 const CLIENT = `${process.env.GUARD_TEST_CLIENTS}/@mariozechner/pi-ai/dist/providers/amazon-bedrock.js`;
-const env = { AWS_ACCESS_KEY_ID: "none", AWS_SECRET_ACCESS_KEY: "none", AWS_REGION: "us-east-1" };
+const AWS = { AWS_ACCESS_KEY_ID: "none", AWS_SECRET_ACCESS_KEY: "none", AWS_REGION: "us-east-1" };
 /** OpenClaw's own Bedrock plugin is not on npm. */
 const files = {
   "extensions/amazon-bedrock/package.json":
@@ -28,38 +29,44 @@ const files = {
     exports.register = (api) => api.registerProvider({ id: exports.id, label: "Bedrock", auth: [], createStreamFn });`,
 };
 
-async function prepare(gateway) {
+async function addRoutes({ config, env }) {
+  writeFiles(gateway.state, files);
   serveWebSocket(gateway.provider, APP);
-  Object.assign(env, { AWS_ENDPOINT_URL: await serveBedrock(gateway.provider), BEDROCK_CLIENT: CLIENT });
+  Object.assign(env, AWS, { AWS_ENDPOINT_URL: await serveBedrock(gateway.provider), BEDROCK_CLIENT: CLIENT });
   const account = { "https://api.openai.com/auth": { chatgpt_account_id: "none" } };
   const apiKey = `e30.${Buffer.from(JSON.stringify(account)).toString("base64url")}.none`;
-  const models = (id) => [{ id, name: id, contextWindow: 200_000, maxTokens: 32_000 }];
-  editConfig(gateway, (config) => {
-    Object.assign(config.models.providers, {
-      openai: {
-        api: "openai-chatgpt-responses",
-        auth: "token",
-        apiKey,
-        baseUrl: gateway.provider.url,
-        models: models("gpt-5.5"),
-      },
-      "amazon-bedrock": {
-        api: "bedrock-converse-stream",
-        auth: "aws-sdk",
-        baseUrl: env.AWS_ENDPOINT_URL,
-        models: models(BEDROCK.split("/")[1]),
-      },
-    });
-    config.agents.defaults.models = { "openai/gpt-5.5": { agentRuntime: { id: "openclaw" } }, [BEDROCK]: {} };
-    config.plugins = { entries: { "amazon-bedrock": { enabled: true } } };
-    config.tools.codeMode = false;
+  Object.assign(config.models.providers, {
+    openai: {
+      api: "openai-chatgpt-responses",
+      auth: "token",
+      apiKey,
+      baseUrl: gateway.provider.url,
+      models: [modelNamed("gpt-5.5")],
+    },
+    "amazon-bedrock": {
+      api: "bedrock-converse-stream",
+      auth: "aws-sdk",
+      baseUrl: env.AWS_ENDPOINT_URL,
+      models: [modelNamed(BEDROCK.split("/")[1])],
+    },
   });
-  await gateway.guard("deploy");
+  // The gateway may take this list for all the models that are allowed.
+  const all = Object.entries(config.models.providers).flatMap(([provider, { models }]) =>
+    models.map(({ id }) => [`${provider}/${id}`, {}]),
+  );
+  config.agents.defaults.models = {
+    ...Object.fromEntries(all),
+    "openai/gpt-5.5": { agentRuntime: { id: "openclaw" } },
+  };
+  config.plugins.entries["amazon-bedrock"] = { enabled: true };
+  config.tools.codeMode = false;
 }
 
 // Earlier releases have other names for these settings.
-describe.skipIf(isNewer("2026.9.0", releaseAt(APP)))("a gateway with routes of its own", () => {
-  const gateway = useGateway({ prepare, files, env });
+const HAS_ROUTES = !isNewer("2026.9.0", releaseAt(APP));
+if (HAS_ROUTES) beforeStart(addRoutes);
+
+describe.runIf(HAS_ROUTES)("a gateway with routes of its own", () => {
   const exec = (command) => ({ tool: "exec", args: { command, yieldMs: 60_000 } });
 
   describe.each(["openai/gpt-5.5", BEDROCK])("%s", (model) => {

@@ -7,8 +7,8 @@ import { releaseAt } from "../../src/openclaw/releases.ts";
 import { isNewer } from "../../src/util/version.ts";
 import { writeFiles } from "../support/folders.ts";
 import { ANSWER, LOOP } from "../support/replies.ts";
-import { APP, NODE, useGateway } from "./gateway.ts";
-import { editConfig, saying, testReplies } from "./routes/replies.ts";
+import { APP, beforeStart, gateway, NODE, useGateway, useSettings } from "./gateway.ts";
+import { saying, testReplies } from "./routes/replies.ts";
 import { serveWebSocket } from "./routes/sockets.ts";
 
 const { GUARD_TEST_CLIENTS: CLIENTS, GUARD_TEST_ISOLATED: IS_ISOLATED } = process.env;
@@ -18,14 +18,14 @@ const SHELLS = {
   [CLAUDE]: (command) => ({ tool: "Bash", args: { command } }),
 };
 const bundled = path.join(APP, "dist/extensions/codex");
-const env = { OPENAI_API_KEY: "sk-none" };
-const files = { "llm-stream-guard.json": JSON.stringify({ watchdog: { poisonPill: { action: "kill", seconds: 5 } } }) };
 
-async function prepare(gateway) {
+async function addHarnesses({ config, env }) {
+  env.OPENAI_API_KEY = "sk-none";
   const { url } = gateway.provider;
   serveWebSocket(gateway.provider, APP);
   // Its first run clears dist of what it didn't ship, and only a bundled plugin may be the Codex runtime.
   await gateway.openclaw("--version");
+  fs.rmSync(bundled, { recursive: true, force: true });
   await execa("cp", ["-alT", path.join(CLIENTS, "@openclaw/codex"), bundled]);
   const claude = `${CLIENTS}/@anthropic-ai/claude-code/node_modules/@anthropic-ai/claude-code-linux-${process.arch}`;
   env.PATH = [claude, path.dirname(NODE), process.env.PATH].join(path.delimiter);
@@ -44,21 +44,20 @@ async function prepare(gateway) {
     "-c",
     "features.plugins=false",
   ];
-  editConfig(gateway, (config) => {
-    config.models.mode = "merge";
-    config.agents.defaults.models = {
-      [CODEX]: { agentRuntime: { id: "codex" } },
-      [CLAUDE]: { agentRuntime: { id: "claude-cli" } },
-    };
-    config.plugins = { entries: { codex: { enabled: true, config: { appServer: { args } } } } };
-  });
-  await gateway.guard("deploy");
+  config.models.mode = "merge";
+  config.agents.defaults.models = {
+    [CODEX]: { agentRuntime: { id: "codex" } },
+    [CLAUDE]: { agentRuntime: { id: "claude-cli" } },
+  };
+  config.plugins.entries.codex = { enabled: true, config: { appServer: { args } } };
 }
 
 describe.skipIf(!IS_ISOLATED || isNewer("2026.9.0", releaseAt(APP)))("a gateway with harnesses", () => {
   afterAll(() => fs.rmSync(bundled, { recursive: true, force: true }));
+  beforeStart(addHarnesses);
   // The Codex plugin refuses a gateway whose process group is outside its namespace.
-  const gateway = useGateway({ prepare, files, env, detached: true });
+  useGateway({ detached: true });
+  useSettings({ watchdog: { sampleSeconds: 0.5, poisonPill: { action: "kill", seconds: 3 } } });
 
   describe.each([CODEX, CLAUDE])("%s", (model) => {
     const resultOf = async (command) => {
@@ -79,8 +78,7 @@ describe.skipIf(!IS_ISOLATED || isNewer("2026.9.0", releaseAt(APP)))("a gateway 
       const result = await resultOf("while [ $SECONDS -lt 25 ]; do :; done; echo SURVIVED");
       expect(result).toMatch(/LLM Stream Guard.*poison-pill/);
       expect(result).not.toContain("SURVIVED");
-      const latest = async () =>
-        JSON.parse((await gateway.guard("events", "--json")).stdout).findLast(({ event }) => event === "runaway");
+      const latest = async () => (await gateway.events("runaway")).at(-1);
       await expect.poll(latest, { timeout: 20_000 }).toMatchObject({ outcome: "killed", agent: "main" });
     });
   });

@@ -1,26 +1,17 @@
 import { once } from "node:events";
-import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { hasSupervisor } from "../../src/openclaw/releases.ts";
-import { fullLog, seq } from "../support/commands.ts";
-import { writeFiles } from "../support/folders.ts";
-import { FORMS } from "../support/tool-requests.ts";
-import { APP, DIALECTS, useGateway } from "./gateway.ts";
+import { hasSupervisor } from "../../../src/openclaw/releases.ts";
+import { fullLog, seq } from "../../support/commands.ts";
+import { writeFiles } from "../../support/folders.ts";
+import { FORMS } from "../../support/tool-requests.ts";
+import { APP, beforeStart, DIALECTS, gateway, isDocumented, useSettings } from "../gateway.ts";
 
-const fetchDocs = path.join(APP, "docs/tools/web-fetch.md");
-const mayFetchLoopback =
-  fs.existsSync(fetchDocs) && fs.readFileSync(fetchDocs).includes("dangerouslyAllowPrivateNetwork");
-const gateway = useGateway({
-  prepare({ state, guard }) {
-    const file = path.join(state, "openclaw.json");
-    const config = JSON.parse(fs.readFileSync(file, "utf8"));
-    // For the page that a test serves on loopback.
-    if (mayFetchLoopback) config.tools.web = { fetch: { ssrfPolicy: { dangerouslyAllowPrivateNetwork: true } } };
-    fs.writeFileSync(file, JSON.stringify(config));
-    return guard("deploy");
-  },
+const mayFetchLoopback = isDocumented("tools/web-fetch.md", "dangerouslyAllowPrivateNetwork");
+beforeStart(({ config }) => {
+  // For the page that a test serves on loopback.
+  if (mayFetchLoopback) config.tools.web = { fetch: { ssrfPolicy: { dangerouslyAllowPrivateNetwork: true } } };
 });
 
 const size = Buffer.byteLength;
@@ -31,27 +22,21 @@ const textOf = (content) => (Array.isArray(content) ? content.map(({ text }) => 
 const resultsIn = ({ dialect, body }) => FORMS[dialect].results(body).map(textOf);
 
 /** What the model sees after each of these calls. */
-async function after(calls, options) {
+async function resultsAfter(calls, options) {
   const answers = calls.map(([tool, args]) => ({ blocks: [{ tool, args }] }));
   return resultsIn((await gateway.turn([...answers, DONE], options)).requests.at(-1));
 }
 
+let offeredTools;
+
 /** A tool as this release offers it to the model, if it does. */
-const offered = async (tool) =>
-  (await gateway.turn([DONE])).requests[0].body.tools.find((each) => each.function.name === tool)?.function;
+async function offered(tool) {
+  offeredTools ??= (await gateway.turn([DONE])).requests[0].body.tools;
+  return offeredTools.find((each) => each.function.name === tool)?.function;
+}
 
 /** A tool that is not offered is behind Tool Search. */
 const deferred = async (tool, args) => ((await offered(tool)) ? [tool, args] : ["tool_call", { id: tool, args }]);
-
-async function setCaps(caps) {
-  const write = async (settings) => {
-    writeFiles(gateway.state, { "llm-stream-guard.json": JSON.stringify(settings) });
-    // The file is looked at once a second.
-    await new Promise((done) => setTimeout(done, 1100));
-  };
-  onTestFinished(() => write({}));
-  await write({ caps });
-}
 
 function expectFlood(seen) {
   expect(size(seen)).toBeLessThan(8192 + 800);
@@ -66,7 +51,7 @@ describe.each(DIALECTS)("%s", (dialect) => {
       ["exec", { command: FLOOD, yieldMs: 60_000 }],
       ["read", { path: "rows.txt", offset: 1000 }],
     ];
-    const [flood, page] = await after(calls, { dialect });
+    const [flood, page] = await resultsAfter(calls, { dialect });
     expectFlood(flood);
     const [, last, next] = /row (\d+) .*\n.*Use offset=(\d+) to continue\.$/.exec(page);
     expect(Number(next)).toBe(Number(last) + 1);
@@ -75,20 +60,41 @@ describe.each(DIALECTS)("%s", (dialect) => {
 });
 
 test("so does a flood on a terminal", async () => {
-  expectFlood((await after([["exec", { command: `test -t 1 && { ${FLOOD}; }`, pty: true, yieldMs: 60_000 }]]))[0]);
+  expectFlood(
+    (await resultsAfter([["exec", { command: `test -t 1 && { ${FLOOD}; }`, pty: true, yieldMs: 60_000 }]]))[0],
+  );
 });
 
-test.each([
-  ["on", {}],
-  ["on", { pty: true }],
-  ["off", {}],
-])("with caps %s and %j, the watchdog's note is read whole after a flood", async (mode, extra) => {
-  await setCaps({ mode });
+async function expectNoteAfterFlood(extra) {
   const text = `[LLM Stream Guard killed it. ${seq(1000, 1150).replaceAll("\n", " ")}]`;
   writeFiles(gateway.workspace, { "note.json": JSON.stringify({ version: 1, text }) });
   const notes = path.join(gateway.state, "llm-stream-guard", "kill-notes");
   const command = `seq 1 90000; mkdir -p ${notes}; cp note.json ${notes}/\${LLM_STREAM_GUARD_MARK#*:}.json; kill -9 $$`;
-  expect((await after([["exec", { command, yieldMs: 60_000, ...extra }]]))[0]).toContain(text);
+  expect((await resultsAfter([["exec", { command, yieldMs: 60_000, ...extra }]]))[0]).toContain(text);
+}
+
+test.each([{}, { pty: true }])("with %j, the watchdog's note is read whole after a flood", expectNoteAfterFlood);
+
+describe("with the caps off", () => {
+  useSettings({ caps: { mode: "off" } });
+  test("the watchdog's note is read whole after a flood", () => expectNoteAfterFlood({}));
+});
+
+describe("with the logs moved to the workspace", () => {
+  useSettings({ caps: { logs: { folder: ".openclaw/artifacts" } } });
+
+  test("they can be read from there", async () => {
+    const [seen] = await resultsAfter([
+      [
+        "exec",
+        { command: "seq -w 100001 100190 | sed 's/$/ is a line that fits the limit/'", excludeFromContext: true },
+      ],
+    ]);
+    expect(size(seen)).toBeLessThan(4096 + 600);
+    const file = /full at (.+?)\]/.exec(seen)[1];
+    expect(path.dirname(file)).toBe(path.join(gateway.workspace, ".openclaw/artifacts/exec"));
+    expect((await resultsAfter([["read", { path: file, offset: 190 }]]))[0]).toMatch(/^100190 is/);
+  });
 });
 
 test("a background command shows its latest line after a flood", async () => {
@@ -114,7 +120,7 @@ test("a skill is read whole, by read and by cat", async () => {
     ["read", { path: "skills/long/SKILL.md" }],
     ["exec", { command: "cat skills/long/SKILL.md" }],
   ];
-  expect(await after(calls)).toEqual([skill, skill]);
+  expect(await resultsAfter(calls)).toEqual([skill, skill]);
 });
 
 test("a batch of parallel reads of data shares its limit", async () => {
@@ -128,21 +134,10 @@ test("a batch of parallel reads of data shares its limit", async () => {
   expect(size(results.join(""))).toBeLessThanOrEqual(49_152);
 });
 
-test("moved logs can be read from the workspace", async () => {
-  await setCaps({ logs: { folder: ".openclaw/artifacts" } });
-  const [seen] = await after([
-    ["exec", { command: "seq -w 100001 100190 | sed 's/$/ is a line that fits the limit/'", excludeFromContext: true }],
-  ]);
-  expect(size(seen)).toBeLessThan(4096 + 600);
-  const file = /full at (.+?)\]/.exec(seen)[1];
-  expect(path.dirname(file)).toBe(path.join(gateway.workspace, ".openclaw/artifacts/exec"));
-  expect((await after([["read", { path: file, offset: 190 }]]))[0]).toMatch(/^100190 is/);
-});
-
 test("the gateway takes safeLimit", async () => {
   for (const word of ["a", "b", "c"]) await gateway.turn([DONE], { conversation: "history", prompt: word });
   const [seen] = (
-    await after([await deferred("sessions_history", { sessionKey: "current", safeLimit: 2 })], {
+    await resultsAfter([await deferred("sessions_history", { sessionKey: "current", safeLimit: 2 })], {
       conversation: "history",
     })
   ).slice(-1);
@@ -154,9 +149,9 @@ test("a cursor leads on inside one huge line", async ({ skip }) => {
   skip(!(await offered("read")).parameters.properties.cursor);
   const line = seq(1, 20_000).replaceAll("\n", "é");
   writeFiles(gateway.workspace, { "line.txt": line });
-  const [first] = await after([["read", { path: "line.txt" }]]);
+  const [first] = await resultsAfter([["read", { path: "line.txt" }]]);
   const cursor = Number(/offset=1, cursor=(\d+)/.exec(first)[1]);
-  const [second] = await after([["read", { path: "line.txt", offset: 1, cursor }]]);
+  const [second] = await resultsAfter([["read", { path: "line.txt", offset: 1, cursor }]]);
   const both = first.split("\n")[0] + second.split("\n")[0];
   expect(both).toBe(line.slice(0, Number(/cursor=(\d+)/.exec(second)[1])));
 });
@@ -165,7 +160,9 @@ test.runIf(mayFetchLoopback)("a web page comes in about 12 KB, between its marke
   const server = http.createServer((_, response) => response.setHeader("content-type", "text/plain").end(ROWS));
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close());
-  const [seen] = await after([await deferred("web_fetch", { url: `http://127.0.0.1:${server.address().port}/` })]);
+  const [seen] = await resultsAfter([
+    await deferred("web_fetch", { url: `http://127.0.0.1:${server.address().port}/` }),
+  ]);
   expect(size(seen)).toBeLessThanOrEqual(14_000);
   // Tool Search puts the whole result between markers. Without it, the page is a field of the result.
   const page = seen.startsWith("{") ? JSON.parse(seen).text.replace(/\s*\[Showing truncated.*$/, "") : seen;
@@ -176,7 +173,7 @@ test.runIf(mayFetchLoopback)("a web page comes in about 12 KB, between its marke
 });
 
 test("status says which patch the commands came through", async () => {
-  await after([["exec", { command: "echo one" }]]);
+  await resultsAfter([["exec", { command: "echo one" }]]);
   const patches = async () => (await gateway.status()).gateways[0].patches;
   const name = hasSupervisor(APP) ? "supervisor" : "child_process";
   await expect.poll(async () => (await patches())[name].inHand?.pipes, { timeout: 30_000 }).toBeTruthy();
