@@ -142,6 +142,11 @@ export class Reply {
     });
   }
 
+  /** Whether the provider has sent the present attempt's final frame. Its usage may still follow. */
+  get isFinished(): boolean {
+    return this.attempt.isFinished;
+  }
+
   isCallCycling(): boolean {
     return this.judge?.isCallCycling() ?? false;
   }

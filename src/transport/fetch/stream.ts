@@ -73,6 +73,8 @@ export class GuardedStream implements BodySource, Connection {
     if (failure) this.body.fail(failure.error);
     else if (!chunk) this.body.close();
     if (!chunk) this.finish();
+    // A client may stop reading at the final frame, and never cancel, as Ollama's SDK does.
+    else if (reply.isFinished) this.options.guard.failOpen(() => this.describe().usage?.output && reply.finish());
     return undefined;
   }
 
@@ -95,7 +97,7 @@ export class GuardedStream implements BodySource, Connection {
   /** A timer calls this, so an exception would end the process. It does so even if the rest of the set-up has failed. */
   onAbandoned(): void {
     this.call = undefined;
-    this.options.guard.failOpen(() => this.reply.forget());
+    this.options.guard.failOpen(() => (this.reply.isFinished ? this.reply.finish() : this.reply.forget()));
   }
 
   describe(): ReturnType<Connection["describe"]> {
