@@ -3,7 +3,7 @@ import os from "node:os";
 import { globSync } from "tinyglobby";
 import { defineConfig } from "vitest/config";
 
-const files = globSync("test/{src,runtime,deploy,release,lint}/**/*.test.ts");
+const files = globSync("test/{behaviour,src,runtime,deploy,release,lint}/**/*.test.ts");
 /** `vi.mock` can't replace a module that an earlier file has loaded, so a file that calls it gets a process of its own. */
 const mocking = files.filter((file) => fs.readFileSync(file, "utf8").includes("vi.mock("));
 

@@ -61,6 +61,7 @@ export const CLIENTS = {
       calls,
       isWhole,
       input: usage.input_tokens,
+      output: usage.output_tokens,
       content,
     };
   },

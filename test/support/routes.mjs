@@ -72,8 +72,12 @@ export function talkTo(name, child) {
     });
 }
 
-async function* eventsOf(blocks, message, signal) {
+async function* eventsOf(answer, message, signal) {
+  const failure = (reason) => ({ type: "error", reason, error: Object.assign(message, { stopReason: reason }) });
+  const blocks = answer.breaksOff ? [{ text: answer.breaksOff }] : answer;
   yield { type: "start", partial: message };
+  if (answer.silent)
+    return yield await new Promise((done) => signal.addEventListener("abort", () => done(failure("aborted"))));
   for (const [contentIndex, { text, thinking, tool, args, async }] of blocks.entries()) {
     const kind = tool ? "toolcall" : thinking ? "thinking" : "text";
     const whole = text ?? thinking ?? JSON.stringify(args);
@@ -83,32 +87,32 @@ async function* eventsOf(blocks, message, signal) {
     yield { type: `${kind}_start`, contentIndex, partial: message };
     for (let at = 0; at < whole.length; at += 5) {
       if (at % 500 === 0) await nextTurn();
-      if (signal?.aborted)
-        return yield { type: "error", reason: "aborted", error: Object.assign(message, { stopReason: "aborted" }) };
+      if (signal?.aborted) return yield failure("aborted");
       if (!tool) block[kind] += whole.slice(at, at + 5);
       yield { type: `${kind}_delta`, contentIndex, delta: whole.slice(at, at + 5), partial: message };
     }
     yield { type: `${kind}_end`, contentIndex, partial: message, ...(tool ? { toolCall: block } : { content: whole }) };
   }
+  if (answer.breaksOff) return yield failure("error");
+  message.usage = { input: 100, output: 10, cacheRead: 0, cacheWrite: 0 };
   message.stopReason = blocks.some(({ tool }) => tool) ? "toolUse" : "stop";
   yield { type: "done", reason: message.stopReason, message };
 }
 
-/** A stream function that gives these answers in turn: each a list of blocks, or the text of an error. */
+/** A stream function that gives these answers in turn: blocks, { silent }, { breaksOff }, or an error's text. */
 export function scriptedStream(answers) {
   const requests = [];
   function send(model, context, options) {
     const blocks = answers[Math.min(requests.push({ context, options }), answers.length) - 1];
     const message = { role: "assistant", api: model.api, content: [] };
     const failure = { ...message, stopReason: "error", errorMessage: blocks };
-    const events = Array.isArray(blocks)
-      ? eventsOf(blocks, message, options?.signal)
-      : [{ type: "error", error: failure }];
+    const events =
+      typeof blocks === "object" ? eventsOf(blocks, message, options?.signal) : [{ type: "error", error: failure }];
     return {
       async *[Symbol.asyncIterator]() {
         yield* events;
       },
-      result: async () => (Array.isArray(blocks) ? message : failure),
+      result: async () => (typeof blocks === "object" ? message : failure),
     };
   }
   return { send, requests };

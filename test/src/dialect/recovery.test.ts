@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { CLIENTS } from "../../support/clients.ts";
 import { guarded } from "../../support/guarded.ts";
-import { ANSWER, LOOP, OPENING, repeatsIn } from "../../support/replies.ts";
+import { ANSWER, LOOP, repeatsIn } from "../../support/replies.ts";
 
 const loop = { blocks: [{ text: LOOP }] };
 const answer = { blocks: [{ text: ANSWER }] };
@@ -21,14 +21,6 @@ describe.each(Object.entries(CLIENTS))("%s, read by its own SDK", (dialect, clie
     const { url, fetch, requests, events } = await guarded(answers, options);
     return { ...(await client(url, fetch)), requests, events };
   }
-
-  test("the second attempt continues the same reply", async () => {
-    const { text, isWhole, events } = await reply([loop, answer]);
-    expect(isWhole).toBe(true);
-    expect(text.startsWith(OPENING)).toBe(true);
-    expect(text.endsWith(`Asked the model again.]\n\n${ANSWER}`)).toBe(true);
-    expect(events).toMatchObject([{ outcome: "retried", attempt: 1 }, { event: "recovered" }]);
-  });
 
   test("the second request adds one exchange, keeps the roles alternating, and has no looped text", async () => {
     const { requests } = await reply([loop, answer]);
@@ -54,14 +46,6 @@ describe.each(Object.entries(CLIENTS))("%s, read by its own SDK", (dialect, clie
     expect(await reply([call(LOOP), call(ANSWER)])).toMatchObject({ calls: [{ content: ANSWER }], isWhole: true });
   });
 
-  test("a second loop gets a longer leash, then the notice", async () => {
-    const { text, isWhole, events, requests } = await reply([loop]);
-    expect({ isWhole, asked: requests.length }).toEqual({ isWhole: true, asked: 2 });
-    expect(text).toMatch(GIVES_UP);
-    expect(events).toMatchObject([{ outcome: "retried" }, { outcome: "ended", attempt: 2 }]);
-    expect(events[1].chars).toBeGreaterThan(events[0].chars);
-  });
-
   test("retries is how often the model is asked again", async () => {
     const { text, isWhole, requests } = await reply([loop, loop, answer], { retries: 2 });
     expect({ isWhole, ends: text.endsWith(ANSWER) }).toEqual({ isWhole: true, ends: true });
@@ -71,10 +55,8 @@ describe.each(Object.entries(CLIENTS))("%s, read by its own SDK", (dialect, clie
   const half = (frames) => frames.slice(0, frames.length / 2);
   const longCall = [{ tool: "write", args: { content: ANSWER.repeat(9) } }];
   test.each([
-    ["refuses", { status: 429 }],
     ["sends an error frame", { frames: [ERROR_FRAMES[dialect]] }],
     ["sends nothing", { frames: [] }],
-    ["stops half way", { blocks: [{ text: ANSWER.repeat(9) }], edit: half }],
     ["breaks off in a tool call", { blocks: longCall, edit: (frames) => half(frames.slice(1)), resets: true }],
   ])("the reply ends with the notice when the provider then %s", async (_, second) => {
     const { text, calls, isWhole, events } = await reply([loop, second]);
@@ -107,4 +89,10 @@ test("running usage of a compatible server goes to the event", async () => {
 test("a recovered response has the id that the server stored", async () => {
   const { url, fetch } = await guarded([loop, answer]);
   expect((await CLIENTS["openai-responses"](url, fetch)).id).toMatch(/^resp_1x/);
+});
+
+test("Anthropic's spliced reply counts the output of the attempt that was cut", async () => {
+  const { url, fetch, events } = await guarded([loop, answer]);
+  const { output } = await CLIENTS.anthropic(url, fetch);
+  expect(output).toBe(10 + Math.ceil(events[0].chars / 4));
 });

@@ -155,3 +155,30 @@ test("a stream that turns out to pass fetch is decided on once, and is judged on
   await readEvents(transport.wrap(send)(OPENAI, { messages: [] }));
   expect([passed, outcomes()]).toEqual([1, ["retried", "ended"]]);
 });
+
+test.each([
+  ["WebSocket", OPENAI, (temperature) => ({ temperature })],
+  ["Bedrock", BEDROCK, (temperature) => ({ inferenceConfig: { temperature } })],
+])("on %s, a temperature that the config has pinned is raised in the second payload", async (_, model, payloadOf) => {
+  const { call, requests } = guarded([[{ text: LOOP }], [{ text: ANSWER }]], { model });
+  const seen = [];
+  await readEvents(call(undefined, { onPayload: (payload) => void seen.push(payload) }));
+  for (const { options } of requests) options.onPayload(payloadOf(0));
+  expect(seen).toEqual([payloadOf(0), payloadOf(0.8)]);
+});
+
+test.each([
+  ["heartbeat", ANSWER],
+  ["cron", ANSWER],
+  ["person", "NO_REPLY"],
+])("after a cut, a %s's stored reply is %s alone", async (trigger, text) => {
+  const { message } = await readEvents(guarded([[{ text: LOOP }], [{ text }]], { trigger }).call());
+  expect(message).toMatchObject({ stopReason: "stop", content: [{ text }] });
+});
+
+test("a job's failure has a code that stops retries, and words that quote nothing of the run", async () => {
+  const layers = [{ beforeRequest: () => ({ ending: "It called `curl` and got 429 rate limit." }) }];
+  const { message } = await readEvents(guarded([], { trigger: "cron", layers }).call());
+  expect(message).toMatchObject({ stopReason: "error", errorCode: "PROVIDER_FAILURE_WITH_OUTPUT" });
+  expect(message.errorMessage).toMatch(/^LLM Stream Guard [^`\d]*$/);
+});
