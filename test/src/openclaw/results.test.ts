@@ -40,7 +40,7 @@ describe("a command's result", () => {
   test.each([
     ["é".repeat(25_000), "1 line cut, from inside line 1 to inside line 1."],
     [`a\n${"é".repeat(25_000)}\n${seq(1, 900)}`, "851 lines cut, from inside line 2."],
-    [`${seq(1, 900)}${"é".repeat(25_000)}\nz\n`, "751 lines cut, from line 151 to inside line 901."],
+    [`${seq(1, 900)}${"éé ".repeat(10_000)}\nz\n`, "751 lines cut, from line 151 to inside line 901."],
   ])("that it cut inside a line keeps its numbers exact when it is cut again (%#)", (whole, words) => {
     const seen = shownStrictly("exec", {}, atProcess(whole), SMALL);
     expect(seen).toContain(words);
