@@ -31,7 +31,7 @@ const resultsOf = (commands) =>
 const FINISHED = expect.stringMatching(/^status 0$/m);
 
 test("with the default settings a spinner is killed, and a quiet server and a compression finish", async () => {
-  const compression = "head -c 6M /dev/urandom | base64 >big.txt && xz -9f big.txt";
+  const compression = "timeout 18 base64 /dev/urandom | xz -9 >big.xz";
   expect(await resultsOf([spin(100), QUIET_SERVER, compression])).toEqual([
     expect.stringContaining("LLM Stream Guard killed"),
     FINISHED,
