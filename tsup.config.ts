@@ -36,6 +36,7 @@ export default defineConfig([
       answers: "runtime/plugin/answers.ts",
       layers: "runtime/gateway/layers.ts",
       watchdog: "runtime/watchdog/main.ts",
+      spend_import: "runtime/spend-import/main.ts",
     },
     outDir: "dist/runtime",
     format: "cjs",

@@ -14,6 +14,7 @@ import { Refusal } from "./refusal.ts";
 import { reportCommand as report } from "./report/report.ts";
 import { runsCommand as runs, stopCommand as stop } from "./runs.ts";
 import { scanCommand as scan } from "./scan/command.ts";
+import { pauseCommand as pause, resumeCommand as resume, spendCommand as spend } from "./spend-commands.ts";
 import { statusCommand as status } from "./status/status.ts";
 import { uninstallCommand as uninstall } from "./uninstall.ts";
 import { watchdogCommand as watchdog } from "./watchdog.ts";
@@ -26,7 +27,23 @@ const program = new Command("llm-stream-guard")
   .showHelpAfterError("(add --help to see the options and an example)")
   .exitOverride();
 
-for (const command of [deploy, status, runs, stop, report, events, allow, scan, alert, uninstall, watchdog, demo])
+for (const command of [
+  deploy,
+  status,
+  spend,
+  pause,
+  resume,
+  runs,
+  stop,
+  report,
+  events,
+  allow,
+  scan,
+  alert,
+  uninstall,
+  watchdog,
+  demo,
+])
   program.addCommand(command.copyInheritedSettings(program));
 alert.addCommand(alertTest.copyInheritedSettings(program));
 

@@ -30,7 +30,7 @@ export const restartCommand = (options: GatewayOptions): string => `${openclawCo
 
 /** A command of the guard in a sentence, with its switches. The first group is one that takes --app-dir. */
 const ADVISED =
-  /llm-stream-guard (?:(deploy|status|uninstall)|events|report|runs|stop|watchdog|alert test)\b(?: --(?!app-dir)[a-z-]+)*/g;
+  /llm-stream-guard (?:(deploy|status|uninstall)|events|report|spend|pause|resume|runs|stop|watchdog|alert test)\b(?: --(?!app-dir)[a-z-]+)*/g;
 
 /** Gives each command in some advice the options that name this gateway. Without them it would act on another. */
 export function aimedAt({ profile = profileIn(process.env), appDir }: GatewayOptions, advice: string): string {

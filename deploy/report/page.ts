@@ -5,7 +5,7 @@ import type { ReportTable } from "../../src/events/descriptor.ts";
 import type { Json } from "../../src/json/json.ts";
 import { printable, size, withCommas } from "../../src/util/printable.ts";
 import { sum } from "../../src/util/sum.ts";
-import { paint } from "../terminal.ts";
+import { block, paint } from "../terminal.ts";
 import { AGENT_COLUMNS, DAY_COLUMNS, dayOf, TABLES, type Tally, type TallyRows, UNKNOWN } from "./tally.ts";
 
 const DAYS_SHOWN = 14;
@@ -13,19 +13,6 @@ const SOURCES_SHOWN = 10;
 const BAR_WIDTH = 8;
 
 export const clockOf = (time: Date): string => `${dayOf(time)} ${time.toTimeString().slice(0, 5)}`;
-
-/** A table whose first column is aligned left, and the others right. Without rows it is left out. */
-function block(heading: string[], rows: string[][]): string[] {
-  const all = [heading, ...rows.map(([name = "", ...rest]) => [`  ${printable(name)}`, ...rest])];
-  const widths = all.reduce<number[]>((most, row) => row.map((cell, i) => Math.max(cell.length, most[i] ?? 0)), []);
-  const [top = "", ...lines] = all.map((row) =>
-    row
-      .map((cell, i) => (i === 0 ? cell.padEnd(Math.max(widths[0] ?? 0, 36)) : cell.padStart(widths[i] ?? 0)))
-      .join("  ")
-      .trimEnd(),
-  );
-  return rows.length > 0 ? ["", paint("bold", top), ...lines] : [];
-}
 
 /** How the summaries by agent and by day show an amount, and what they call its column. */
 const summaryCell = (column: string, amount = 0): string => (column === "keptOutBytes" ? size : withCommas)(amount);

@@ -1,8 +1,11 @@
 import { Command } from "commander";
 import { auditFile } from "../../src/events/audit.ts";
 import { readAudit } from "../../src/events/read-audit.ts";
+import { readSpend } from "../../src/layers/spend/summary.ts";
 import { count, printable, printableJson } from "../../src/util/printable.ts";
 import { aimedAt, example, type GatewayOptions, profileOption, stateOf } from "../options.ts";
+import { spendContextOf } from "../spend/context.ts";
+import { spendInReport } from "../spend/view.ts";
 import { paint, say } from "../terminal.ts";
 import { jobNamer } from "./job-names.ts";
 import { clockOf, pageOf } from "./page.ts";
@@ -21,9 +24,10 @@ async function report(options: GatewayOptions & { since: Date; json?: boolean })
     if (Date.parse(entry.time) >= since.getTime()) addEntry(tally, named(entry));
   });
   const from = reachesBackTo && new Date(reachesBackTo) > since ? new Date(reachesBackTo) : since;
-  if (options.json) return say(printableJson({ version: 1, since: from, ...tally, unreadableLines }, 2));
+  const spend = await readSpend(spendContextOf(state), { since });
+  if (options.json) return say(printableJson({ version: 1, since: from, ...tally, spend, unreadableLines }, 2));
 
-  const page = pageOf(tally, from, new Date());
+  const page = [...pageOf(tally, from, new Date()), ...spendInReport(spend)];
   const title = `LLM Stream Guard since ${clockOf(from)}${from === since ? "" : ", where the audit log begins"}`;
   say(paint("bold", title), ...(page.length > 0 ? page : [printable(aimedAt(options, nothingRecorded(state)))]));
   if (unreadableLines > 0) say("", `Left out: ${count(unreadableLines, "unreadable line")} of the audit log.`);

@@ -29,6 +29,7 @@ import { checkRoutes, listUnreached } from "./routes.ts";
 import type { Check, Deployment, Remark, Section } from "./section.ts";
 import { info, problem, warning } from "./section.ts";
 import { checkSettings } from "./settings.ts";
+import { checkSpend } from "./spend.ts";
 import { verdictOf } from "./verdict.ts";
 import { checkWatchdog } from "./watchdog.ts";
 
@@ -40,6 +41,7 @@ const RUNNING: Check[] = [
   checkErrorHandler,
   checkChat,
   checkAlert,
+  checkSpend,
   checkRoutes,
   listUnreached,
 ];

@@ -3,6 +3,7 @@ import { isMainThread } from "node:worker_threads";
 import { createGuard } from "../../src/layers/index.ts";
 import { createOutageLayer } from "../../src/layers/outage/layer.ts";
 import { createRunsLayer } from "../../src/layers/runs/layer.ts";
+import { createSpendLayer } from "../../src/layers/spend/layer.ts";
 import { type Caller, findOrigin, findRun } from "../../src/openclaw/caller.ts";
 import { findState } from "../../src/openclaw/paths.ts";
 import { createFailedRuns } from "../../src/transport/harness/failed-runs.ts";
@@ -16,6 +17,7 @@ import { offerTools } from "./commands/tools-path.ts";
 import { createLife, type Life } from "./life/life.ts";
 import { createRoutes, type Routes } from "./routes.ts";
 import type { Runtime } from "./runtime.ts";
+import { startSpend } from "./spend.ts";
 
 export interface Layers {
   context: Context;
@@ -40,6 +42,7 @@ export function createLayers(runtime: Runtime): Layers {
     onCutReply: tidyChats(runtime),
     fault: runtime.fault,
   };
+  const spend = createSpendLayer(host, { app: runtime.app, isGateway: runtime.runsGateway && isMainThread });
   return {
     context,
     commands,
@@ -47,7 +50,7 @@ export function createLayers(runtime: Runtime): Layers {
     routes: createRoutes(
       runtime,
       context,
-      createGuard(host, createCallsLayer(context, commands), runs, createOutageLayer(host), failedRuns),
+      createGuard(host, spend, createCallsLayer(context, commands), runs, createOutageLayer(host), failedRuns),
       failedRuns.add,
     ),
     startGateway() {
@@ -58,6 +61,7 @@ export function createLayers(runtime: Runtime): Layers {
       if (context.mode("on") !== "off") offerTools(context.state);
       expireOutput(runtime, context);
       life.begin();
+      runtime.failOpen("the spend meter", () => startSpend(runtime, context, spend));
     },
   };
 }

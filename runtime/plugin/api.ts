@@ -5,6 +5,17 @@ import type { Command } from "commander";
 import type { Json } from "../../src/json/json.ts";
 import type { CommandCall } from "../../src/openclaw/owner.ts";
 
+/** The gateway's cron jobs (docs/plugins/sdk-runtime/gateway-and-nodes.md in 2026.9.6). */
+export interface Scheduler {
+  list(options: { includeDisabled: boolean }): Promise<Json[]>;
+  update(id: string, patch: { enabled: boolean }): Promise<unknown>;
+}
+
+/** A service has this from 2026.9, and the hook `gateway_start` from 2026.6. */
+export interface SchedulerContext {
+  getCron?(): Scheduler | undefined;
+}
+
 export interface PluginApi {
   /** Why the plugin is being loaded. Only `full` serves. */
   registrationMode?: string;
@@ -26,5 +37,6 @@ export interface PluginApi {
     match: "exact";
     handler(request: IncomingMessage, response: ServerResponse): Promise<void>;
   }): void;
-  registerService?(service: { id: string; start(): void; stop(): void }): void;
+  registerService?(service: { id: string; start(context?: SchedulerContext): void; stop(): void }): void;
+  on?(hook: "gateway_start", handler: (event: unknown, context?: SchedulerContext) => void): void;
 }

@@ -1,8 +1,9 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { formatMetrics, type GaugeMetric, METRICS_TYPE } from "../../src/events/metrics.ts";
 import { type AuditTotals, createAuditTotals } from "../../src/events/totals.ts";
+import { spendGauges } from "../../src/layers/spend/metrics.ts";
 import type { Preload } from "../patches/patch.ts";
-import { type Health, healthOf } from "./health.ts";
+import { contextOf, type Health, healthOf } from "./health.ts";
 
 const PART = "the metrics";
 
@@ -32,7 +33,8 @@ export async function serveMetrics(guard: Preload, request: IncomingMessage, res
   try {
     const health = healthOf(guard);
     totals ??= createAuditTotals(health.state);
-    const text = formatMetrics(await totals.update(), gaugesOf(health));
+    const spend = await spendGauges(contextOf(guard)).catch((error) => guard.fault(PART, error));
+    const text = formatMetrics(await totals.update(), [...gaugesOf(health), ...(spend ?? [])]);
     guard.failOpen(PART, totals.save);
     response.writeHead(200, { "content-type": METRICS_TYPE, "cache-control": "no-store" }).end(text);
   } catch (error) {

@@ -11,7 +11,7 @@ import { createFaults, warn } from "../context/faults.ts";
 import { inCharge, install } from "../loader/install.ts";
 import type { Preload } from "../patches/patch.ts";
 import type * as Answers from "./answers.ts";
-import type { PluginApi } from "./api.ts";
+import type { PluginApi, SchedulerContext } from "./api.ts";
 import { addCliCommand } from "./cli.ts";
 
 const { failOpen } = createFaults((part, cause) =>
@@ -50,6 +50,25 @@ function registerAnswers(api: PluginApi, folder: string, guard: Preload): void {
       stopMessages = guard.failOpen("the owner's chat", () => answers().startMessages(inCharge() ?? guard, api));
     },
     stop: () => stopMessages?.(),
+  });
+  let scheduling: SchedulerContext | undefined;
+  let stopJobs: (() => void) | undefined;
+  api.on?.("gateway_start", (_, context) => {
+    scheduling ??= context;
+  });
+  api.registerService?.({
+    id: `${PLUGIN_ID}-jobs`,
+    start(context) {
+      if (context?.getCron) scheduling = context;
+      stopJobs?.();
+      stopJobs = guard.failOpen("the paused jobs", () =>
+        answers().keepJobs(
+          () => inCharge() ?? guard,
+          () => scheduling?.getCron?.(),
+        ),
+      );
+    },
+    stop: () => stopJobs?.(),
   });
   // Load the handlers now, since a later deploy may replace the file while this gateway runs.
   if (guard.runsGateway) answers();

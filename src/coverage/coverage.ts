@@ -8,7 +8,13 @@ import { gentlest, type Mode } from "../util/mode.ts";
 import { wildcard } from "../util/wildcard.ts";
 
 /** What a person calls each layer, by its name in the settings. */
-export const LAYER_TITLES = { breaker: "loops", stuck: "stuck runs", caps: "output", watchdog: "watchdog" };
+export const LAYER_TITLES = {
+  breaker: "loops",
+  stuck: "stuck runs",
+  caps: "output",
+  spend: "spend",
+  watchdog: "watchdog",
+};
 export type LayerName = keyof typeof LAYER_TITLES;
 export const LAYER_NAMES = Object.keys(LAYER_TITLES) as LayerName[];
 

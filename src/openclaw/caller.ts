@@ -1,5 +1,6 @@
 // Whose a request or a command is. What is not certain is left out.
 import type { Json } from "../json/json.ts";
+import { jobIdOfSession, jobInPrompt, webhookOfSession } from "./jobs.ts";
 
 export interface Caller {
   /** The agent's id, in lower case. */
@@ -14,6 +15,14 @@ export type Trigger = "person" | "heartbeat" | "cron" | "subagent" | "agent";
 export interface CallOrigin {
   caller: Caller;
   trigger: Trigger;
+  /** Names the gateway's run, which lasts through compaction and a fallback to another model. From 2026.9. */
+  runKey?: string;
+  /** For `cron`: the job. A webhook runs as a job that is not stored. */
+  job?: { id: string; name?: string };
+  /** For `subagent`: the key of the session that started it. */
+  parent?: string;
+  /** For `agent`: who wrote. Unless it `isExchange`, it reports on work that this session began, as a subagent does. */
+  sender?: { session: string; isExchange: boolean };
 }
 
 /** Current releases keep the runs that led to the present code in an AsyncLocalStorage. */
@@ -65,28 +74,53 @@ export function findCaller(gateway: Json, request = ""): Caller {
 }
 
 /** A run's own record follows those that it has inherited (`withAgentRunLifecycleGeneration` in 2026.9.6). */
-function triggerOf(gateway: Json, { session }: Caller): Trigger {
-  const run = routingsInContext(gateway).findLast((routing) => session && routing?.sessionKey === session);
-  if (run?.isHeartbeat) return "heartbeat";
-  const kind = /^agent:[^:]+:(cron|subagent):/.exec(run?.sessionKey ?? "")?.[1];
-  return kind === "cron" || kind === "subagent" ? kind : "person";
-}
+const ownRun = (gateway: Json, { session }: Caller): [id: string, record: Json] | undefined =>
+  Array.from<[string, Json]>(gateway[RUN_CONTEXT]?.getStore?.()?.routingByRun?.entries?.() ?? []).findLast(
+    ([, record]) => session && record?.routing?.sessionKey === session,
+  );
 
 /** The gateway's record of the session's present run. It stays the same object while the run tries its fallback models. */
-export function findRun(gateway: Json, { session }: Caller): object | undefined {
-  const runs: Json[] = [...(gateway[RUN_CONTEXT]?.getStore?.()?.routingByRun?.values?.() ?? [])];
-  return runs.findLast((run) => session && run?.routing?.sessionKey === session);
+export const findRun = (gateway: Json, caller: Caller): object | undefined => ownRun(gateway, caller)?.[1];
+
+/** A line of a subagent's system prompt, from 2026.3.28 to 2026.9.6. */
+const REQUESTER_LINE = /- Requester session: ([^\s"\\]{1,300})\./;
+
+const isSubagentSession = (session: string | undefined): boolean => /^agent:[^:]+:subagent:/.test(session ?? "");
+
+/** What a session's key says of all its turns. */
+export function originOfSession(caller: Caller): CallOrigin {
+  const id = jobIdOfSession(caller.session);
+  if (id !== undefined) return { caller, trigger: "cron", job: { id } };
+  if (webhookOfSession(caller.session) !== undefined) return { caller, trigger: "cron" };
+  return { caller, trigger: isSubagentSession(caller.session) ? "subagent" : "person" };
 }
 
-/** The caller, and what started its run. A release that doesn't tell has only people's. */
-export function findOrigin(gateway: Json, request?: string): CallOrigin {
-  const caller = findCaller(gateway, request);
-  return { caller, trigger: triggerOf(gateway, caller) };
+/** The caller, and what started its run. Before 2026.9, a heartbeat can't be told from a person's turn. */
+export function findOrigin(gateway: Json, request = ""): CallOrigin {
+  const origin = originOfSession(findCaller(gateway, request));
+  if (origin.trigger === "subagent") origin.parent = REQUESTER_LINE.exec(request)?.[1];
+  const [runId, record] = ownRun(gateway, origin.caller) ?? [];
+  if (!record) return origin;
+  // A job in a session of its own choice uses one id for all its runs.
+  origin.runKey = `${runId} ${record.routing.registeredAt}`;
+  if (record.routing.isHeartbeat) return { ...origin, trigger: "heartbeat" };
+  // `claimAgentRunContext` in 2026.9.6 names the job also where it runs in a person's session.
+  const id = record.owner?.deref?.()?.cronRunsByJobId?.keys?.().next().value;
+  return origin.trigger === "person" && typeof id === "string" ? { ...origin, trigger: "cron", job: { id } } : origin;
 }
 
-/** The gateway puts this before a message from another session (`INTER_SESSION_PROMPT_PREFIX_BASE` in 2026.9.6). */
-const INTER_SESSION_PROMPT = /^(?:\[[^\]\n]{1,80}\] )?\[Inter-session message\]/m;
+/** The gateway puts this before a message from another session (`buildInterSessionPromptContext` in 2026.9.6). */
+const INTER_SESSION_LINE = /^(?:\[[^\]\n]{1,80}\] )?\[Inter-session message\](.{0,600})/m;
 
-/** Only its prompt shows that another session has started a turn. */
-export const triggerWith = (trigger: Trigger, prompt: string): Trigger =>
-  trigger === "person" && INTER_SESSION_PROMPT.test(prompt) ? "agent" : trigger;
+/** Adds what only the turn's message shows: a job's name, and that another session has written. */
+export function withMessage<T extends CallOrigin>(origin: T, message: string): T {
+  const job = jobInPrompt(message);
+  // Where the gateway has a record of the run, that alone says whether it is a job's.
+  const isJob = origin.trigger === "cron" || (origin.trigger === "person" && !origin.runKey);
+  if (job && isJob) return { ...origin, trigger: "cron", job };
+  const details = origin.trigger === "person" ? INTER_SESSION_LINE.exec(message)?.[1] : undefined;
+  if (details === undefined) return origin;
+  const session = /sourceSession=(\S+)/.exec(details)?.[1] ?? "";
+  const isExchange = /sourceTool=sessions_send\b/.test(details) && !isSubagentSession(session);
+  return { ...origin, trigger: "agent", sender: { session, isExchange } };
+}

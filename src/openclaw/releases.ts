@@ -48,6 +48,8 @@ const SIGNS = {
   programs: (dist) => hasChunk(path.join(dist, "agents"), "code-mode"),
   /** The gateway talks to the Claude CLI in lines of JSON, and so can interrupt it. */
   claudeInput: (dist) => hasChunk(dist, "cli-backend", "claude-stdio"),
+  /** The code of a run can find the run's record, which says whose it is and whether it is a heartbeat. */
+  runContext: (dist) => hasChunk(dist, "agent-events", "routingByRun"),
 } satisfies Record<string, (dist: string) => boolean>;
 
 export type Feature = keyof typeof SIGNS;

@@ -1,7 +1,10 @@
 // Newer releases keep sessions in SQLite and compress them with zstd. They run on Node 24, which has both built in.
+import fs from "node:fs";
+import path from "node:path";
 import type { Transform } from "node:stream";
 import zlib from "node:zlib";
 import type { Json } from "../json/json.ts";
+import { orNothing } from "../util/errors.ts";
 
 interface Zstd {
   zstdDecompressSync(bytes: Uint8Array): Buffer;
@@ -19,12 +22,31 @@ export function zstd(): Zstd {
   return zlib as unknown as Zstd;
 }
 
+/** `timeout` is how many milliseconds it waits for a lock. */
+function openReadOnly(file: string, timeout: number): Json {
+  const sqlite: Json = process.getBuiltinModule("node:sqlite");
+  if (!sqlite) throw tooOld();
+  return new sqlite.DatabaseSync(file, { readOnly: true, timeout });
+}
+
+/** The database that all agents share, which has the cron jobs and their runs from 2026.6. */
+export const stateDatabase = (state: string): string => path.join(state, "state", "openclaw.sqlite");
+
+/** Gives nothing where Node has no SQLite, or this release has no such database or table. The gateway calls it too. */
+export const queryDatabase = (file: string, sql: string): Json[] | undefined =>
+  orNothing(() => {
+    const database = fs.existsSync(file) ? openReadOnly(file, 50) : undefined;
+    try {
+      return database?.prepare(sql).all();
+    } finally {
+      database?.close();
+    }
+  });
+
 /** The entries of every session in an agent's database, which is opened read-only. */
 export function* rowsOfDatabase(file: string): Generator<SessionRow> {
   const { zstdDecompressSync } = zstd();
-  const sqlite: Json = process.getBuiltinModule("node:sqlite");
-  if (!sqlite) throw tooOld();
-  const database = new sqlite.DatabaseSync(file, { readOnly: true, timeout: 5000 });
+  const database = openReadOnly(file, 5000);
   try {
     const page = database.prepare(
       `SELECT * FROM transcript_events WHERE (session_id, seq) > (?, ?) ORDER BY session_id, seq LIMIT ${PAGE_ROWS}`,

@@ -29,3 +29,21 @@ export function isGatewayMessage(text: string): boolean {
   const parts = words.split(CONTEXT_END);
   return parts.pop() === "" && parts.every((part) => opensOwnText(part.trimStart()));
 }
+
+/** A heartbeat that a background command's end has woken (`buildExecEventPrompt` in 2026.9.6), or its stored form. */
+export const isCommandFollowUp = (prompt: string): boolean =>
+  /An async command (?:you ran earlier|completion event)|\[OpenClaw exec completion\]/.test(prompt);
+
+/** Whether a heartbeat has nothing to say, if this is the call by which it tells (`heartbeat_respond` from 2026.6). */
+export const isSilentHeartbeatCall = ({ name, args }: { name?: string; args?: unknown }): boolean | undefined =>
+  name === "heartbeat_respond" ? /"notify":\s*false/.test(String(args)) : undefined;
+
+/** The start of the system prompt under which the gateway has a conversation summarized, from 2026.3.28 to 2026.9.6. */
+export const asksForSummary = (request: string): boolean =>
+  request.includes("You are a context summarization assistant");
+
+/** How a transcript has a heartbeat's prompt (`INTERNAL_WAKE_TRANSCRIPT_PROMPTS` in 2026.9.6, `HEARTBEAT_PROMPT` before). */
+export const isStoredHeartbeat = (prompt: string): boolean =>
+  /^(?:\[OpenClaw (?:heartbeat poll|exec completion|cron wake|session event)\]|Read HEARTBEAT\.md if it exists)/m.test(
+    prompt,
+  );

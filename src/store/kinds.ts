@@ -223,10 +223,17 @@ export const spendPauses = keyedRecords({
   isInUse: ({ bound }) => !bound,
 });
 
-/** By job id: a cron job that a pause or a limit made fail. A turn's limit never runs out, so it `needsResume`. */
+/** By source: a cron job or a heartbeat that a pause or a limit made fail. A turn's limit never runs out, so it `needsResume`. */
 export const failedJobs = keyedRecords({
   folder: "failed-jobs",
-  schema: v.object({ id: text, name: text, agent: optionalText, at: v.number(), needsResume: v.boolean() }),
+  schema: v.object({
+    source: text,
+    name: text,
+    agent: optionalText /** The first and the latest refusal. */,
+    since: v.optional(v.number()),
+    at: v.number(),
+    needsResume: v.boolean(),
+  }),
   maxRecords: 500,
 });
 

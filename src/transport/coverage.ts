@@ -15,13 +15,17 @@ export const ROUTES: Record<RouteName, { title: string; patches: string[]; can?:
 };
 
 /** What each layer does on a route, in words. A layer that doesn't reach the route has none. */
-export function coverageOf(route: RouteName): Record<"breaker" | "stuck" | "caps" | "watchdog", string | undefined> {
+export function coverageOf(
+  route: RouteName,
+): Record<"breaker" | "stuck" | "caps" | "spend" | "watchdog", string | undefined> {
   const { patches, can } = ROUTES[route];
   const isPatched = patches.length > 0;
   return {
     breaker: can && (can.seeCallArguments ? "Text, reasoning, calls" : "Text, reasoning"),
     stuck: can && (can.maxHoldMs > 0 ? "Note, slow, end" : "Note, end"),
     caps: isPatched ? (can?.editRequest ? "All caps" : "The program's own limit") : undefined,
+    // A program that sends its own requests may have begun the next one by the time that it is stopped.
+    spend: can && (can.editRequest ? "Meter, limits" : "Meter, limits one request late"),
     watchdog: isPatched ? "Yes" : undefined,
   };
 }

@@ -61,6 +61,8 @@ export interface AttemptReport {
   usage?: TokenUsage;
   /** All that the model wrote: text, reasoning and arguments. */
   outputChars: number;
+  /** Set where its whole text is the word by which a reply stays undelivered. */
+  isSilent?: true;
 }
 
 export interface Loop {

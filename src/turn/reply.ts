@@ -3,6 +3,7 @@
 //   streaming --a loop, or a later attempt that fails--> stopped --> retrying --> streaming
 //                                                           `-----------`-------> over
 
+import { isSilentReply } from "../openclaw/turns.ts";
 import { CallCollector } from "./call-collector.ts";
 import type { CallProgress, OnDelta, TextDelta } from "./delta.ts";
 import type { Guard } from "./guard.ts";
@@ -14,6 +15,8 @@ import type { TokenUsage } from "./usage.ts";
 
 /** How long a later attempt may be silent: half of the 120 s that OpenClaw allows a hosted model. */
 const LEAST_DEADLINE_MS = 60_000;
+/** Longer than a silent reply with its markup. */
+const OPENING_CHARS = 40;
 
 /** What a transport does for the driver. */
 export interface Connection {
@@ -41,6 +44,8 @@ export type FrameAction = "forward" | "hold" | "stop";
 interface AttemptState {
   loop?: Loop;
   outputChars: number;
+  /** Its first few characters, or more where they came in one frame. */
+  opening: string;
   hasText: boolean;
   hasWholeCall: boolean;
   isFinished: boolean;
@@ -50,6 +55,7 @@ interface AttemptState {
 const newAttempt = (): AttemptState => ({
   loop: undefined,
   outputChars: 0,
+  opening: "",
   hasText: false,
   hasWholeCall: false,
   isFinished: false,
@@ -113,6 +119,7 @@ export class Reply {
     if (progress === "complete") this.calls.complete();
     attempt.isFinished ||= isFinal;
     attempt.hasText ||= this.text !== "";
+    if (attempt.opening.length < OPENING_CHARS) attempt.opening += this.text;
     attempt.hasWholeCall ||= progress === "complete";
     this.thinking = this.text = "";
     return progress === "open" && this.mayCut ? "hold" : "forward";
@@ -134,11 +141,12 @@ export class Reply {
   finish(): void {
     this.stopDeadline();
     if (this.attempt.isReported) return;
-    const { loop, isFinished, outputChars } = this.attempt;
+    const { loop, isFinished, outputChars, opening } = this.attempt;
     const outcome: AttemptReport["outcome"] = loop ? "cut" : isFinished ? "finished" : "failed";
     this.attempt.isReported = true;
     this.guard.failOpen(() => {
-      this.guard.afterReply(this.turn, { outcome, usage: this.connection.describe().usage, outputChars });
+      const isSilent = (opening.length < OPENING_CHARS && isSilentReply(opening)) || undefined;
+      this.guard.afterReply(this.turn, { outcome, usage: this.connection.describe().usage, outputChars, isSilent });
     });
   }
 

@@ -1,6 +1,6 @@
 // What the layers know of an agent's work on one message, whichever route carries it.
 import type { Json } from "../json/json.ts";
-import type { Caller, Trigger } from "../openclaw/caller.ts";
+import type { CallOrigin } from "../openclaw/caller.ts";
 
 /** Which model is asked. */
 export interface ModelTarget {
@@ -26,18 +26,18 @@ export interface Abilities {
   reportFailure: boolean;
 }
 
-export interface Turn {
+export interface Turn extends CallOrigin {
   /** The same for each of its requests. */
   id: string;
-  caller: Caller;
-  trigger: Trigger;
   target: ModelTarget;
   /** The text of the latest message in the user's name. */
   prompt: string;
   /** The reply has to be one JSON document, so the guard's words can't stand in it. */
   isStructured?: boolean;
-  /** The size of the request, where the transport sees it. It may be worked out only when asked. */
-  requestChars?(): number;
+  /** The request asks for a summary, which the gateway will put in the place of the conversation. */
+  isCompaction?: boolean;
+  /** The size of the request, where the transport sees it. */
+  requestChars?: number;
   /** Aborted when the whole run is stopped or times out, where the transport knows of the run. */
   runSignal?: AbortSignal;
   can: Abilities;
@@ -57,8 +57,8 @@ export interface Ending {
 export const FAILURE_MESSAGE = "LLM Stream Guard ended this run. The command llm-stream-guard events says why.";
 
 /** Nobody reads these turns as they stream, and the gateway records each as a success or a failure. */
-export const isUnattended = ({ trigger }: Turn): boolean =>
-  trigger === "cron" || trigger === "subagent" || trigger === "heartbeat";
+export const isUnattended = ({ trigger, sender }: Turn): boolean =>
+  trigger === "cron" || trigger === "subagent" || trigger === "heartbeat" || sender?.isExchange === true;
 
 /** A person gets a reply, since an error would lose the guard's words. Unattended work must not pass for done. */
 export const endingFor = (turn: Turn, text: string): Ending => ({

@@ -9,6 +9,9 @@ test("every command's help has an example", async () => {
   expect(commands).toEqual([
     "deploy",
     "status",
+    "spend",
+    "pause",
+    "resume",
     "runs",
     "stop",
     "report",

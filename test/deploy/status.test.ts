@@ -82,8 +82,14 @@ test.each([
   ["2027.1.1", "openai/gpt", {}, "codex", /^$/],
   ["2026.9.6", "amazon-bedrock/claude", {}, "bedrock", /^$/],
   ["2026.9.6", "anthropic/claude", { agentRuntime: { id: "claude-cli" } }, "claude-cli", /^$/],
-  ["2026.3.28", "claude-cli/opus", {}, "claude-print", /guarded: output, watchdog; not guarded: loops, stuck runs/],
-  ["2026.9.6", "gemini-cli/pro", {}, "other", /CLI back end; not guarded: loops, stuck runs, output, watchdog/],
+  [
+    "2026.3.28",
+    "claude-cli/opus",
+    {},
+    "claude-print",
+    /guarded: output, spend, watchdog; not guarded: loops, stuck runs/,
+  ],
+  ["2026.9.6", "gemini-cli/pro", {}, "other", /CLI back end; not guarded: loops, stuck runs, output, spend, watchdog/],
   ["2026.9.6", "openai/gpt", { agentRuntime: { id: "copilot" } }, "other", /agentRuntime.id: "openclaw"/],
   ["2026.9.6", "openai/gpt", { params: { transport: "sse" }, agentRuntime: { id: "openclaw" } }, "http", /^$/],
   ["2026.9.6", "anthropic/claude", {}, "http", /^$/],
@@ -112,8 +118,8 @@ test("a model's layers are as the settings leave them", async () => {
   const stateFiles = { "openclaw.json": JSON.stringify(config), "llm-stream-guard.json": JSON.stringify(settings) };
   const install = newInstall({ stateFiles });
   expect((await install.status()).routes.map(({ layers }) => layers)).toEqual([
-    { breaker: "on", stuck: "on", caps: "off", watchdog: "on" },
-    { breaker: "observe", stuck: "on", caps: "off", watchdog: "on" },
+    { breaker: "on", stuck: "on", caps: "off", spend: "on", watchdog: "on" },
+    { breaker: "observe", stuck: "on", caps: "off", spend: "on", watchdog: "on" },
   ]);
 });
 

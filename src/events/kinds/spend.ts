@@ -20,10 +20,11 @@ export type SpendEvent = { event: "spend" } & (
   | { outcome: "costly"; usd: number; usualUsd?: number; spender: string; model?: string }
   | ({ outcome: "nearing" | "reached" | "paused" | "observed" } & SpendBound)
   | { outcome: "advised"; topic: keyof typeof ADVICE; usd: number; model?: string }
+  | { outcome: "refused" }
   | { outcome: "failed"; cause: string }
 );
 
-const OUTCOMES = ["costly", "nearing", "reached", "paused", "observed", "advised", "failed"];
+const OUTCOMES = ["costly", "nearing", "reached", "paused", "observed", "refused", "advised", "failed"];
 
 export const HOW_TO_RESUME = "send /guard resume in the chat, or run llm-stream-guard resume";
 
@@ -71,6 +72,8 @@ function sentence(event: SpendEvent): string {
       return `Paused one source: ${boundReached(event)}`;
     case "observed":
       return `Would have stopped requests to the models: ${boundReached(event)}`;
+    case "refused":
+      return "Ended unattended work, since the owner has paused requests to the models";
     case "advised":
       return wordsFor(event.topic, ADVICE)(dollars(event.usd), modelOf(event));
     case "failed":
@@ -84,7 +87,7 @@ const isAboutTurn = (event: SpendEvent): boolean => "period" in event && event.p
 
 export const spend: EventDescriptor<SpendEvent> = {
   sentence,
-  tellsOwner: () => true,
+  tellsOwner: ({ outcome }) => outcome !== "refused",
   skipsChat: (event, isUnattended) => isAboutTurn(event) && !isUnattended,
   // The layer sends each notice only once. A turn's limit and a failure may come again and again.
   trouble: (event) => (isAboutTurn(event) || event.outcome === "failed" ? undefined : sentence(event)),
@@ -94,7 +97,8 @@ export const spend: EventDescriptor<SpendEvent> = {
     if (event.outcome === "failed") return { to: "see what still holds", command: "status" };
     if (event.outcome === "advised") return [];
     if (event.outcome === "costly") return [where, { to: "see what is running", command: "runs" }];
-    const isStopped = event.outcome === "paused" || (event.outcome === "reached" && !isAboutTurn(event));
+    const isStopped =
+      event.outcome === "paused" || event.outcome === "refused" || (event.outcome === "reached" && !isAboutTurn(event));
     return isStopped ? { to: "let it go on", command: "resume" } : where;
   },
   counters: [

@@ -115,7 +115,7 @@ export function costOfAttempt(turn: Turn, attempt: AttemptReport, previous?: Tok
   const lacksPrompt = promptTokensOf(usage) === 0;
   if (lacksPrompt) {
     const known = previous ? promptTokensOf(previous) : 0;
-    const prompt = estimateTokens(turn.requestChars?.() ?? 0) || known;
+    const prompt = estimateTokens(turn.requestChars ?? 0) || known;
     usage.cacheRead = previous?.cacheRead || previous?.cacheWrite ? Math.min(known, prompt) : 0;
     usage.input = prompt - usage.cacheRead;
   }

@@ -14,6 +14,9 @@ export const WHOLE_ROWS = 40;
 /** A writer begins a new file after this long. One that has not changed for twice as long is therefore finished. */
 export const WRITER_MS = 3_600_000;
 
+/** Stands for the writer in the names of the files that hold imported spend. */
+export const IMPORT_WRITER = "import";
+
 const LEDGER_NAME = /^(\d{4}-\d\d-\d\d)(?:\.[\w-]+)?\.json$/;
 
 export const ledgerFolder = (state: string): string => storePath(state, "spend");
@@ -96,7 +99,8 @@ async function mergeDay(state: string, day: string, finished: string[], present:
   const base = text === undefined ? { rows: [], merged: [] } : parseLedger(text);
   // What can't be read is left for a later release, or for the owner.
   if (!base) return;
-  const merged = base.merged.filter((name) => present.includes(name));
+  // An import that is tried again writes the same names.
+  const merged = base.merged.filter((name) => present.includes(name) || name === `${day}.${IMPORT_WRITER}.json`);
   let { rows } = base as LedgerFile;
   for (const name of finished.filter((each) => !merged.includes(each))) {
     const file = parseLedger((await read(name)) ?? "");

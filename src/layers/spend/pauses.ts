@@ -47,7 +47,7 @@ export const runawayDays =
 export const limitFor = (settings: Settings, period: "day" | "month", agent?: string): SpendLimit | undefined =>
   agent === undefined ? settings.spend[period] : entryOfAgent(settings, agent)?.spend?.[period];
 
-function isEnforced(settings: Settings, agent: string | undefined): boolean {
+export function isEnforced(settings: Settings, agent: string | undefined): boolean {
   const { mode, spend } = settingsFor(settings, agent);
   return gentlest(mode, spend.mode) === "on";
 }

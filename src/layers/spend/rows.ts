@@ -14,6 +14,8 @@ export interface LedgerKey {
   source: string;
   /** For a subagent: the session at the top of its tree. */
   startedBy: string;
+  /** It was read from the gateway's sessions. It counts towards what is usual, and towards no notice or limit. */
+  isImported?: boolean;
 }
 
 export interface LedgerRow extends LedgerKey {
@@ -30,8 +32,8 @@ export interface LedgerFile {
   merged: string[];
 }
 
-const idOf = ({ agent, session, model, trigger, source, startedBy }: LedgerKey): string =>
-  `${agent}\n${session}\n${model}\n${trigger}\n${source}\n${startedBy}`;
+const idOf = ({ agent, session, model, trigger, source, startedBy, isImported }: LedgerKey): string =>
+  `${agent}\n${session}\n${model}\n${trigger}\n${source}\n${startedBy}\n${isImported ?? false}`;
 
 /** Adds a row to the one with the same key. It keeps no reference to `row`. */
 export function addRow(rows: Map<string, LedgerRow>, row: LedgerRow): void {
@@ -56,7 +58,7 @@ const FOLDS: [Partial<LedgerRow>, number][] = [
   [{ session: "", startedBy: "", source: "", job: "", model: "", agent: "" }, 12],
 ];
 
-/** The same totals in at most 12 times `keep` rows, plus one for each trigger. The heaviest `keep` stay whole. */
+/** The same totals in at most 12 times `keep` rows, plus two for each trigger. The heaviest `keep` stay whole. */
 export function foldRows(rows: Iterable<LedgerRow>, keep: number): LedgerRow[] {
   let folded = [...joinRows(rows).values()];
   for (const [blank, times] of FOLDS) {
@@ -72,10 +74,11 @@ const TEXT_COLUMNS = ["agent", "session", "model", "trigger", "source", "started
 export function formatLedger({ rows, merged }: LedgerFile): string {
   const cellsOf = (row: LedgerRow): unknown[] => [
     ...TEXT_COLUMNS.map((column) => row[column]),
+    Number(row.isImported ?? false),
     row.busiestHour,
     ...SPEND_FIELDS.map((field) => Math.round(row.spend[field] * 1e9) / 1e9),
   ];
-  const columns = [...TEXT_COLUMNS, "busiestHour", ...SPEND_FIELDS];
+  const columns = [...TEXT_COLUMNS, "isImported", "busiestHour", ...SPEND_FIELDS];
   return JSON.stringify({ version: 1, columns, merged, rows: rows.map(cellsOf) });
 }
 
@@ -90,21 +93,22 @@ function rowOf(cells: Json): LedgerRow {
     source: text(4),
     startedBy: text(5),
     job: text(6),
-    busiestHour: amount(7),
+    isImported: amount(7) > 0,
+    busiestHour: amount(8),
     spend: {
-      usd: amount(8),
-      requests: amount(9),
-      tokens: amount(10),
-      input: amount(11),
-      output: amount(12),
-      cacheRead: amount(13),
-      cacheWrite: amount(14),
-      estimatedUsd: amount(15),
-      estimatedRequests: amount(16),
-      subscriptionUsd: amount(17),
-      unpricedRequests: amount(18),
-      silentHeartbeatUsd: amount(19),
-      missedCacheUsd: amount(20),
+      usd: amount(9),
+      requests: amount(10),
+      tokens: amount(11),
+      input: amount(12),
+      output: amount(13),
+      cacheRead: amount(14),
+      cacheWrite: amount(15),
+      estimatedUsd: amount(16),
+      estimatedRequests: amount(17),
+      subscriptionUsd: amount(18),
+      unpricedRequests: amount(19),
+      silentHeartbeatUsd: amount(20),
+      missedCacheUsd: amount(21),
     },
   };
 }

@@ -2,12 +2,15 @@
 // also by WebSocket and Bedrock, which fetch doesn't see.
 import { AsyncLocalStorage } from "node:async_hooks";
 import { randomUUID } from "node:crypto";
-import { latestPrompt } from "../../dialect/messages.ts";
+import { latestPrompt, textIn } from "../../dialect/messages.ts";
 import type { Json } from "../../json/json.ts";
-import { triggerWith } from "../../openclaw/caller.ts";
+import { withMessage } from "../../openclaw/caller.ts";
+import { isSubscription } from "../../openclaw/prices.ts";
 import { mayAvoidFetch } from "../../openclaw/routes.ts";
+import { asksForSummary, isGatewayMessage } from "../../openclaw/turns.ts";
 import { type Guard, hold } from "../../turn/guard.ts";
 import { endingFor, type Turn } from "../../turn/turn.ts";
+import { charsOf } from "../../turn/usage.ts";
 import { inSlices } from "../../util/work.ts";
 import { ABILITIES } from "../abilities.ts";
 import type { OuterRequest } from "../outer.ts";
@@ -28,18 +31,28 @@ export interface AgentTransport {
   outerRequest(): OuterRequest | undefined;
 }
 
+/** Unlike the turn's prompt, this is never joined to an earlier message whose run has failed. */
+function latestMessage(messages: Json[]): string {
+  const isWords = (text: string): boolean => text !== "" && !isGatewayMessage(text);
+  return textIn(messages.findLast((message) => message?.role === "user" && isWords(textIn(message.content)))?.content);
+}
+
+/** Of a message, only its content is sent. */
+const sizeOf = ({ systemPrompt, tools, messages }: Json): number =>
+  charsOf([systemPrompt, tools, messages.map((message: Json) => message?.content)]);
+
 /** `previous` is the turn as its last request left it. Only fetch learns whether the reply must be JSON. */
-function turnOf(guard: Guard, [model, context]: StreamArguments, previous: Turn | undefined): Turn {
+function turnOf(guard: Guard, [model, context, options]: StreamArguments, previous: Turn | undefined): Turn {
   const url = new URL(URL.canParse(model.baseUrl) ? model.baseUrl : "about:blank");
-  const { caller, trigger } = guard.findOrigin(context.systemPrompt);
-  const prompt = latestPrompt(context.messages);
+  const { id, provider, cost: price } = model;
   return {
+    ...withMessage(guard.findOrigin(context.systemPrompt), latestMessage(context.messages)),
     id: previous?.id ?? randomUUID(),
-    caller,
-    trigger: triggerWith(trigger, prompt),
-    target: { url, model: model.id, provider: model.provider, price: model.cost },
-    prompt,
+    target: { url, model: id, provider, price, isSubscription: isSubscription(model, options?.apiKey) },
+    prompt: latestPrompt(context.messages),
     isStructured: previous?.isStructured,
+    isCompaction: !context.tools?.length && asksForSummary(String(context.systemPrompt)),
+    requestChars: sizeOf(context),
     can: ABILITIES.agent,
   };
 }

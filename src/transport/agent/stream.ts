@@ -78,7 +78,8 @@ export class AgentStream implements Connection, OuterRequest {
       yield* this.outbox.splice(0);
     } finally {
       this.isOver = true;
-      if (!this.isPassing) this.guard.failOpen(() => this.reply.finish());
+      // A request that was refused has no attempt to report.
+      if (this.stream) this.guard.failOpen(() => this.reply.finish());
     }
     const { ending } = this.closed;
     if (!ending || (ending.error && !ending.isFailure)) throw ending?.error ?? this.args[2]?.signal?.reason;

@@ -4,6 +4,7 @@ import type { Dialect } from "../../dialect/dialect.ts";
 import { dialectAt } from "../../dialect/index.ts";
 import { isObject, type Json, tryParse } from "../../json/json.ts";
 import { rewriteJson } from "../../json/json-text.ts";
+import { isSubscription } from "../../openclaw/prices.ts";
 
 export type Fetch = typeof globalThis.fetch;
 export type FetchInput = Parameters<Fetch>[0];
@@ -74,6 +75,12 @@ export function isSigned(call: FetchCall): boolean {
     [...headers.keys()].some((name) => SIGNATURE_HEADER.test(name)) ||
     SIGNING_SCHEME.test(headers.get("authorization") ?? "")
   );
+}
+
+/** The gateway names the account in each request under a ChatGPT sign-in (docs/concepts/usage-tracking.md). */
+export function isSubscribed(call: FetchCall): boolean {
+  const headers = headersOf(call);
+  return headers.has("chatgpt-account-id") || isSubscription({}, headers.get("authorization"));
 }
 
 /** `body` was parsed from `text`, and edited. */

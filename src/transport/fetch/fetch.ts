@@ -1,6 +1,7 @@
 // The transport for all that passes through `fetch`.
 import type { Dialect } from "../../dialect/dialect.ts";
 import type { Guard } from "../../turn/guard.ts";
+import type { Turn } from "../../turn/turn.ts";
 import type { OuterRequest } from "../outer.ts";
 import { dialectFor, type Fetch, type FetchCall, signalOf, withReadBody } from "./call.ts";
 import { KeptReplies } from "./kept-replies.ts";
@@ -8,6 +9,7 @@ import { prepare, type SentRequest, turnOf } from "./request.ts";
 import { formatOf, GUARDED, withStream } from "./response.ts";
 import { GuardedStream } from "./stream.ts";
 import { send, type Upstream } from "./upstream.ts";
+import { isWholeReply, reportOf } from "./whole-reply.ts";
 
 /** Ollama sends not even headers during a tool call, or while it loads a model, so this is only reported. */
 const SILENCE_SECONDS = 120;
@@ -39,6 +41,11 @@ export function createFetchTransport(guard: Guard, outerRequest?: () => OuterReq
       return watched;
     }
 
+    function countWhole(response: Response, turn: Turn, dialect: Dialect): void {
+      if (!isWholeReply(response) || !guard.wantsReply(turn)) return;
+      reportOf(response.clone(), dialect).then((report) => guard.afterReply(turn, report));
+    }
+
     async function askModel(original: FetchCall, dialect: Dialect): Promise<Response> {
       const outer = guard.failOpen(() => outerRequest?.());
       const call = original.init?.body == null ? await withReadBody(original) : original;
@@ -58,6 +65,8 @@ export function createFetchTransport(guard: Guard, outerRequest?: () => OuterReq
       const tellSilence = (): void => guard.failOpen(() => judge?.onSilence(1, SILENCE_SECONDS));
       const timer = upstream && request.format ? setTimeout(tellSilence, SILENCE_SECONDS * 1000).unref() : undefined;
       const response = await responding.finally(() => clearTimeout(timer));
+      // An outer transport reports such a reply itself.
+      if (upstream && !outer && !request.format) guard.failOpen(() => countWhole(response, request.turn, dialect));
       return (
         guard.failOpen(() => watch(response, { ...request, judge, startedAt }, upstream?.abort, outer)) ?? response
       );
@@ -66,8 +75,9 @@ export function createFetchTransport(guard: Guard, outerRequest?: () => OuterReq
     /** A stream from any other address may still be a model's. */
     function watchOther(response: Response, call: FetchCall): Response {
       if (!formatOf(response, undefined)) return response;
-      const turn = turnOf(guard, call);
-      return watch(response, { call, turn, judge: guard.judgeReply(turn) }, undefined, outerRequest?.());
+      const outer = outerRequest?.();
+      const turn = outer?.turn ?? turnOf(guard, call);
+      return watch(response, { call, turn, judge: guard.judgeReply(turn) }, undefined, outer);
     }
 
     return async function guardedFetch(input, init) {

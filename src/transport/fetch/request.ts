@@ -1,17 +1,31 @@
 // A fetch call as a request to a model, on its way through the layers.
+
+import { randomUUID } from "node:crypto";
 import type { Dialect } from "../../dialect/dialect.ts";
 import type { Json } from "../../json/json.ts";
-import { triggerWith } from "../../openclaw/caller.ts";
+import { withMessage } from "../../openclaw/caller.ts";
+import { asksForSummary } from "../../openclaw/turns.ts";
 import { type Guard, hold } from "../../turn/guard.ts";
 import type { EditableRequest, Judge } from "../../turn/layer.ts";
 import type { OfferedTool, ToolCall } from "../../turn/message.ts";
 import { CUT_NOTICE_START } from "../../turn/notice.ts";
 import { type Step, turnsOf } from "../../turn/steps.ts";
 import type { ModelTarget, Turn } from "../../turn/turn.ts";
+import { charsOf } from "../../turn/usage.ts";
 import { inSlices } from "../../util/work.ts";
 import { ABILITIES } from "../abilities.ts";
 import type { OuterRequest } from "../outer.ts";
-import { type FetchCall, isSigned, modelOf, parseBody, signalOf, textOf, urlOf, withBody } from "./call.ts";
+import {
+  type FetchCall,
+  isSigned,
+  isSubscribed,
+  modelOf,
+  parseBody,
+  signalOf,
+  textOf,
+  urlOf,
+  withBody,
+} from "./call.ts";
 import { ownResponse } from "./ending.ts";
 import type { Format } from "./frames.ts";
 import type { KeptReplies } from "./kept-replies.ts";
@@ -97,14 +111,17 @@ export async function prepare(
   const mayEdit = model !== undefined && !isSigned(call);
   const steps = (): Step[] => request.turns().at(-1) ?? [];
   turn.isStructured = dialect.asksJson(body);
+  turn.target.isSubscription ||= isSubscribed(call);
   if (!outer) {
     turn.prompt = dialect.promptOf(body);
-    turn.trigger = triggerWith(turn.trigger, turn.prompt);
+    Object.assign(turn, withMessage(turn, turn.prompt));
+    turn.isCompaction = request.offered().length === 0 && asksForSummary(text);
+    turn.requestChars = charsOf(body);
     turn.can = { ...turn.can, editRequest: mayEdit };
   }
   if (!outer && model !== undefined && guard.decides) {
     // Conversations that run at once may have no session, and the same call ids.
-    const { id, args } = steps()[0]?.calls[0] ?? {};
+    const { id, args } = steps()[0]?.calls[0] ?? { id: randomUUID() };
     turn.id = request.keptTurnId ?? `${session} ${request.turns().length} ${id} ${JSON.stringify(args)?.slice(0, 200)}`;
     const { ending, ...decision } = await inSlices(guard.beforeRequest(turn, steps()));
     if (ending) return { call, turn, answer: ownResponse(dialect, model, body, format, ending) };

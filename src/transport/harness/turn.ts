@@ -8,7 +8,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { randomUUID } from "node:crypto";
 import type { Channel } from "../../detect/verdict.ts";
 import type { Json } from "../../json/json.ts";
-import { triggerWith } from "../../openclaw/caller.ts";
+import { withMessage } from "../../openclaw/caller.ts";
 import type { TextDelta } from "../../turn/delta.ts";
 import type { AttemptReport } from "../../turn/layer.ts";
 import type { Message } from "../../turn/message.ts";
@@ -67,8 +67,7 @@ export class HarnessTurn implements Connection {
     private readonly controls: TurnControls,
     systemPrompt?: string,
   ) {
-    const { caller, trigger } = link.guard.findOrigin(systemPrompt);
-    this.turn = { ...facts, id: randomUUID(), caller, trigger: triggerWith(trigger, facts.prompt) };
+    this.turn = { ...facts, ...withMessage(link.guard.findOrigin(systemPrompt), facts.prompt), id: randomUUID() };
     this.endRun = link.startRun(this.turn, (words) => this.stop(words));
   }
 
