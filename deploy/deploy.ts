@@ -133,11 +133,6 @@ async function deploy(options: DeployOptions): Promise<void> {
     for (const line of advice()) if (line) say(paint("yellow", printable(aimedAt(options, line))));
   }
 
-  const current = staleElsewhere(state, options) ? "" : `LLM Stream Guard ${VERSION} is already deployed and current. `;
-  if (changes === 0) say(`${current}Nothing was changed.`);
-  else if (options.dryRun) say("This was a dry run. Nothing was changed.");
-  if (!isPluginGuarding)
-    say(aimedAt(options, "An OpenClaw update removes the block. To outlive updates: llm-stream-guard deploy --plugin"));
   // A dry run has not enabled the plugin, and under sudo the state folder is root's.
   const gap =
     isSudo || options.dryRun
@@ -148,6 +143,12 @@ async function deploy(options: DeployOptions): Promise<void> {
       paint("yellow", printable(`Nobody would be told of trouble: ${gap.cause}.`)),
       printable(aimedAt(options, gap.next)),
     );
+
+  const current = staleElsewhere(state, options) ? "" : `LLM Stream Guard ${VERSION} is already deployed and current. `;
+  if (changes === 0) say(`${current}Nothing was changed.`);
+  else if (options.dryRun) say("This was a dry run. Nothing was changed.");
+  if (!isPluginGuarding)
+    say(aimedAt(options, "An OpenClaw update removes the block. To outlive updates: llm-stream-guard deploy --plugin"));
   if (changes === 0 || options.dryRun) return;
   say(
     "",

@@ -34,15 +34,15 @@ export function whyNobodyIsTold(
 ): { cause: string; next: string } | undefined {
   const { chat, command } = settings.alert;
   if (command.length > 0 || chat === "none" || chatInUse(state, settings)) return undefined;
-  const orCommand = `Or set alert.command in ${settingsFile(state)}`;
+  const orCommand = `Set alert.command in ${settingsFile(state)}, or`;
   if (obstacleInConfig(state)) {
     const cause = "only the plugin can write to your chat, and no alert command is set";
-    return { cause, next: `Run: llm-stream-guard deploy --plugin. ${orCommand}` };
+    return { cause, next: `${orCommand} run: llm-stream-guard deploy --plugin` };
   }
   const cause = "openclaw.json names no owner on a chat channel, and no alert command is set";
   return {
     cause,
-    next: `With your own channel and id, run: ${setOwner(openclaw, "telegram:123456789")}. ${orCommand}`,
+    next: `${orCommand} run this with your own channel and id: ${setOwner(openclaw, "telegram:123456789")}`,
   };
 }
 

@@ -43,7 +43,7 @@ test("`status` shows the heartbeat, and points out a handler that is missing or 
   fs.writeFileSync(install.handler, "#!/bin/sh\nexit 7\n");
   (await install.start(["status"])).run("process.exit(1)");
   await until(() => handlerResult.read(install.state));
-  const { stdout } = await guard(install, ["status"], { OPENCLAW_ERROR_HANDLER: "/no/such.sh --loud" });
+  const { stdout } = await guard(install, ["status", "--verbose"], { OPENCLAW_ERROR_HANDLER: "/no/such.sh --loud" });
   expect(stdout).toMatch(new RegExp(`ok +PID ${pid}, last heartbeat \\d+ s ago`));
   expect(stdout).toMatch(/warn .*\.sh, last called at .* status 7\n +warn +\/no\/such.sh --loud does not exist/);
 });
@@ -80,6 +80,10 @@ test.runIf(process.platform === "linux")(
       },
     ]);
     const line = new RegExp(`sh \\(PID ${pid}\\) and 1 more: \\d+ s old, \\d+ MB`);
-    for (const args of [["status"], ["watchdog", "--once"]]) expect((await guard(install, args)).stdout).toMatch(line);
+    for (const args of [
+      ["status", "--verbose"],
+      ["watchdog", "--once"],
+    ])
+      expect((await guard(install, args)).stdout).toMatch(line);
   },
 );

@@ -1,7 +1,8 @@
 // The packed package, installed and run by OpenClaw's own commands.
 import path from "node:path";
 import { execa } from "execa";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { listRuns } from "../../src/runs/runs.ts";
 import { ANSWER, LOOP } from "../support/replies.ts";
 import { beforeStart, gateway, useGateway } from "./gateway.ts";
 import { startTelegram } from "./telegram.ts";
@@ -40,10 +41,28 @@ test("a loop is cut, and the metrics count it for the holder of the token alone"
 });
 
 test("/guard tells the owner of it, and not a guest who may use other commands", async () => {
-  expect(await telegram.command(OWNER, "/guard")).toMatch(/LLM Stream Guard .*breaker on.*Cut the looping reply/s);
+  expect(await telegram.command(OWNER, "/guard")).toMatch(/LLM Stream Guard .*Today: .*Cut the looping reply/s);
   expect(await telegram.command(GUEST, "/guard")).toMatch(
     /^[^\n]*(requires gateway scope|only the gateway's owner)[^\n]*$/,
   );
+});
+
+test("alert test reaches the owner's chat through the gateway", async () => {
+  await gateway.openclaw("guard", "alert", "test");
+  expect(telegram.answers.at(-1)).toBe("LLM Stream Guard: This is a test of the alerts.");
+});
+
+test.each([
+  ["a request", { blocks: [{ text: "So far." }], edit: (frames) => frames.slice(0, 2), hangs: true }],
+  ["a command", { blocks: [{ tool: "exec", args: { command: "sleep 100", yieldMs: 100_000 } }] }],
+])("/guard stop ends a run in the middle of %s", async (_, answer) => {
+  const script = vi.fn(() => answer);
+  const turn = gateway.turn(script);
+  await vi.waitUntil(() => script.mock.calls.length > 0 && listRuns(gateway.state).length > 0, { timeout: 60_000 });
+  const [, id] = /stop (\w{4})/.exec(await telegram.command(OWNER, "/guard runs"));
+  expect(await telegram.command(OWNER, `/guard stop ${id}`)).toMatch(/^Stopped /);
+  const { text, requests } = await turn;
+  expect([text, requests.length]).toEqual([expect.stringContaining("the owner stopped this run"), 1]);
 });
 
 test("openclaw guard runs the guard's commands, with their options and exit codes", async () => {

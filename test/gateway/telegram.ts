@@ -35,6 +35,8 @@ export async function startTelegram() {
 
   return {
     url: `http://127.0.0.1:${server.address().port}`,
+    /** All that the bot has sent. */
+    answers,
     /** The bot's answer to a user's command. */
     async command(user, words) {
       const [id, before] = [updates.length + 1, answers.length];

@@ -108,7 +108,10 @@ test.each([
   ["{ plugins: { allow: ['x'] } }", false],
 ])("with the config %s, that the security audit will mind is told: %s", async (config, isTold) => {
   const install = newInstall({ stateFiles: { "openclaw.json": config } });
-  for (const args of [["deploy", "--plugin"], ["status"]])
+  for (const args of [
+    ["deploy", "--plugin"],
+    ["status", "--verbose"],
+  ])
     expect(/security audit.*plugins.allow to \["llm-stream-guard"/s.test((await install.guard(args)).stdout)).toBe(
       isTold,
     );
