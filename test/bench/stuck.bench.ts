@@ -57,9 +57,11 @@ function measure(callAt, { build, traffic: tools }, steps, isRunning) {
   );
   const times = { baseline: [], subject: [] };
   for (let round = 0; round < ROUNDS; round++) {
-    const running = stuckLayerWith(fs.mkdtempSync(path.join(states, "state-")), () => {});
+    const running = stuckLayerWith(fs.mkdtempSync(path.join(states, "state-")), () => {}, { endAfter: 0 });
     for (const text of texts) {
-      const pass = isRunning ? running : stuckLayerWith(fs.mkdtempSync(path.join(states, "state-")), () => {});
+      const pass = isRunning
+        ? running
+        : stuckLayerWith(fs.mkdtempSync(path.join(states, "state-")), () => {}, { endAfter: 0 });
       const [parsing, body] = timed(() => JSON.parse(text));
       times.subject.push(timed(() => pass(tools, body))[0]);
       times.baseline.push(parsing + timed(() => JSON.stringify(body))[0]);

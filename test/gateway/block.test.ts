@@ -12,6 +12,7 @@ useGateway();
 // This one counts the stuck runs in the gateway's transcripts, so no other may come before it.
 describe("stuck", () => import("./topics/stuck.ts"));
 describe("continued responses", () => import("./topics/stuck-continued.ts"));
+describe("slowed runs", () => import("./topics/stuck-slowed.ts"));
 describe("streams", () => import("./topics/streams.ts"));
 describe("output", () => import("./topics/output.ts"));
 describe("tools", () => import("./topics/tools.ts"));

@@ -14,7 +14,7 @@ const FAILING = { blocks: [{ tool: "exec", args: { command: "cat missing.conf" }
 const DONE = { blocks: [{ text: "Done." }] };
 const options = { model: "scripted-openai-responses/continuing", conversation: "continued" };
 
-const isNoted = ({ raw }) => raw.includes("You called `exec cat missing.conf` 6 times");
+const isNoted = ({ raw }) => raw.includes("You called `exec cat missing.conf` 5 times");
 
 test.runIf(CAN_CONTINUE)(
   "a run that goes on by previous_response_id gets its note and its ending, and the next turn works",
@@ -22,7 +22,7 @@ test.runIf(CAN_CONTINUE)(
     const { text, requests } = await gateway.turn([...Array(20).fill(FAILING), DONE], options);
     expect(text).toMatch(/^LLM Stream Guard ended.*`exec cat missing.conf` 11 times/);
     expect(requests.filter(({ body }) => body.previous_response_id)).toHaveLength(10);
-    expect(requests.map(isNoted).map(Number).join("")).toBe("00000010000");
+    expect(requests.map(isNoted).map(Number).join("")).toBe("00000100000");
 
     const next = await gateway.turn([DONE], options);
     expect(next.text).toBe("Done.");
