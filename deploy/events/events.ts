@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { auditFiles } from "../../src/events/audit.ts";
 import { withException } from "../../src/events/descriptor.ts";
 import { type AuditEntry, descriptorOf } from "../../src/events/events.ts";
+import { createNamer } from "../../src/events/names.ts";
 import { readAudit } from "../../src/events/read-audit.ts";
 import type { Json } from "../../src/json/json.ts";
 import { liveGatewayVariables } from "../../src/openclaw/variables.ts";
@@ -14,7 +15,6 @@ import { count, printable, printableJson } from "../../src/util/printable.ts";
 import { wildcard } from "../../src/util/wildcard.ts";
 import { aimedAt, example, type GatewayOptions, profileOption, stateOf } from "../options.ts";
 import { Refusal } from "../refusal.ts";
-import { jobNamer } from "../report/job-names.ts";
 import { clockOf } from "../report/page.ts";
 import { nothingRecorded } from "../report/report.ts";
 import { sinceOption } from "../report/since.ts";
@@ -31,7 +31,7 @@ interface EventsOptions extends GatewayOptions {
 
 async function entriesWhere(state: string, isWanted: (entry: AuditEntry) => boolean): Promise<AuditEntry[]> {
   const entries: AuditEntry[] = [];
-  const named = jobNamer(state);
+  const named = createNamer(state);
   const { unreadableLines } = await readAudit(state, (entry) => isWanted(entry) && entries.push(named(entry)));
   if (unreadableLines > 0) console.error(`Left out: ${count(unreadableLines, "unreadable line")} of the audit log.`);
   return entries;

@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { auditFile } from "../../src/events/audit.ts";
+import { createNamer } from "../../src/events/names.ts";
 import { readAudit } from "../../src/events/read-audit.ts";
 import { readSpend } from "../../src/layers/spend/summary.ts";
 import { count, printable, printableJson } from "../../src/util/printable.ts";
@@ -7,7 +8,6 @@ import { aimedAt, example, type GatewayOptions, profileOption, stateOf } from ".
 import { spendContextOf } from "../spend/context.ts";
 import { spendInReport } from "../spend/view.ts";
 import { paint, say } from "../terminal.ts";
-import { jobNamer } from "./job-names.ts";
 import { clockOf, pageOf } from "./page.ts";
 import { sinceOption } from "./since.ts";
 import { addEntry, emptyTally } from "./tally.ts";
@@ -19,7 +19,7 @@ async function report(options: GatewayOptions & { since: Date; json?: boolean })
   const { since } = options;
   const state = stateOf(options);
   const tally = emptyTally();
-  const named = jobNamer(state);
+  const named = createNamer(state);
   const { unreadableLines, reachesBackTo } = await readAudit(state, (entry) => {
     if (Date.parse(entry.time) >= since.getTime()) addEntry(tally, named(entry));
   });

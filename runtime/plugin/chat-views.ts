@@ -2,6 +2,7 @@
 import { layersByRoute } from "../../src/coverage/coverage.ts";
 import { shortName } from "../../src/events/descriptor.ts";
 import { type AuditEntry, sentenceOf, troubleOf } from "../../src/events/events.ts";
+import { createNamer } from "../../src/events/names.ts";
 import { latestEntries } from "../../src/events/read-audit.ts";
 import { sourceName } from "../../src/events/source.ts";
 import { addSpend, noSpend, type Spend } from "../../src/layers/spend/amounts.ts";
@@ -22,6 +23,7 @@ import { contextOf, healthOf, hostCommandOf } from "./health.ts";
 /** These keep an answer near Discord's 2,000 characters. OpenClaw splits one that is longer. */
 const SHOWN = { events: 5, sentenceChars: 250, runs: 15, spenders: 3 };
 const EVENTS_READ = 200;
+const TITLES_READ = 10;
 const DAY_MS = 86_400_000;
 
 /** What is wrong with the guard itself. `status` on the host says how to mend each. */
@@ -54,13 +56,14 @@ const todayLine = ({ total, usualUsd }: SpendSummary): string =>
 
 /** Newest first. Events of one kind and source take one line, so that a busy job doesn't hide the rest. */
 function eventLines(state: string): string[] {
+  const named = createNamer(state);
   const groups = new Map<string, { entry: AuditEntry; times: number }>();
   for (const entry of latestEntries(state, EVENTS_READ).reverse()) {
     const group = groups.get(troubleOf(entry)) ?? { entry, times: 0 };
     groups.set(troubleOf(entry), { ...group, times: group.times + 1 });
   }
   const lines = [...groups.values()].slice(0, SHOWN.events).map(({ entry, times }) => {
-    const whole = sentenceOf(entry);
+    const whole = sentenceOf(named(entry));
     const sentence =
       whole.length > SHOWN.sentenceChars ? `${whole.slice(0, SHOWN.sentenceChars).toWellFormed()}...` : whole;
     const more = times > 1 ? ` And ${times - 1} like it before.` : "";
@@ -103,12 +106,13 @@ export function runLines(state: string): string[] {
   ];
 }
 
-/** Each run of a job has a session of its own, so sessions with the same name are added up. */
-function spendersOf({ bySession, byJob }: SpendSummary): Record<string, Spend> {
+/** Sessions with the same name, such as those of API clients, are added up. Only the heaviest have their titles read. */
+function spendersOf(state: string, { bySession, byJob }: SpendSummary): Record<string, Spend> {
+  const named = createNamer(state);
   const byName: Record<string, Spend> = Object.create(null);
-  for (const [session, spend] of heaviest(bySession, Number.POSITIVE_INFINITY)) {
-    const job = byJob[jobIdOfSession(session) ?? ""]?.name;
-    const name = (session.startsWith("agent:") && sourceName({ ...callerOf(undefined, session), job })) || "other work";
+  for (const [rank, [session, spend]] of heaviest(bySession, Number.POSITIVE_INFINITY).entries()) {
+    const source = { ...callerOf(undefined, session), job: byJob[jobIdOfSession(session) ?? ""]?.name };
+    const name = (source.agent && sourceName(rank < TITLES_READ ? named(source) : source)) || "other work";
     byName[name] = addSpend(byName[name] ?? noSpend(), spend);
   }
   return byName;
@@ -127,7 +131,7 @@ export async function spendLines(context: SpendContext): Promise<string[]> {
   return [
     todayLine(today),
     `Last 7 days: ${costText(week.total)}.`,
-    ...tableLines("Today's heaviest work:", spendersOf(today)),
+    ...tableLines("Today's heaviest work:", spendersOf(context.state, today)),
     ...tableLines("Today's heaviest models:", today.byModel),
   ];
 }

@@ -7,6 +7,8 @@ export interface WorkSource extends Caller {
   trigger?: Trigger;
   /** The name of its cron job. */
   job?: string;
+  /** What people call its session. It is looked up for each listing, and is never stored with an event. */
+  title?: string;
 }
 
 const DEFAULT_AGENT = "main";
@@ -17,9 +19,10 @@ const CHANNEL_NAMES: Record<string, string> = { whatsapp: "WhatsApp", imessage: 
 export const channelName = (id: string): string =>
   Object.hasOwn(CHANNEL_NAMES, id) ? String(CHANNEL_NAMES[id]) : id.charAt(0).toUpperCase() + id.slice(1);
 
-function workIn(key: string, { trigger, job }: WorkSource): string {
+function workIn(key: string, { trigger, job, title }: WorkSource): string {
   const [kind, id = ""] = key.split(":");
-  if (kind === "subagent") return job ? `a subagent of the job "${shortName(job)}"` : "a subagent";
+  const quoted = title && `"${shortName(title)}"`;
+  if (kind === "subagent") return quoted ? `the subagent ${quoted}` : "a subagent";
   if (job) return `the job "${shortName(job)}"`;
   if (kind === "cron") return `the job ${id.slice(0, 8)}`;
   if (trigger === "heartbeat" || key.endsWith(":heartbeat")) return "the heartbeat";
@@ -27,9 +30,9 @@ function workIn(key: string, { trigger, job }: WorkSource): string {
   if (/^(openai|openresponses)(-user)?:/.test(key)) return "an API client";
   if (key === "main") return "the main chat";
   const [, channel, chat, peer] = CHAT_KEY.exec(key) ?? [];
-  if (!chat) return `the session ${shortName(key)}`;
+  if (!chat) return `the session ${quoted ?? shortName(key)}`;
   const what = chat === "direct" || chat === "dm" ? "chat with" : chat;
-  return `the ${channel ? `${channelName(channel)} ` : ""}${what} ${shortName(peer)}`;
+  return `the ${channel ? `${channelName(channel)} ` : ""}${what} ${quoted ?? shortName(peer)}`;
 }
 
 /** Such as `the job "digest"` or `the Telegram chat with 7 of agent coder`. It quotes outside text, so escape it. */

@@ -33,11 +33,11 @@ function openReadOnly(file: string, timeout: number): Json {
 export const stateDatabase = (state: string): string => path.join(state, "state", "openclaw.sqlite");
 
 /** Gives nothing where Node has no SQLite, or this release has no such database or table. The gateway calls it too. */
-export const queryDatabase = (file: string, sql: string): Json[] | undefined =>
+export const queryDatabase = (file: string, sql: string, ...values: string[]): Json[] | undefined =>
   orNothing(() => {
     const database = fs.existsSync(file) ? openReadOnly(file, 50) : undefined;
     try {
-      return database?.prepare(sql).all();
+      return database?.prepare(sql).all(...values);
     } finally {
       database?.close();
     }

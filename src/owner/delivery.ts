@@ -1,5 +1,6 @@
 // Takes events from the outbox and writes to the owner's chat. No model has any part in it.
 import { setTimeout as sleep } from "node:timers/promises";
+import { createNamer } from "../events/names.ts";
 import type { Outbox } from "../events/outbox.ts";
 import type { OwnerChat } from "../openclaw/owner-chat.ts";
 import { noteAlertResult } from "../store/alert-result.ts";
@@ -35,7 +36,11 @@ export function createDelivery(host: DeliveryHost): () => Promise<void> {
   async function tell(trouble: Pick<Trouble, "entry" | "times" | "firstAt">): Promise<boolean> {
     const chat = host.findChat();
     if (!chat) return false;
-    const text = messageFor(trouble, { ...chat, hostCommand: host.hostCommand }, host.now());
+    const text = messageFor(
+      { ...trouble, entry: createNamer(host.state)(trouble.entry) },
+      { ...chat, hostCommand: host.hostCommand },
+      host.now(),
+    );
     const failure = await Promise.race([
       host.send(chat, text).then(
         () => undefined,

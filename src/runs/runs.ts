@@ -1,6 +1,7 @@
 // The runs that are under way, as any process sees them. `runs`, `stop`, `/guard` and the page all come here.
 import { setTimeout as sleep } from "node:timers/promises";
 import { shortName } from "../events/descriptor.ts";
+import { createNamer } from "../events/names.ts";
 import { sourceName, type WorkSource } from "../events/source.ts";
 import { runLists, stopRequests } from "../store/kinds.ts";
 import { isAlive } from "../system/identity.ts";
@@ -25,13 +26,18 @@ export interface ActiveRun extends WorkSource {
 
 export type NamedRun = ActiveRun & { name: string };
 
-/** Oldest first. It may lag by half a second. */
-export const listRuns = (state: string): NamedRun[] =>
+const storedRuns = (state: string): ActiveRun[] =>
   runLists
     .keys(state)
     .flatMap((key) => runLists.read(state, key) ?? [])
     .filter(isAlive)
-    .flatMap(({ runs }) => runs.map((run) => ({ ...run, name: sourceName(run) ?? "a run of an unknown agent" })))
+    .flatMap(({ runs }) => runs);
+
+/** Oldest first. It may lag by half a second. */
+export const listRuns = (state: string): NamedRun[] =>
+  storedRuns(state)
+    .map(createNamer(state))
+    .map((run) => ({ ...run, name: sourceName(run) ?? "a run of an unknown agent" }))
     .sort((a, b) => a.startedAt - b.startedAt);
 
 /** Such as "12 min, 41 steps, $3.20". */
@@ -57,7 +63,7 @@ export async function stopRun(state: string, wanted: string): Promise<StopResult
 
   stopRequests.write(state, run.id, { startedAt: run.startedAt });
   for (const until = performance.now() + STOP_WAIT_MS; performance.now() < until; await sleep(CHECK_MS)) {
-    if (listRuns(state).some(({ id }) => id === run.id)) continue;
+    if (storedRuns(state).some(({ id }) => id === run.id)) continue;
     // The gateway takes the request when it acts on it.
     if (stopRequests.take(state, run.id)) return { outcome: "stopped", run, message: "That run had just ended." };
     const again = run.trigger === "cron" ? " If the job is recurring, it will start again on its schedule." : "";
