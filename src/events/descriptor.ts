@@ -11,7 +11,7 @@ export interface EventDescriptor<Event> {
   /** Keeps such an event from the chat, which gets only what needs a person. */
   skipsChat?(event: Event, isUnattended: boolean): boolean;
   /** One source's events with the same text are told in the chat once, and then counted. By default it is the outcome. */
-  trouble?(event: Event): string | undefined;
+  trouble?(event: Event & { id?: string }): string | undefined;
   /** Its sentence says whose work it is about, which need not be the work that set it off. */
   namesSource?(event: Event): boolean;
   /** What the owner can do about it. Where this gives nothing, that is to look at the event. */

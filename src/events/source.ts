@@ -23,10 +23,10 @@ function workIn(key: string, { trigger, job, title }: WorkSource): string {
   const [kind, id = ""] = key.split(":");
   const quoted = title && `"${shortName(title)}"`;
   if (kind === "subagent") return quoted ? `the subagent ${quoted}` : "a subagent";
+  if (kind === "hook") return job ? `the webhook "${shortName(job)}"` : "a webhook";
   if (job) return `the job "${shortName(job)}"`;
   if (kind === "cron") return `the job ${id.slice(0, 8)}`;
   if (trigger === "heartbeat" || key.endsWith(":heartbeat")) return "the heartbeat";
-  if (kind === "hook") return "a webhook";
   if (/^(openai|openresponses)(-user)?:/.test(key)) return "an API client";
   if (key === "main") return "the main chat";
   const [, channel, chat, peer] = CHAT_KEY.exec(key) ?? [];

@@ -89,9 +89,9 @@ export const spend: EventDescriptor<SpendEvent> = {
   sentence,
   tellsOwner: ({ outcome }) => outcome !== "refused",
   skipsChat: (event, isUnattended) => isAboutTurn(event) && !isUnattended,
-  // The layer sends each notice only once. A turn's limit and a failure may come again and again.
-  trouble: (event) => (isAboutTurn(event) || event.outcome === "failed" ? undefined : sentence(event)),
-  namesSource: (event) => !isAboutTurn(event),
+  // The layer sends each notice only once, and a second pause must not wait because it reads like the first.
+  trouble: (event) => (isAboutTurn(event) || /failed|refused/.test(event.outcome) ? undefined : event.id),
+  namesSource: (event) => !isAboutTurn(event) && event.outcome !== "refused",
   advice(event) {
     const where = { to: "see where the money went", command: "spend" };
     if (event.outcome === "failed") return { to: "see what still holds", command: "status" };

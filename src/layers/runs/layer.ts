@@ -1,9 +1,9 @@
 // The layer that keeps the list of runs, and stops one when the owner asks. Both go through the store, so that the
 // command line can do what the chat can.
 import { randomBytes } from "node:crypto";
+import { LRUCache } from "lru-cache";
 import type { EventContext } from "../../events/events.ts";
 import type { Caller } from "../../openclaw/caller.ts";
-import { jobInPrompt } from "../../openclaw/jobs.ts";
 import { redact } from "../../redact/redact.ts";
 import type { ActiveRun } from "../../runs/runs.ts";
 import { runLists, stopRequests } from "../../store/kinds.ts";
@@ -20,6 +20,8 @@ const ROUND_MS = 500;
 const STOP_AGAIN_MS = 2000;
 /** OpenClaw runs a few at a time. Past this, the oldest leaves the list. */
 const MAX_RUNS = 500;
+/** An event may be recorded a moment after the run that it ended. */
+const ENDED_MS = 5000;
 const STOPPED = "[LLM Stream Guard: the owner stopped this run.]";
 
 interface FollowedRun {
@@ -42,6 +44,7 @@ const contextOfRun = ({ id, steps, usd, trigger, job }: ActiveRun): EventContext
 
 export function createRunsLayer(host: Pick<LayerHost, "contextFor" | "fault">): RunsLayer {
   const followed = new Map<string, FollowedRun>();
+  const ended = new LRUCache<string, ActiveRun>({ max: MAX_RUNS, ttl: ENDED_MS });
   const { state } = host.contextFor({});
   let identity: ProcessIdentity | undefined;
   let written = "[]";
@@ -92,10 +95,10 @@ export function createRunsLayer(host: Pick<LayerHost, "contextFor" | "fault">): 
   return {
     name: NAME,
     onRunStart(turn, stop) {
-      const { caller, trigger, target, prompt } = turn;
+      const { caller, trigger, target } = turn;
       const context = host.contextFor(caller);
       if (context.mode("on") === "off") return undefined;
-      const job = jobInPrompt(prompt)?.name;
+      const job = turn.job?.name;
       const run = {
         id: newId(),
         ...caller,
@@ -110,6 +113,7 @@ export function createRunsLayer(host: Pick<LayerHost, "contextFor" | "fault">): 
       planRound();
       return () => {
         if (followed.get(run.id)?.run === run) followed.delete(run.id);
+        if (run.session) ended.set(run.session, run);
       };
     },
     afterReply(turn, attempt) {
@@ -122,8 +126,8 @@ export function createRunsLayer(host: Pick<LayerHost, "contextFor" | "fault">): 
     contextOf({ agent, session }) {
       const own = [...followed.values()].filter(({ run }) => agent && run.agent === agent && run.session === session);
       // Where a release names no sessions, only an agent's single run is certain.
-      const found = session || own.length === 1 ? own.at(-1) : undefined;
-      return found && contextOfRun(found.run);
+      const run = (session || own.length === 1 ? own.at(-1)?.run : undefined) ?? ended.get(session ?? "");
+      return run && contextOfRun(run);
     },
   };
 }

@@ -101,3 +101,12 @@ test.each([
   [{ event: "fault", part: "the agent patch" }, true],
   [{ event: "fault", part: "the alert command" }, false],
 ])("%j goes to the chat: %s", (entry, expected) => expect(goesToChat(entry)).toBe(expected));
+
+test("a pause that follows a resume is told at once", async () => {
+  const { at, sent } = gateway();
+  const bound = { period: "day", unit: "requests", limit: 5, amount: 5 };
+  for (const minute of [0, 1]) await at(minute, { event: "spend", outcome: "reached", ...bound, ...JOB });
+  expect(sent).toEqual(
+    [0, 1].map((minute) => [minute, expect.stringMatching(/^LLM Stream Guard: .*`\/guard resume`\.$/)]),
+  );
+});

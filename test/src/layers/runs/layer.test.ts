@@ -112,3 +112,14 @@ test("the runs of a gateway that has died are not listed, and can't be stopped",
   runLists.write(state, "1", { pid: 4194000, start: "s", runs: [{ id: "a3f9", startedAt: 1, steps: 0 }] });
   expect([listRuns(state), (await stopRun(state, "a3f9")).outcome]).toEqual([[], "unknown"]);
 });
+
+test("an event learns its job and its run's cost, also just after the run has ended", () => {
+  const layer = createRunsLayer(guardWith().host);
+  const turn = { id: "t", caller, trigger: "cron", job: { id: "1", name: "digest" }, target: { price: { input: 3 } } };
+  const end = layer.onRunStart(turn, () => {});
+  const usage = { input: 1e6, output: 1, cacheRead: 0, cacheWrite: 0 };
+  for (const outcome of ["cut", "finished"]) layer.afterReply(turn, { outcome, usage, outputChars: 1 });
+  end();
+  expect(layer.contextOf(caller)).toMatchObject({ trigger: "cron", job: "digest", run: { steps: 1, usd: 6 } });
+  expect(layer.contextOf({ ...caller, session: "agent:main:main" })).toBeUndefined();
+});
