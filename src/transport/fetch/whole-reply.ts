@@ -20,8 +20,8 @@ export async function reportOf(copy: Response, dialect: Dialect): Promise<Attemp
       if (value) chunks.push(value);
       else {
         const reply = tryParse(Buffer.concat(chunks).toString());
-        // Google calls it `usageMetadata`, and Ollama has its counts at the top.
-        const usage = dialect.usageOf(reply?.usage ?? (reply?.response ?? reply)?.usageMetadata ?? reply ?? {});
+        // Ollama has its counts at the top.
+        const usage = dialect.usageOf(reply?.usage ?? reply ?? {});
         return { outcome: "finished", usage, outputChars: charsOf(reply) };
       }
     }
