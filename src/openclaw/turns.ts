@@ -47,3 +47,7 @@ export const isStoredHeartbeat = (prompt: string): boolean =>
   /^(?:\[OpenClaw (?:heartbeat poll|exec completion|cron wake|session event)\]|Read HEARTBEAT\.md if it exists)/m.test(
     prompt,
   );
+
+/** Under Tool Search and Code Mode, the tool is named only in the arguments. */
+export const startsSubagent = ({ name, args }: { name?: string; args?: unknown }): boolean =>
+  [name, args].some((text) => typeof text === "string" && text.includes("sessions_spawn"));

@@ -59,7 +59,7 @@ const context = { state: full, settings: () => settings, config: () => ({}), mod
 const layer = createSpendLayer({ contextFor: () => context });
 const upkeep = layer.start();
 
-const REPEATS = 100;
+const REPEATS = 300;
 const repeated = (job) => () => {
   for (let count = 0; count < REPEATS; count++) job();
 };

@@ -92,15 +92,22 @@ export function usdOf(usage: TokenUsage, price: Json): number {
 /** One request. `usd` is missing for a model with no price. */
 export function spendOf(usage: TokenUsage, usd: number | undefined, isSubscription = false, isEstimate = false): Spend {
   const billed = isSubscription ? 0 : (usd ?? 0);
-  return Object.assign(noSpend(), usage, {
+  const { input, output, cacheRead, cacheWrite } = usage;
+  return {
     usd: billed,
     requests: 1,
-    tokens: promptTokensOf(usage) + usage.output,
+    tokens: promptTokensOf(usage) + output,
+    input,
+    output,
+    cacheRead,
+    cacheWrite,
     estimatedUsd: isEstimate ? billed : 0,
     estimatedRequests: Number(isEstimate),
     subscriptionUsd: isSubscription ? (usd ?? 0) : 0,
     unpricedRequests: Number(usd === undefined),
-  });
+    silentHeartbeatUsd: 0,
+    missedCacheUsd: 0,
+  };
 }
 
 /**

@@ -43,7 +43,7 @@ class Importer {
   readonly days = new Map<string, Map<string, LedgerRow>>();
   readonly since: number;
   private readonly dayOf: (time: number) => string;
-  private readonly lineageOf = createLineages();
+  private readonly lineages = createLineages();
   /** A fork, a checkpoint and an archive each hold copies of replies. */
   private readonly counted = new Set<string>();
   /** The sessions that still have their replies, and how many each had in each hour of the clock. */
@@ -65,7 +65,7 @@ class Importer {
       if ((prompt && !isGatewayMessage(prompt)) || turn?.sessionId !== sessionId) {
         const named = withMessage(originOfSession(callerOf(agent, key)), prompt);
         const origin = isStoredHeartbeat(prompt) ? { ...named, trigger: "heartbeat" as const } : named;
-        turn = { sessionId, origin, lineage: this.lineageOf({ ...origin, prompt }) };
+        turn = { sessionId, origin, lineage: this.lineages.sourceOf({ ...origin, prompt }) };
       }
       const usage = message?.role === "assistant" ? usageOf(message.usage) : undefined;
       const time = Date.parse(entry?.timestamp) || message?.timestamp;
@@ -97,7 +97,7 @@ class Importer {
       const agent = callerOf(run.agentId ?? job?.agent, sessionKey).agent ?? "main";
       const caller = callerOf(agent, `agent:${agent}:cron:${id}`);
       const origin: CallOrigin = { caller, trigger: "cron", job: { id, name: job?.name } };
-      const lineage = this.lineageOf({ ...origin, prompt: "" });
+      const lineage = this.lineages.sourceOf({ ...origin, prompt: "" });
       this.add({ time: runAtMs ?? run.ts, origin, lineage, message: run, usage, busiestHour: 0 }, true);
     }
   }

@@ -4,7 +4,7 @@ import type { SpendEvent } from "../../events/kinds/spend.ts";
 import type { Caller } from "../../openclaw/caller.ts";
 import { sessionOfRun } from "../../openclaw/jobs.ts";
 import { modelNameOf, PriceList } from "../../openclaw/prices.ts";
-import { isSilentHeartbeatCall } from "../../openclaw/turns.ts";
+import { isSilentHeartbeatCall, startsSubagent } from "../../openclaw/turns.ts";
 import type { AttemptReport, Layer, RequestDecision } from "../../turn/layer.ts";
 import { isUnattended, type Turn } from "../../turn/turn.ts";
 import type { TokenUsage } from "../../turn/usage.ts";
@@ -15,7 +15,7 @@ import { calendarIn, configuredZone } from "./days.ts";
 import { HourCount } from "./hour.ts";
 import { compactLedger } from "./ledger.ts";
 import { type Books, checkPauses, type SpendCase, turnBound } from "./limits.ts";
-import { createLineages, type TurnSource } from "./lineage.ts";
+import { createLineages, detached, type TurnSource } from "./lineage.ts";
 import { Meter } from "./meter.ts";
 import { adviceNotice, costlyDayNotice, LARGE_CONTEXT_TOKENS, missedCacheUsd } from "./notices.ts";
 import { reasonOf } from "./pauses.ts";
@@ -24,7 +24,7 @@ import { startUpkeep, type Upkeep } from "./upkeep.ts";
 
 const NAME = "the spend meter";
 /** Far more turns and sessions than are at work together. */
-const MAX_REMEMBERED = 5000;
+const MAX_REMEMBERED = 2000;
 
 interface TurnState {
   id: string;
@@ -55,7 +55,7 @@ export interface SpendOptions {
 
 export function createSpendLayer(host: Pick<LayerHost, "contextFor">, options: SpendOptions = {}): SpendLayer {
   const shared = host.contextFor({});
-  const lineageOf = createLineages();
+  const lineages = createLineages();
   const turns = new LRUCache<string, TurnState>({ max: MAX_REMEMBERED });
   const sessions = new LRUCache<string, SessionState>({
     max: MAX_REMEMBERED,
@@ -78,8 +78,14 @@ export function createSpendLayer(host: Pick<LayerHost, "contextFor">, options: S
   }
 
   /** An event is written to the disk, so it waits until the request has gone its way. */
-  const tell = (caller: Caller, event: SpendEvent | undefined): void =>
-    void (event && setImmediate(() => host.contextFor(caller).audit(event)));
+  function tell(caller: Caller, event: SpendEvent | undefined): void {
+    if (!event) return;
+    setImmediate(() => {
+      // The pause is stored first, so that `resume` finds what the owner has been told of.
+      orFailure(() => books.records.save());
+      host.contextFor(caller).audit(event);
+    });
+  }
 
   function onFailure(error: unknown): void {
     const day = new Date().toDateString();
@@ -122,7 +128,11 @@ export function createSpendLayer(host: Pick<LayerHost, "contextFor">, options: S
     const known = turns.get(id);
     if (known) return known;
     const message = `${turn.caller.session} ${turn.prompt.slice(0, 200)}`;
-    const own = (hasSteps && !turn.runKey && turns.get(message)) || { id, lineage: lineageOf(turn), undecidedUsd: 0 };
+    const own = (hasSteps && !turn.runKey && turns.get(message)) || {
+      id,
+      lineage: lineages.sourceOf(turn),
+      undecidedUsd: 0,
+    };
     if (id) turns.set(id, own).set(message, own);
     return own;
   }
@@ -140,8 +150,15 @@ export function createSpendLayer(host: Pick<LayerHost, "contextFor">, options: S
     const { lineage } = own;
     // A person's requests must not count against the heartbeat that shares their session.
     const session = sessions.memo(`${lineage.source} ${caller.session ?? own.id}`);
-    const facts = { settings: shared.settings(), agent: caller.agent, mayStop, lineage, hour: session.hour };
-    return { own, session, request: { ...facts, tell: (event) => tell(caller, event) } };
+    const request: SpendCase = {
+      settings: shared.settings(),
+      agent: caller.agent,
+      mayStop,
+      lineage,
+      hour: session.hour,
+      tell: (event) => tell(caller, event),
+    };
+    return { own, session, request };
   }
 
   function decide(turn: Turn, hasSteps: boolean): RequestDecision | undefined {
@@ -191,9 +208,17 @@ export function createSpendLayer(host: Pick<LayerHost, "contextFor">, options: S
       if (own.isSilent ?? attempt.isSilent) [spend.silentHeartbeatUsd, own.undecidedUsd] = [own.undecidedUsd, 0];
     }
     hasWasted ||= spend.missedCacheUsd + spend.silentHeartbeatUsd > 0;
-    const { agent = "", session: key = "" } = turn.caller;
-    const whose = { agent, session: sessionOfRun(key), trigger: turn.trigger, source, startedBy, job };
-    books.meter.add({ ...whose, model, busiestHour: session.hour.add(), spend });
+    books.meter.add({
+      agent: turn.caller.agent ?? "",
+      session: detached(sessionOfRun(turn.caller.session ?? "")),
+      model,
+      trigger: turn.trigger,
+      source,
+      startedBy,
+      job,
+      busiestHour: session.hour.add(),
+      spend,
+    });
     addSpend(turnSpend, spend);
     // The owner hears of a limit as it is reached, and not only when it first refuses a request.
     checkPauses(books, request);
@@ -206,7 +231,8 @@ export function createSpendLayer(host: Pick<LayerHost, "contextFor">, options: S
     beforeRequest: (turn, steps) => orFailure(() => decide(turn, steps.length > 0)),
     wantsReply: (turn) => modeOf(turn) !== "off",
     onCall(turn, call) {
-      const own = turn.trigger === "heartbeat" ? turns.get(turn.runKey ?? turn.id) : undefined;
+      const own = turns.get(turn.runKey ?? turn.id);
+      if (own && startsSubagent(call)) lineages.onSpawn(turn.caller.session, own.lineage);
       if (own) own.isSilent ??= isSilentHeartbeatCall(call);
     },
     afterReply: (turn, attempt) => orFailure(() => count(turn, attempt)),

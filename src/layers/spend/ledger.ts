@@ -3,8 +3,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { PRIVATE_FILE, PRIVATE_FOLDER, storePath } from "../../store/folder.ts";
-import { namesIn, readIfThere } from "../../system/files.ts";
-import { codeOf } from "../../util/errors.ts";
+import { namesIn } from "../../system/files.ts";
+import { codeOf, orNothing } from "../../util/errors.ts";
 import { foldRows, formatLedger, type LedgerFile, type LedgerRow, parseLedger } from "./rows.ts";
 
 /** A year, and the month to compare it with. */
@@ -47,6 +47,12 @@ function ledgerOf(files: Map<string, LedgerFile | undefined>): SpendLedger {
 const orMissing = <T>(work: Promise<T>): Promise<T | undefined> =>
   work.catch((error) => (["ENOENT", "ENOTDIR"].includes(codeOf(error) ?? "") ? undefined : Promise.reject(error)));
 
+/** A file that this user may not read is as good as a damaged one, and must not hide the others. */
+const readText = (file: string): Promise<string | undefined> =>
+  orMissing(fs.promises.readFile(file, "utf8")).catch((error) =>
+    ["EACCES", "EISDIR"].includes(codeOf(error) ?? "") ? "" : Promise.reject(error),
+  );
+
 /** Files read at once. Few, so that the gateway's own work doesn't queue behind them in libuv's four threads. */
 const PARALLEL_READS = 3;
 
@@ -66,7 +72,7 @@ export async function readLedger(
     let isMergedMeanwhile = false;
     async function work(): Promise<void> {
       for (const name of queue) {
-        const text = await orMissing(fs.promises.readFile(path.join(folder, name), "utf8"));
+        const text = await readText(path.join(folder, name));
         isMergedMeanwhile ||= text === undefined;
         files.set(name, parseLedger(text ?? ""));
       }
@@ -79,7 +85,7 @@ export async function readLedger(
 /** For a process that is starting, which must know what is spent before its first request. */
 export function readLedgerSync(state: string, firstDay: string): SpendLedger {
   const folder = ledgerFolder(state);
-  const read = (name: string) => parseLedger(readIfThere(path.join(folder, name))?.toString() ?? "");
+  const read = (name: string) => parseLedger(orNothing(() => fs.readFileSync(path.join(folder, name), "utf8")) ?? "");
   return ledgerOf(new Map(namesFrom(namesIn(folder), firstDay).map((name) => [name, read(name)])));
 }
 
@@ -94,7 +100,7 @@ export async function writeLedger(state: string, name: string, content: LedgerFi
 }
 
 async function mergeDay(state: string, day: string, finished: string[], present: string[]): Promise<void> {
-  const read = (name: string) => orMissing(fs.promises.readFile(path.join(ledgerFolder(state), name), "utf8"));
+  const read = (name: string) => readText(path.join(ledgerFolder(state), name));
   const text = await read(`${day}.json`);
   const base = text === undefined ? { rows: [], merged: [] } : parseLedger(text);
   // What can't be read is left for a later release, or for the owner.

@@ -6,7 +6,7 @@ import { isCommandFollowUp } from "../../openclaw/turns.ts";
 import { noSpend, type Spend } from "./amounts.ts";
 
 /** Far more sessions than are at work together. */
-const MAX_SESSIONS = 5000;
+const MAX_SESSIONS = 2000;
 
 export interface TurnSource {
   /** See sources.ts. It is empty for a person's work. */
@@ -30,10 +30,24 @@ function namedSource(session: string | undefined, agent = "main", jobId?: string
   return id ? `cron:${id}` : "";
 }
 
-/** Returns a function to call as each turn begins. */
-export function createLineages(): (turn: TracedTurn) => TurnSource {
-  /** By session: its latest turn, and whether a person has ever worked in it. */
-  const sessions = new LRUCache<string, { latest: TurnSource; hasHadPerson: boolean }>({ max: MAX_SESSIONS });
+/** V8 keeps a whole request alive for as long as a piece that was cut from it, so what is kept is copied. */
+export const detached = (text: string): string => Buffer.from(text).toString();
+
+interface SessionPast {
+  latest: TurnSource;
+  /** Its latest turn that started a subagent, which may wait in a queue while the session goes on to other work. */
+  spawner?: TurnSource;
+  hasHadPerson: boolean;
+}
+
+export interface Lineages {
+  /** To be called once, as a turn begins. */
+  sourceOf(turn: TracedTurn): TurnSource;
+  onSpawn(session: string | undefined, turn: TurnSource): void;
+}
+
+export function createLineages(): Lineages {
+  const sessions = new LRUCache<string, SessionPast>({ max: MAX_SESSIONS });
   /** A heartbeat with `isolatedSession` runs beside its session, under a longer key. */
   const keyOf = (session: string): string => sessionOfRun(session).replace(/:heartbeat$/, "");
   const knownOf = (session: string | undefined) => (session ? sessions.get(keyOf(session)) : undefined);
@@ -56,7 +70,8 @@ export function createLineages(): (turn: TracedTurn) => TurnSource {
           ? own
           : { ...own, source: `heartbeat:${agent ?? "main"}` };
       case "subagent": {
-        const above = knownOf(parent)?.latest ?? { ...own, source: namedSource(parent, agent) };
+        const above = knownOf(parent)?.spawner ??
+          knownOf(parent)?.latest ?? { ...own, source: namedSource(parent, agent) };
         const startedBy = above.startedBy || sessionOfRun(parent ?? "");
         // Its parent may have moved on to other work since it started this subagent.
         return known ? { ...known.latest, turnSpend: above.turnSpend } : { ...above, startedBy };
@@ -71,11 +86,24 @@ export function createLineages(): (turn: TracedTurn) => TurnSource {
     }
   }
 
-  return (turn) => {
-    const lineage = trace(turn);
-    const { session } = turn.caller;
-    const hasHadPerson = lineage.source === "" || (knownOf(session)?.hasHadPerson ?? false);
-    if (session) sessions.set(keyOf(session), { latest: lineage, hasHadPerson });
-    return lineage;
+  return {
+    sourceOf(turn) {
+      const traced = trace(turn);
+      const latest = {
+        ...traced,
+        source: detached(traced.source),
+        job: detached(traced.job),
+        startedBy: detached(traced.startedBy),
+      };
+      const { session } = turn.caller;
+      const { spawner, hasHadPerson = false } = knownOf(session) ?? {};
+      if (session)
+        sessions.set(detached(keyOf(session)), { latest, spawner, hasHadPerson: hasHadPerson || !latest.source });
+      return latest;
+    },
+    onSpawn(session, turn) {
+      const known = knownOf(session);
+      if (known) known.spawner = turn;
+    },
   };
 }

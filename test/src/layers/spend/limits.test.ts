@@ -221,6 +221,15 @@ test("a person's work is never stopped: their subagents, those reports, and what
   expect([run(heartbeat()), run(followUp), run(subagentOf(followUp))]).toEqual([50, 200, 200]);
 });
 
+test("a person's subagent that starts late is not the heartbeat's that ran in between", () => {
+  const { ask, run, layer } = meterWith();
+  const own = person();
+  ask(own);
+  layer.onCall(own, { name: "tool_call", args: '{"id":"sessions_spawn"}' });
+  ask(heartbeat());
+  expect(run(subagentOf(own))).toBe(200);
+});
+
 test("each default can be switched off", async () => {
   const { run, told } = meterWith({ spend: { notice: { usd: 0 }, unattended: { usd: 0, requestsPerHour: 0 } } });
   expect([run(job(), undefined, 1100), await told()]).toEqual([1100, []]);
