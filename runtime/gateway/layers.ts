@@ -4,7 +4,7 @@ import { createGuard } from "../../src/layers/index.ts";
 import { createOutageLayer } from "../../src/layers/outage/layer.ts";
 import { createRunsLayer } from "../../src/layers/runs/layer.ts";
 import { createSpendLayer } from "../../src/layers/spend/layer.ts";
-import { type Caller, findOrigin, findRun } from "../../src/openclaw/caller.ts";
+import { type Caller, findOrigin } from "../../src/openclaw/caller.ts";
 import { findState } from "../../src/openclaw/paths.ts";
 import { createFailedRuns } from "../../src/transport/harness/failed-runs.ts";
 import { type Context, createContext } from "../context/context.ts";
@@ -33,7 +33,7 @@ export function createLayers(runtime: Runtime): Layers {
   const commands = createCommands(runtime, context);
   const life = createLife(runtime, context);
   const runs = createRunsLayer({ contextFor: context.for, fault: runtime.fault });
-  const failedRuns = createFailedRuns(({ caller }) => findRun(globalThis, caller));
+  const failedRuns = createFailedRuns();
   const host = {
     contextFor: (caller: Caller) => context.for(caller, runs.contextOf),
     findOrigin: (request?: string) => findOrigin(globalThis, request),

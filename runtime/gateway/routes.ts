@@ -1,5 +1,6 @@
 // Puts the guard on each route to a model.
 
+import { findOriginOfRun } from "../../src/openclaw/caller.ts";
 import {
   COMMAND_SIGNS,
   type Harness,
@@ -35,6 +36,7 @@ export interface Routes {
 
 export function createRoutes(runtime: Runtime, context: Context, guard: Guard, onFailure: Link["onFailure"]): Routes {
   const agent = createAgentTransport(guard);
+  const findOrigin: Link["findOrigin"] = (systemPrompt) => findOriginOfRun(globalThis, systemPrompt);
 
   function launchOf(harness: Harness, launch: Launch): Launch {
     const { settings, mode, state, caller } = context.for(ownerOf(harness, launch, guard.findOrigin().caller));
@@ -61,7 +63,7 @@ export function createRoutes(runtime: Runtime, context: Context, guard: Guard, o
       return {
         ...launchOf(harness, launch),
         join(pipes) {
-          if (harness.speaksLines) joinPipes(pipes, open, { guard, onStream, onFailure, warn });
+          if (harness.speaksLines) joinPipes(pipes, open, { guard, findOrigin, onStream, onFailure, warn });
           else warn(new Error("it was started in a way that lets no reply be interrupted"));
         },
       };

@@ -79,9 +79,6 @@ const ownRun = (gateway: Json, { session }: Caller): [id: string, record: Json] 
     ([, record]) => session && record?.routing?.sessionKey === session,
   );
 
-/** The gateway's record of the session's present run. It stays the same object while the run tries its fallback models. */
-export const findRun = (gateway: Json, caller: Caller): object | undefined => ownRun(gateway, caller)?.[1];
-
 /** A line of a subagent's system prompt, from 2026.3.28 to 2026.9.6. */
 const REQUESTER_LINE = /- Requester session: ([^\s"\\]{1,300})\./;
 
@@ -96,8 +93,8 @@ export function originOfSession(caller: Caller): CallOrigin {
 }
 
 /** The caller, and what started its run. Before 2026.9, a heartbeat can't be told from a person's turn. */
-export function findOrigin(gateway: Json, request = ""): CallOrigin {
-  const origin = originOfSession(findCaller(gateway, request));
+export function findOrigin(gateway: Json, request = "", caller = findCaller(gateway, request)): CallOrigin {
+  const origin = originOfSession(caller);
   if (origin.trigger === "subagent") origin.parent = REQUESTER_LINE.exec(request)?.[1];
   const [runId, record] = ownRun(gateway, origin.caller) ?? [];
   if (!record) return origin;
@@ -107,6 +104,12 @@ export function findOrigin(gateway: Json, request = ""): CallOrigin {
   // `claimAgentRunContext` in 2026.9.6 names the job also where it runs in a person's session.
   const id = record.owner?.deref?.()?.cronRunsByJobId?.keys?.().next().value;
   return origin.trigger === "person" && typeof id === "string" ? { ...origin, trigger: "cron", job: { id } } : origin;
+}
+
+/** For code that is sure to be part of a run, and so of the newest one. Codex's turns don't name their session. */
+export function findOriginOfRun(gateway: Json, request?: string): CallOrigin {
+  const newest = routingsInContext(gateway).at(-1);
+  return findOrigin(gateway, request, newest && callerOf(newest.agentId, newest.sessionKey));
 }
 
 /** The gateway puts this before a message from another session (`buildInterSessionPromptContext` in 2026.9.6). */

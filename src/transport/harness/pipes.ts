@@ -12,7 +12,7 @@ export interface Pipes {
 export function joinPipes(
   { stdin, stdout }: Pipes,
   open: (link: Link) => Protocol,
-  { warn, ...host }: Pick<Link, "guard" | "onStream" | "onFailure" | "warn">,
+  { warn, ...host }: Omit<Link, "toGateway" | "toHarness" | "startRun">,
 ): void {
   const { write, end } = stdin;
   const { push } = stdout;

@@ -1,5 +1,6 @@
 // A harness is a program beside the gateway that talks to the model itself, and to the gateway in lines of JSON.
 import type { Json } from "../../json/json.ts";
+import type { CallOrigin } from "../../openclaw/caller.ts";
 import type { Guard } from "../../turn/guard.ts";
 import type { Turn } from "../../turn/turn.ts";
 
@@ -11,11 +12,13 @@ export interface Link {
   toGateway(message: Json): void;
   toHarness(message: Json): void;
   guard: Guard;
+  /** As the guard's, but it can tell a run from those whose async context it has inherited. */
+  findOrigin?(systemPrompt?: string): CallOrigin;
   /** As the guard's, but the run also ends when the pipes close. */
   startRun: Guard["startRun"];
   /** Called for each reply that is watched. */
   onStream?(): void;
-  /** The guard has ended this turn as a failure. Called in the async context of the turn's run. */
+  /** The guard has ended this turn as a failure. */
   onFailure?(turn: Turn): void;
   /** The harness doesn't behave as expected. The owner is told once. */
   warn(error: unknown): void;

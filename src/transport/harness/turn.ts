@@ -4,7 +4,6 @@
 //   running -> stopping -> restarting -> running     or, from any of them, over
 //                  `-> unguarded                     the harness ignored the interrupt, and nothing more is judged
 
-import { AsyncLocalStorage } from "node:async_hooks";
 import { randomUUID } from "node:crypto";
 import type { Channel } from "../../detect/verdict.ts";
 import type { Json } from "../../json/json.ts";
@@ -57,8 +56,6 @@ export class HarnessTurn implements Connection {
   private onStopped: (() => void) | undefined;
   private withheld: Json[] = [];
   private timer: NodeJS.Timeout | undefined;
-  /** A harness's output arrives in the async context of the run that spawned it, which may be another's. */
-  private readonly inRunContext = AsyncLocalStorage.snapshot();
 
   /** In `target`, `url` is where the harness sends its requests by default, and `provider` is the harness's name. */
   constructor(
@@ -67,7 +64,8 @@ export class HarnessTurn implements Connection {
     private readonly controls: TurnControls,
     systemPrompt?: string,
   ) {
-    this.turn = { ...facts, ...withMessage(link.guard.findOrigin(systemPrompt), facts.prompt), id: randomUUID() };
+    const origin = link.findOrigin?.(systemPrompt) ?? link.guard.findOrigin(systemPrompt);
+    this.turn = { ...facts, ...withMessage(origin, facts.prompt), id: randomUUID() };
     this.endRun = link.startRun(this.turn, (words) => this.stop(words));
   }
 
@@ -251,7 +249,7 @@ export class HarnessTurn implements Connection {
   close(ending: Ending | undefined): void {
     this.enter("over");
     this.reply?.finish();
-    if (ending?.isFailure) this.link.guard.failOpen(() => this.inRunContext(() => this.link.onFailure?.(this.turn)));
+    if (ending?.isFailure) this.link.onFailure?.(this.turn);
     this.controls.close(ending);
   }
 
@@ -262,7 +260,7 @@ export class HarnessTurn implements Connection {
       this.steps = steps;
       this.assembler = new StepAssembler(last.index + 1);
     }
-    const { note, ending } = this.inRunContext(() => atOnce(this.link.guard.beforeRequest(this.turn, this.steps)));
+    const { note, ending } = atOnce(this.link.guard.beforeRequest(this.turn, this.steps));
     this.hasAskedLayers = true;
     this.note = note ?? this.note;
     return ending;

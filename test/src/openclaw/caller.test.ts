@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { callerOf, findCaller } from "../../../src/openclaw/caller.ts";
+import { callerOf, findCaller, findOriginOfRun } from "../../../src/openclaw/caller.ts";
 import { createDirectCalls } from "../../../src/openclaw/direct-calls.ts";
 
 const [A1, A2, B1] = ["agent:a:1", "agent:a:2", "agent:b:1"];
@@ -42,4 +42,10 @@ test("a command that two agents have called for is neither's, also the second ti
   ])
     calls.expect({ command }, { agent });
   expect(["ls", "ls", "pwd"].map((script) => calls.claim(script).caller.agent)).toEqual([undefined, undefined, "a"]);
+});
+
+test("a harness's turn is the newest run's, or else that of the agent in its prompt", () => {
+  const session = "agent:b:subagent:1";
+  expect(findOriginOfRun(inRuns(A1, session))).toMatchObject({ caller: { agent: "b", session }, trigger: "subagent" });
+  expect(findOriginOfRun(withActive(A1), saying("agent=a")).caller).toEqual({ agent: "a", session: A1 });
 });

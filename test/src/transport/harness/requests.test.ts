@@ -1,5 +1,4 @@
 // What the layers are asked and told about each request that a harness makes.
-import { AsyncLocalStorage } from "node:async_hooks";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { openClaude } from "../../../../src/transport/claude/claude.ts";
 import { openCodex } from "../../../../src/transport/codex/codex.ts";
@@ -12,10 +11,10 @@ import { spawnHarness, talkTo } from "../../../support/routes.mjs";
 const OPEN = { codex: openCodex, claude: (link) => openClaude(link, "m") };
 const step = (n) => [{ tool: "look", args: { n }, result: `row ${"x".repeat(n)}` }];
 
-function turnsWith(name, layer, { trigger, onFailure } = {}) {
+function turnsWith(name, layer, host = {}) {
   const child = spawnHarness(name);
-  const { guard } = guardWith({ layers: [{ name: "the test's layer", ...layer }], trigger });
-  joinPipes(child, OPEN[name], { guard, onFailure, warn: (error) => expect.unreachable(error) });
+  const { guard } = guardWith({ layers: [{ name: "the test's layer", ...layer }] });
+  joinPipes(child, OPEN[name], { guard, ...host, warn: (error) => expect.unreachable(error) });
   onTestFinished(() => child.kill());
   return talkTo(name, child);
 }
@@ -54,12 +53,12 @@ describe.each(["codex", "claude"])("%s", (name) => {
   });
 
   test("a job that loops twice fails, and so does its fallback, but not the next job", async () => {
-    const runs = new AsyncLocalStorage();
-    const failedRuns = createFailedRuns(() => runs.getStore());
-    const turn = turnsWith(name, failedRuns, { trigger: "cron", onFailure: failedRuns.add });
-    const [run, nextRun] = [{}, {}];
-    expect(await runs.run(run, turn, { replies: [LOOP], hangs: true })).toMatchObject({ isFailure: true, requests: 2 });
-    expect(await runs.run(run, turn, { replies: [ANSWER] })).toMatchObject({ isFailure: true, requests: 0 });
-    expect(await runs.run(nextRun, turn, { replies: [ANSWER] })).toMatchObject({ isFailure: false, answer: ANSWER });
+    const failedRuns = createFailedRuns();
+    const runKeys = ["first", "first", "next"];
+    const findOrigin = () => ({ caller: {}, trigger: "cron", runKey: runKeys.shift() });
+    const turn = turnsWith(name, failedRuns, { findOrigin, onFailure: failedRuns.add });
+    expect(await turn({ replies: [LOOP], hangs: true })).toMatchObject({ isFailure: true, requests: 2 });
+    expect(await turn({ replies: [ANSWER] })).toMatchObject({ isFailure: true, requests: 0 });
+    expect(await turn({ replies: [ANSWER] })).toMatchObject({ isFailure: false, answer: ANSWER });
   });
 });
