@@ -8,7 +8,7 @@ import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
-import { afterAll, beforeAll, expect } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect } from "vitest";
 import { writeFiles } from "../support/folders.ts";
 import { inTurn, startProvider } from "../support/provider.ts";
 import { copyOfInstall } from "./release.ts";
@@ -214,6 +214,14 @@ export function useGateway({ deploy = () => gateway.guard("deploy"), detached = 
       if (child.exitCode !== null) throw new Error(`the gateway did not start:\n${gateway.log().slice(-3000)}`);
       await sleep(250);
     }
+  });
+
+  // The log goes with the throw-away home, and often has the only word on why a turn failed.
+  beforeEach(({ onTestFailed }) => {
+    const start = gateway.log().length;
+    onTestFailed(() =>
+      console.error(`The gateway's log during this test:\n${gateway.log().slice(start).slice(-6000)}`),
+    );
   });
 
   afterAll(async () => {
