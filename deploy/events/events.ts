@@ -1,16 +1,12 @@
 import fs from "node:fs";
 import { Command } from "commander";
 import { auditFiles } from "../../src/events/audit.ts";
-import { withException } from "../../src/events/descriptor.ts";
-import { type AuditEntry, descriptorOf } from "../../src/events/events.ts";
+import type { AuditEntry } from "../../src/events/events.ts";
+import { evidenceOf } from "../../src/events/evidence.ts";
 import { createNamer } from "../../src/events/names.ts";
 import { readAudit } from "../../src/events/read-audit.ts";
-import type { Json } from "../../src/json/json.ts";
 import { liveGatewayVariables } from "../../src/openclaw/variables.ts";
-import { overlay } from "../../src/settings/agents.ts";
-import { entryOfAgent, type Settings, settingsFor } from "../../src/settings/schema.ts";
 import { loadSettings, settingsFile } from "../../src/store/settings.ts";
-import { orNothing } from "../../src/util/errors.ts";
 import { count, printable, printableJson } from "../../src/util/printable.ts";
 import { wildcard } from "../../src/util/wildcard.ts";
 import { aimedAt, example, type GatewayOptions, profileOption, stateOf } from "../options.ts";
@@ -20,7 +16,6 @@ import { nothingRecorded } from "../report/report.ts";
 import { sinceOption } from "../report/since.ts";
 import { UNKNOWN } from "../report/tally.ts";
 import { say } from "../terminal.ts";
-import { excerptOf } from "./excerpt.ts";
 import { eventPage, lineOf } from "./page.ts";
 
 interface EventsOptions extends GatewayOptions {
@@ -57,14 +52,6 @@ async function list(state: string, options: EventsOptions): Promise<void> {
   else say(printable(aimedAt(options, whyNone(state, options, ofAll))));
 }
 
-/** What to merge into the settings to let the same work pass. If the event names its agent, it is for that one alone. */
-function passingSetting(entry: AuditEntry, settings: Settings): Json {
-  const change = descriptorOf(entry)?.passingSetting?.(entry, settingsFor(settings, entry.agent));
-  if (!change || !entry.agent) return change;
-  const own = overlay({ ...entryOfAgent(settings, entry.agent), match: entry.agent }, change);
-  return { agents: withException(own, settings.agents) };
-}
-
 async function show(state: string, id: string, { json }: EventsOptions): Promise<void> {
   // A notice has a full stop after the id, which is easily copied with it.
   const wanted = id.trim().toLowerCase().replace(/[.:]$/, "");
@@ -72,11 +59,8 @@ async function show(state: string, id: string, { json }: EventsOptions): Promise
   if (entries.length === 0)
     throw new Refusal(printable(`The audit log has no event ${id}.`), "To list the events: llm-stream-guard events");
   const { settings } = loadSettings(state);
-  const full = entries.map((entry) => ({
-    ...entry,
-    excerpt: excerptOf(entry, liveGatewayVariables(state)()),
-    setting: orNothing(() => passingSetting(entry, settings)),
-  }));
+  const variables = liveGatewayVariables(state)();
+  const full = entries.map((entry) => ({ ...entry, ...evidenceOf(entry, settings, variables) }));
   say(
     json ? printableJson(full, 2) : full.map((entry) => eventPage(entry, settingsFile(state)).join("\n")).join("\n\n"),
   );

@@ -1,29 +1,22 @@
 // One event in full, as the terminal shows it.
-import fs from "node:fs";
 import { type AuditEntry, descriptorOf, sentenceOf } from "../../src/events/events.ts";
-import type { Json } from "../../src/json/json.ts";
+import { type EventEvidence, fieldsOf } from "../../src/events/evidence.ts";
 import { printable, printableJson } from "../../src/util/printable.ts";
 import { clockOf } from "../report/page.ts";
 import { paint } from "../terminal.ts";
 
-export type FullEntry = AuditEntry & { excerpt?: string; setting?: Json };
-
-const PATH_FIELDS = ["file", "log", "incident"];
+export type FullEntry = AuditEntry & EventEvidence;
 
 export const lineOf = (entry: AuditEntry): string =>
   `${paint("dim", clockOf(new Date(entry.time)))}  ${paint("cyan", printable(entry.id ?? ""))}  ${sentenceOf(entry)}`;
 
-function fieldLines(fields: Record<string, unknown>): string[] {
-  const width = Math.max(...Object.keys(fields).map(({ length }) => length));
-  return Object.entries(fields).map(([name, value]) => {
-    const isGone = PATH_FIELDS.includes(name) && !fs.existsSync(String(value));
-    const text = typeof value === "string" ? value : JSON.stringify(value);
-    return printable(`  ${name.padEnd(width)}  ${text}${isGone ? " (not there now)" : ""}`);
-  });
+function fieldLines(entry: AuditEntry): string[] {
+  const fields = fieldsOf(entry);
+  const width = Math.max(...fields.map(([name]) => name.length));
+  return fields.map(([name, text]) => printable(`  ${name.padEnd(width)}  ${text}`));
 }
 
 export function eventPage({ excerpt, setting, ...entry }: FullEntry, settingsFile: string): string[] {
-  const { version: _, id: __, ...fields } = entry;
   const part = (title: string, lines: string[]): string[] => ["", paint("bold", printable(title)), ...lines];
   const quoted = excerpt?.split("\n").map((line) => `  | ${printable(line.replaceAll("\t", "  "))}`) ?? [];
   const descriptor = descriptorOf(entry);
@@ -32,7 +25,7 @@ export function eventPage({ excerpt, setting, ...entry }: FullEntry, settingsFil
   );
   return [
     lineOf(entry),
-    ...part("Evidence", fieldLines(fields)),
+    ...part("Evidence", fieldLines(entry)),
     ...(excerpt ? part(descriptor?.excerpt?.title ?? "", quoted) : []),
     ...(setting ? part(`To let it pass, merge this into ${settingsFile}, where a list replaces a list`, advice) : []),
   ];

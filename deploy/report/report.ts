@@ -1,4 +1,4 @@
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { auditFile } from "../../src/events/audit.ts";
 import { createNamer } from "../../src/events/names.ts";
 import { readAudit } from "../../src/events/read-audit.ts";
@@ -8,6 +8,7 @@ import { aimedAt, example, type GatewayOptions, profileOption, stateOf } from ".
 import { spendContextOf } from "../spend/context.ts";
 import { spendInReport } from "../spend/view.ts";
 import { paint, say } from "../terminal.ts";
+import { writePage } from "./html.ts";
 import { clockOf, pageOf } from "./page.ts";
 import { sinceOption } from "./since.ts";
 import { addEntry, emptyTally } from "./tally.ts";
@@ -38,5 +39,10 @@ export const reportCommand = new Command("report")
   .addOption(sinceOption())
   .addOption(profileOption())
   .option("--json", "print JSON")
-  .addHelpText("after", example("llm-stream-guard report --since 30d"))
-  .action(report);
+  .addOption(new Option("--html <file>", "write a page with the state, the spend and the events").conflicts("json"))
+  .addHelpText("after", example("llm-stream-guard report --since 30d", "llm-stream-guard report --html guard.html"))
+  .action(({ html, ...options }, command: Command) =>
+    html === undefined
+      ? report(options)
+      : writePage(html, options, command.getOptionValueSource("since") === "default" ? undefined : options.since),
+  );

@@ -3,3 +3,4 @@ export { answerCommand } from "./chat.ts";
 export { keepJobs } from "./jobs.ts";
 export { startMessages } from "./messages.ts";
 export { serveMetrics } from "./metrics.ts";
+export { servePage } from "./page.ts";

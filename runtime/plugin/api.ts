@@ -35,8 +35,11 @@ export interface PluginApi {
     path: string;
     auth: "gateway";
     match: "exact";
+    /** With this, a request has the scopes of its own device, and not just those that any request gets. */
+    gatewayRuntimeScopeSurface?: "trusted-operator";
     handler(request: IncomingMessage, response: ServerResponse): Promise<void>;
   }): void;
   registerService?(service: { id: string; start(context?: SchedulerContext): void; stop(): void }): void;
   on?(hook: "gateway_start", handler: (event: unknown, context?: SchedulerContext) => void): void;
+  session?: { controls?: { registerControlUiDescriptor?(descriptor: object): void } };
 }

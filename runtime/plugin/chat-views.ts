@@ -1,5 +1,5 @@
 // What /guard shows. Every line begins with the guard's own words, since OpenClaw reads directives at a line's start.
-import { layersByRoute } from "../../src/coverage/coverage.ts";
+import { failingProviders, flawsOf } from "../../src/coverage/flaws.ts";
 import { shortName } from "../../src/events/descriptor.ts";
 import { type AuditEntry, sentenceOf, troubleOf } from "../../src/events/events.ts";
 import { createNamer } from "../../src/events/names.ts";
@@ -13,42 +13,16 @@ import { callerOf } from "../../src/openclaw/caller.ts";
 import { jobIdOfSession } from "../../src/openclaw/jobs.ts";
 import { chatText, codeSpan } from "../../src/owner/chat-text.ts";
 import { listRuns, progressOf } from "../../src/runs/runs.ts";
-import { outages } from "../../src/store/kinds.ts";
-import { loadSettings } from "../../src/store/settings.ts";
 import { dollars } from "../../src/util/dollars.ts";
 import { count, duration } from "../../src/util/printable.ts";
 import type { Preload } from "../patches/patch.ts";
-import { contextOf, healthOf, hostCommandOf } from "./health.ts";
+import { contextOf, coverageFactsOf, hostCommandOf } from "./health.ts";
 
 /** These keep an answer near Discord's 2,000 characters. OpenClaw splits one that is longer. */
 const SHOWN = { events: 5, sentenceChars: 250, runs: 15, spenders: 3 };
 const EVENTS_READ = 200;
 const TITLES_READ = 10;
 const DAY_MS = 86_400_000;
-
-/** What is wrong with the guard itself. `status` on the host says how to mend each. */
-function flawsOf(guard: Preload): string[] {
-  const { state, config, settings } = contextOf(guard);
-  const { modes, failedPatches, watchdog } = healthOf(guard);
-  const lowered = Object.entries(modes).flatMap(([layer, mode]) => (mode === "on" ? [] : `${layer} ${mode}`));
-  const unreached = layersByRoute({ config: config(), app: guard.app, settings: settings(), gateways: [] })
-    .filter(({ layers }) => Object.values(layers).includes("unreached"))
-    .map(({ model }) => model);
-  return [
-    ...failedPatches.map((name) => `The ${name} patch no longer holds.`),
-    ...(watchdog === "not running" ? ["The watchdog is not running."] : []),
-    ...(loadSettings(state).problems.length > 0 ? ["The settings have a mistake."] : []),
-    ...(lowered.length > 0 ? [`Not everything is on: ${lowered.join(", ")}.`] : []),
-    ...(unreached.length > 0 ? [`Not fully guarded: ${shortName(unreached.join(", "))}.`] : []),
-  ];
-}
-
-/** A provider that is no longer asked never recovers, so only the last day's failures count. */
-const failingProviders = (state: string): string[] =>
-  outages
-    .keys(state)
-    .filter((key) => outages.read(state, key)?.isReported && Date.now() - (outages.changedAt(state, key) ?? 0) < DAY_MS)
-    .map((provider) => `Every request to the provider ${provider} is failing.`);
 
 const todayLine = ({ total, usualUsd }: SpendSummary): string =>
   `Today: ${costText(total)} in ${count(total.requests, "request")}` +
@@ -76,7 +50,7 @@ function eventLines(state: string): string[] {
 export async function overviewLines(guard: Preload): Promise<string[]> {
   const context = contextOf(guard);
   const { state } = context;
-  const flaws = flawsOf(guard);
+  const flaws = flawsOf(state, coverageFactsOf(guard));
   const concerns = [...listPauses(context).map(({ message }) => message), ...failingProviders(state), ...flaws];
   const running = listRuns(state).length;
   return [

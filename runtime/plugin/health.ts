@@ -1,5 +1,6 @@
 // The state of the guard in this gateway, for /guard and the metrics.
 
+import type { CoverageFacts } from "../../src/coverage/coverage.ts";
 import { profileIn } from "../../src/openclaw/paths.ts";
 import { isStale, liveWatchdog } from "../../src/store/watchdog-record.ts";
 import type { Mode } from "../../src/util/mode.ts";
@@ -28,6 +29,12 @@ export function contextOf(guard: Preload): Context {
 /** How to run the guard's commands on this gateway's host. With the plugin, this form always exists. */
 export const hostCommandOf = ({ profile = profileIn(process.env) }: Preload): string =>
   `openclaw${profile ? ` --profile ${shellWord(profile)}` : ""} guard`;
+
+export function coverageFactsOf(guard: Preload): CoverageFacts {
+  const { config, settings, mode } = contextOf(guard);
+  const gateways = [{ mode: mode("on"), patches: guard.patches }];
+  return { config: config(), app: guard.app, settings: settings(), gateways };
+}
 
 export function healthOf(guard: Preload): Health {
   const { version, loader, patches } = guard;

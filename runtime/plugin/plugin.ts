@@ -13,6 +13,7 @@ import type { Preload } from "../patches/patch.ts";
 import type * as Answers from "./answers.ts";
 import type { PluginApi, SchedulerContext } from "./api.ts";
 import { addCliCommand } from "./cli.ts";
+import { registerTab } from "./tab.ts";
 
 const { failOpen } = createFaults((part, cause) =>
   warn(`${part} failed, and the gateway goes on without it: ${cause}`),
@@ -42,6 +43,9 @@ function registerAnswers(api: PluginApi, folder: string, guard: Preload): void {
     match: "exact",
     handler: (request, response) => answers().serveMetrics(inCharge() ?? guard, request, response),
   });
+  guard.failOpen("the page", () =>
+    registerTab(api, guard.app, (request, response) => answers().servePage(inCharge() ?? guard, request, response)),
+  );
   let stopMessages: (() => void) | undefined;
   api.registerService?.({
     id: `${PLUGIN_ID}-messages`,

@@ -3,12 +3,15 @@ import fs from "node:fs";
 import { createInterface } from "node:readline";
 import { tryParse } from "../json/json.ts";
 import { readPart } from "../system/files.ts";
-import { unlessMissing } from "../util/errors.ts";
+import { codeOf, unlessMissing } from "../util/errors.ts";
 import { auditFiles } from "./audit.ts";
 import type { AuditEntry } from "./events.ts";
 
 /** Several times the usual entry. */
 const MAX_ENTRY_BYTES = 2048;
+/** Some 400 entries, which take a millisecond or two to parse. */
+const BATCH_BYTES = 128 * 1024;
+const NEWLINE = 0x0a;
 
 export interface AuditReading {
   /** Lines that are incomplete, or from a newer format. */
@@ -54,4 +57,40 @@ export async function readAudit(state: string, onEntry: (entry: AuditEntry) => v
     }
   }
   return reading;
+}
+
+/** A file's whole lines, a batch at a time, from its end. A line that is longer than a batch may lose its end. */
+async function* batchesFromEnd(file: fs.promises.FileHandle, size: number): AsyncGenerator<Buffer> {
+  for (let end = size; end > 0; ) {
+    const start = Math.max(0, end - BATCH_BYTES);
+    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(end - start), 0, end - start, start);
+    const bytes = buffer.subarray(0, bytesRead);
+    // The first line may lack its start, and is then left for the next batch.
+    const partial = start > 0 ? bytes.subarray(0, -1).indexOf(NEWLINE) + 1 : 0;
+    yield bytes.subarray(partial);
+    end = start + partial;
+  }
+}
+
+/** The entries in batches, newest first. With `text`, only lines that hold it are parsed, which is far quicker. */
+export async function* readAuditBackwards(state: string, text = ""): AsyncGenerator<AuditEntry[]> {
+  const inodes = new Set<number>();
+  for (const name of auditFiles(state).reverse()) {
+    const file = await fs.promises.open(name).catch((error) => {
+      if (codeOf(error) !== "ENOENT") throw error;
+    });
+    if (!file) continue;
+    try {
+      const { ino, size } = await file.stat();
+      // A rotation in the meantime gives the next name to the file that was just read.
+      if (inodes.has(ino)) continue;
+      inodes.add(ino);
+      for await (const bytes of batchesFromEnd(file, size)) {
+        const lines = bytes.includes(text) ? bytes.toString().split("\n") : [];
+        yield lines.flatMap((line) => (line !== "" && line.includes(text) && entryIn(line)) || []).reverse();
+      }
+    } finally {
+      await file.close();
+    }
+  }
 }

@@ -50,6 +50,8 @@ const SIGNS = {
   claudeInput: (dist) => hasChunk(dist, "cli-backend", "claude-stdio"),
   /** The code of a run can find the run's record, which says whose it is and whether it is a heartbeat. */
   runContext: (dist) => hasChunk(dist, "agent-events", "routingByRun"),
+  /** A plugin can add a tab to the Control UI. */
+  pluginTabs: (dist) => hasChunk(dist, "control-ui-plugin-tabs"),
 } satisfies Record<string, (dist: string) => boolean>;
 
 export type Feature = keyof typeof SIGNS;

@@ -1,3 +1,5 @@
+import fs from "node:fs";
+import path from "node:path";
 import { expect, test } from "vitest";
 import { newInstall } from "../support/install.ts";
 
@@ -71,4 +73,21 @@ test("what the gateway would have dropped anyway is no saving", async () => {
 
 test("with no log it says so", async () => {
   expect((await newInstall().guard(["report"])).stdout).toContain("Nothing is recorded");
+});
+
+test("--html writes the page for its owner alone, opening on the period that was asked for", async () => {
+  const install = newInstall({ stateFiles: LOGS });
+  const file = path.join(install.root, "page.html");
+  const viewsAfter = async (...flags) => {
+    expect((await install.guard(["report", "--html", file, ...flags])).stdout).toContain(`Wrote ${file}`);
+    return fs.readFileSync(file, "utf8").match(/(?<=id="days-)\d+/g);
+  };
+  expect(await viewsAfter()).toEqual(["1", "30", "7"]);
+  expect(await viewsAfter("--since", "2w")).toEqual(["1", "7", "30", expect.stringMatching(/^1[456]$/)]);
+  expect(fs.readFileSync(file, "utf8")).toMatch(/No gateway is running.*llm-stream-guard status.*Killed node/s);
+  expect(fs.statSync(file).mode & 0o777).toBe(0o600);
+
+  const refused = await install.guard(["report", "--html", path.join(file, "below")]);
+  expect([refused.exitCode, refused.stderr]).toEqual([1, expect.stringContaining("Could not write the page")]);
+  expect((await install.guard(["report", "--html", file, "--json"])).exitCode).toBe(2);
 });

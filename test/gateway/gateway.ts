@@ -138,6 +138,8 @@ export const gateway = {
   log: () => fs.readFileSync(log, "utf8"),
   guard: (...args) => execa(NODE, [CLI, ...args], { ...options, env: { ...options.env, OPENCLAW_APP_DIR: APP } }),
   openclaw: (...args) => execa(NODE, [path.join(APP, "openclaw.mjs"), ...args], options),
+  /** An address of the Control UI that signs the browser in. */
+  controlUi: (route) => `${url}${route}#token=${TOKEN}`,
   get: (route, token = TOKEN) => fetch(url + route, { headers: { authorization: `Bearer ${token}` } }),
   /** What `status --json` prints, also when it fails. */
   status: async () => JSON.parse((await gateway.guard("status", "--json").catch((error) => error)).stdout),

@@ -39,6 +39,7 @@ test("status passes, and report counts what was done", async () => {
 });
 
 describe("agents", () => import("./topics/agents.ts"));
+describe("page", () => import("./topics/page.ts"));
 describe("service", () => import("./topics/service.ts"));
 
 test("status knows a gateway that keeps no record as unguarded", async () => {

@@ -36,5 +36,8 @@ export function configuredZone(config: Json): string | undefined {
 }
 
 /** For any process. A service may run in another zone than the owner's shell, so the gateway stores its own. */
+export const gatewayZone = (state: string, config: Json): string | undefined =>
+  configuredZone(config) ?? meterRecord.read(state)?.timeZone;
+
 export const gatewayCalendar = (state: string, config: Json): ((time: number) => string) =>
-  calendarIn(configuredZone(config) ?? meterRecord.read(state)?.timeZone);
+  calendarIn(gatewayZone(state, config));
