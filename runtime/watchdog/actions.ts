@@ -1,5 +1,4 @@
 // Carries out what is decided for each finding.
-
 import { containedNoteId } from "../../src/store/commands.ts";
 import { loadSettings } from "../../src/store/settings.ts";
 import { keyOf } from "../../src/system/identity.ts";
@@ -13,11 +12,7 @@ import { createKiller } from "./kills.ts";
 import { leaveModelNote, reportDecision } from "./report.ts";
 import type { Watchdog } from "./watchdog.ts";
 
-export interface Actions {
-  /** Call it with every sample, even without findings. Resolves when the kills are over. */
-  take(findings: Finding[], sample: Sample): Promise<void>;
-  mayKill(finding: Finding, sample: Sample): boolean;
-}
+export type Actions = ReturnType<typeof createActions>;
 
 const byCommand = (findings: Finding[]) => groupBy(findings, ({ process }) => process.commandId);
 
@@ -31,7 +26,7 @@ function confirm(findings: Finding[], processes: AgentProcess[]): Finding[] {
   });
 }
 
-export function createActions(watchdog: Watchdog): Actions {
+export function createActions(watchdog: Watchdog) {
   const [kill, contain] = [createKiller(watchdog), createContainment(watchdog)];
   /** The decisions already taken for each living process, so that each is reported once and a kill is tried once. */
   let decisions = new Map<string, Set<string>>();
@@ -46,6 +41,7 @@ export function createActions(watchdog: Watchdog): Actions {
     return had !== undefined && !had.has(`${rule} ${decision}`) && (danger !== undefined || !had.has("dying"));
   }
 
+  /** Call it with every sample, even without findings. Resolves when the kills are over. */
   async function take(findings: Finding[], sample: Sample): Promise<void> {
     const sampled = sample.measured.map(({ process }) => process);
     decisions = new Map(sampled.map(keyOf).map((key) => [key, decisions.get(key) ?? new Set()]));
@@ -55,14 +51,11 @@ export function createActions(watchdog: Watchdog): Actions {
       (each) => watchdog.mode(each.process.commandId) !== "off" && isNew(each, decisionOn(each)),
     );
     const isActing = fresh.some((finding) => ["kill", "contain", "warn"].includes(decisionOn(finding)));
-    const [processes, hasMistake] = isActing
-      ? [watchdog.sampler.processes(true), settingsHaveMistake()]
-      : [sampled, false];
+    const processes = isActing ? watchdog.sampler.processes(true) : sampled;
+    const hasMistake = isActing && settingsHaveMistake();
 
-    const decided = confirm(fresh, processes).map((finding) => ({
-      finding,
-      decision: decisionOn(finding, hasMistake),
-    }));
+    const confirmed = confirm(fresh, processes);
+    const decided = confirmed.map((finding) => ({ finding, decision: decisionOn(finding, hasMistake) }));
     decided.sort((a, b) => Number(b.decision === "kill") - Number(a.decision === "kill"));
     const [toKill, toContain]: [Finding[], Finding[]] = [[], []];
     for (const { finding, decision: latest } of decided) {
@@ -82,8 +75,7 @@ export function createActions(watchdog: Watchdog): Actions {
     await Promise.all(kills);
   }
 
-  return {
-    take,
-    mayKill: (finding, sample) => decide(finding, situationOf(finding, sample)) === "kill" && !settingsHaveMistake(),
-  };
+  const mayKill = (finding: Finding, sample: Sample): boolean =>
+    decide(finding, situationOf(finding, sample)) === "kill" && !settingsHaveMistake();
+  return { take, mayKill };
 }

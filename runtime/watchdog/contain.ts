@@ -65,9 +65,8 @@ export function createContainment(watchdog: Watchdog): (findings: Finding[], pro
     for (const process of trees) if (!lowered.has(keyOf(process))) renice(process, low, (nice) => nice < low);
     lowered = new Set(trees.map(keyOf));
     const before = sessions;
-    sessions = new Set(
-      [...new Set(trees.flatMap(({ session }) => session ?? []))].filter((each) => mayLower(each, processes)),
-    );
+    const ofTrees = new Set(trees.flatMap(({ session }) => session ?? []));
+    sessions = new Set([...ofTrees].filter((each) => mayLower(each, processes)));
     // A session gets its priority back when the job ends, so what the command runs next is not held back.
     for (const session of [...sessions, ...before])
       if (sessions.has(session) !== before.has(session)) void reniceSession(session, processes);

@@ -73,7 +73,7 @@ export function watchDangers(watchdog: Watchdog, actions: Actions) {
     }
   }
 
-  /** Returns the gauge's fall per millisecond over `ms`, or sooner if it is sure to exceed `limit` or is using up the rest. */
+  /** Returns the gauge's fall per millisecond over `ms`. It stops early at `limit`, or when half the rest has gone. */
   async function measureFall(gauge: Gauge, ms: number, limit: number): Promise<number> {
     const { settle, least } = gauge.rule === "disk-full" ? TIMES_MS.disk : TIMES_MS.memory;
     await sleep(settle);

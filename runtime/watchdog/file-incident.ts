@@ -9,9 +9,7 @@ import type { Context } from "../context/context.ts";
 import { systemExcerpts } from "./excerpts.ts";
 import type { Watchdog } from "./watchdog.ts";
 
-const PENDING = [
-  { source: "journalctl and dmesg", lines: [], whyMissing: "the watchdog ended before they had answered" },
-];
+const PENDING = [{ source: "journalctl and dmesg", lines: [], whyMissing: "the watchdog ended before they answered" }];
 
 /** An incident goes to its own agent's memory. A sandboxed agent's copy says nothing about the host. */
 function placeFor({ state, caller, config }: Context): { folder: string; showsHost: boolean } {

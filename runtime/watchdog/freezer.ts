@@ -15,15 +15,7 @@ const SECOND_THAW_MS = 500;
 const MOST_WAIT_MS = 500;
 const MOST_LISTINGS = 20;
 
-export interface Freezer {
-  /** Starts the failsafe if need be. False if that failed, as it does at the process limit. */
-  hasFailsafe(): boolean;
-  /** `list` gives the processes to freeze, each after its parent. It is called until it gives no new one. */
-  freeze(list: () => AgentProcess[]): Promise<void>;
-  thaw(): void;
-}
-
-export function createFreezer(): Freezer {
+export function createFreezer() {
   let failsafe: ChildProcess | undefined;
   /** Children come before their parents, which is the order in which to thaw. */
   let frozen: AgentProcess[] = [];
@@ -40,14 +32,16 @@ export function createFreezer(): Freezer {
   }
 
   return {
-    hasFailsafe() {
+    /** Starts the failsafe if need be. False if that failed, as it does at the process limit. */
+    hasFailsafe(): boolean {
       if (failsafe?.pid && failsafe.exitCode === null && !failsafe.signalCode) return true;
       failsafe = spawn("/bin/sh", ["-c", FAILSAFE], { detached: true, stdio: ["pipe", "ignore", "ignore"], cwd: "/" });
       failsafe.on("error", () => {}).unref();
       failsafe.stdin?.on("error", () => {});
       return failsafe.pid !== undefined;
     },
-    async freeze(list) {
+    /** `list` gives the processes to freeze, each after its parent. It is called until it gives no new one. */
+    async freeze(list: () => AgentProcess[]): Promise<void> {
       clearTimeout(timer);
       const deadline = performance.now() + MOST_WAIT_MS;
       const [ours, seen, stopped] = [new Set(frozen.map(keyOf)), new Set<string>(), new Set<number>()];
@@ -67,7 +61,7 @@ export function createFreezer(): Freezer {
         }
       }
     },
-    thaw() {
+    thaw(): void {
       thawAll();
       timer = setTimeout(() => {
         thawAll();

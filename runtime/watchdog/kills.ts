@@ -15,9 +15,7 @@ import type { Watchdog } from "./watchdog.ts";
 const SHARED_LIST_MS = 25;
 
 /** Makes the function that kills for the findings of one command. `atFirst` is the latest list of agent processes. */
-export function createKiller(
-  watchdog: Watchdog,
-): (findings: Finding[], atFirst: AgentProcess[], situation: Situation) => Promise<void> {
+export function createKiller(watchdog: Watchdog) {
   let lastList = { at: 0, processes: [] as AgentProcess[] };
 
   function list(maxAgeMs: number): AgentProcess[] {
@@ -34,32 +32,20 @@ export function createKiller(
     const options = { graceMs: rules.graceSeconds * 1000, isUrgent: Boolean(danger) };
     // A command that has already ended has no record, and its log gets no more output.
     const log = readCommand(watchdog.state, process.commandId) && watchdog.callerOf(process.commandId).log;
-    const result = await killTree(
-      victimsAmong(atFirst),
-      () => victimsAmong(list(danger ? 0 : SHARED_LIST_MS)),
-      options,
-    );
+    const listVictims = (): AgentProcess[] => victimsAmong(list(danger ? 0 : SHARED_LIST_MS));
+    const result = await killTree(victimsAmong(atFirst), listVictims, options);
     const [processes, survivors] = [result.signalled.length, result.survivors.length];
     if (processes + survivors === 0) return false;
-    const incident =
-      processes > 0
-        ? fileIncident(watchdog, watchdog.contextOf(process.commandId), {
-            ...runawayIncident(finding, atFirst, result),
-            host,
-          })
-        : undefined;
+    const body = { ...runawayIncident(finding, atFirst, result), host };
+    const incident = processes > 0 ? fileIncident(watchdog, watchdog.contextOf(process.commandId), body) : undefined;
     const what = survivors > 0 ? `${survivors} of its processes could not be killed.` : "It was killed.";
     const outcome = survivors > 0 ? "survived" : "killed";
-    reportFinding(watchdog, finding, incident ? `${what} See ${incident}` : what, {
-      outcome,
-      processes,
-      log,
-      incident,
-    });
+    const details = { outcome, processes, log, incident } as const;
+    reportFinding(watchdog, finding, incident ? `${what} See ${incident}` : what, details);
     return processes > 0;
   }
 
-  return async (findings, atFirst, situation) => {
+  return async (findings: Finding[], atFirst: AgentProcess[], situation: Situation): Promise<void> => {
     const commandId = findings[0]?.process.commandId ?? "";
     leaveModelNote(watchdog, commandId, killNote(findings));
     writeHarnessNote(atFirst, commandId, killNote(findings));

@@ -7,13 +7,10 @@ import type { Watchdog } from "./watchdog.ts";
 
 const MAX_STORED = 1000;
 
-const orphansOf = ({ runs }: Watchdog, { commands }: Sample): AgentProcess[] =>
-  orphansIn(
-    commands,
-    runs()
-      .filter(isOpen)
-      .map(({ pid }) => pid),
-  );
+function orphansOf({ runs }: Watchdog, { commands }: Sample): AgentProcess[] {
+  const gateways = runs().flatMap((start) => (isOpen(start) ? start.pid : []));
+  return orphansIn(commands, gateways);
+}
 
 export const leftBehindIn = (watchdog: Watchdog, sample: Sample): LeftBehind[] =>
   leftBehind(orphansOf(watchdog, sample), sample.measured, Date.now());

@@ -1,5 +1,4 @@
 // Reads what a process has open, from /proc/PID/fd and /proc/PID/fdinfo (proc_pid_fdinfo(5)).
-
 import fs from "node:fs";
 import { listFolder, numberField, readText } from "../../src/system/proc.ts";
 import { orNothing } from "../../src/util/errors.ts";

@@ -1,5 +1,4 @@
 // How many more processes and threads can be started. Every limit counts both alike (see EAGAIN in fork(2)).
-
 import { numberField, pidsIn, readText } from "../../src/system/proc.ts";
 import { sum } from "../../src/util/sum.ts";
 import type { Gauge } from "../../src/watchdog/sample.ts";
@@ -24,10 +23,8 @@ function createUserGauge(proc: string): (onHost: number) => Room[] {
   if (!total || !uid) return () => [];
   let counted: { tasks: number; forks: number } | undefined;
   return (onHost) => {
-    const forks =
-      counted || onHost > COUNT_FROM_SHARE * total
-        ? (numberField(readText(`${proc}/stat`), "processes") ?? Number.NaN)
-        : 0;
+    const mayBeNear = counted || onHost > COUNT_FROM_SHARE * total;
+    const forks = mayBeNear ? (numberField(readText(`${proc}/stat`), "processes") ?? Number.NaN) : 0;
     const most = counted ? Math.min(onHost, counted.tasks + forks - counted.forks) : onHost;
     if (!(most <= COUNT_FROM_SHARE * total)) counted = { tasks: countTasksOf(uid, proc), forks };
     return [{ total, free: total - (most <= COUNT_FROM_SHARE * total ? most : (counted?.tasks ?? 0)) }];

@@ -1,10 +1,11 @@
 // Warnings about the host as a whole. Each names the heaviest processes, whoever owns them.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Consumer } from "../../src/events/kinds/host.ts";
+import { type Consumer, shortage } from "../../src/events/kinds/host.ts";
+import { printable } from "../../src/util/printable.ts";
 import { gaugeKey } from "../../src/watchdog/margins.ts";
 import { trackRedlines } from "../../src/watchdog/redline.ts";
 import { type Gauge, MB, percentOf, type Sample } from "../../src/watchdog/sample.ts";
-import { redlineText, shortageText } from "../../src/watchdog/wording.ts";
+import { redlineText } from "../../src/watchdog/wording.ts";
 import { warn } from "../context/faults.ts";
 import type { Watchdog } from "./watchdog.ts";
 
@@ -51,8 +52,9 @@ export function watchShortages(watchdog: Watchdog): (gauge: Gauge) => void {
     const [free, agents] = [Math.round(gauge.free / (resource === "processes" ? 1 : MB)), watchdog.sampler.processes()];
     heaviestOf(watchdog, resource, [process.pid, ...agents.map(({ pid }) => pid)])
       .then((heaviest) => {
-        warn(shortageText(gauge, heaviest));
-        watchdog.context.audit({ event: "shortage", outcome, resource, free, folder: gauge.folder, heaviest });
+        const event = { event: "shortage", outcome, resource, free, folder: gauge.folder, heaviest } as const;
+        warn(printable(`shortage: ${shortage.sentence(event)}`));
+        watchdog.context.audit(event);
       })
       .catch((error) => watchdog.fault("the danger rules", error));
   };

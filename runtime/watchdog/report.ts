@@ -44,23 +44,17 @@ export function reportDecision(watchdog: Watchdog, finding: Finding, decision: E
   if (decision === "contain") report("It goes on at low priority.", { outcome: "contained" });
   else if (decision === "warn") {
     const killAfterSeconds = finding.evidence.isIncomplete ? undefined : rules.poisonPill.killAfterSeconds;
-    report(
-      "It still shows no progress. To spare it, give its id in `llm-stream-guard events` to `llm-stream-guard allow`.",
-      {
-        outcome: "warned",
-        killAfterSeconds,
-      },
-    );
+    const advice = "To spare it, give its id in `llm-stream-guard events` to `llm-stream-guard allow`.";
+    report(`It still shows no progress. ${advice}`, { outcome: "warned", killAfterSeconds });
   } else if (decision === "would-kill") {
     const unless = finding.danger ? " if a freeze had shown it to be the cause" : "";
     report(`It would have been killed${unless} (observe mode).`, { outcome: "observed" });
   } else if (decision === "would-contain")
     report("It would have been contained (observe mode).", { outcome: "observed", action: "contain" });
-  else
-    report(`It was left running: ${reprieveText(finding, decision, rules)}.`, {
-      outcome: "reported",
-      reprieve: decision,
-    });
+  else {
+    const reason = reprieveText(finding, decision, rules);
+    report(`It was left running: ${reason}.`, { outcome: "reported", reprieve: decision });
+  }
 }
 
 /** Leaves a note for the model. On a full disk, the note goes to the gateway through stderr. */

@@ -16,14 +16,7 @@ import type { Watchdog } from "./watchdog.ts";
 /** Unprompted, V8 lets several megabytes of garbage gather. A collection takes a few milliseconds. */
 const COLLECT_EVERY_ROUNDS = 30;
 
-export interface Rounds {
-  /** Takes one sample and acts on it. */
-  round(): Sample | undefined;
-  /** Waits until the next sample is due, and checks the host's margins meanwhile. */
-  rest(stop: AbortSignal): Promise<void>;
-}
-
-export function createRounds(watchdog: Watchdog): Rounds {
+export function createRounds(watchdog: Watchdog) {
   const actions = createActions(watchdog);
   const dangers = watchDangers(watchdog, actions);
   const findRunaways = trackRunaways();
@@ -37,7 +30,8 @@ export function createRounds(watchdog: Watchdog): Rounds {
   });
   let rounds = 0;
   return {
-    round() {
+    /** Takes one sample and acts on it. */
+    round(): Sample | undefined {
       if (++rounds % COLLECT_EVERY_ROUNDS === 0) globalThis.gc?.();
       const sample = watchdog.failOpen("a sample", watchdog.sampler.sample);
       for (const [part, act] of sample ? parts : []) {
@@ -46,7 +40,8 @@ export function createRounds(watchdog: Watchdog): Rounds {
       }
       return sample;
     },
-    async rest(stop) {
+    /** Waits until the next sample is due, and checks the host's margins meanwhile. */
+    async rest(stop: AbortSignal): Promise<void> {
       const dueAt = performance.now() + watchdog.rules().sampleSeconds * 1000;
       const onFault = (error: unknown): void => watchdog.fault("the danger rules", error);
       while (dueAt - performance.now() >= 1 && !stop.aborted) {

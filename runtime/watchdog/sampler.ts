@@ -1,5 +1,7 @@
+import fs from "node:fs";
 import type { Rules } from "../../src/settings/watchdog.ts";
 import { readCommand } from "../../src/store/commands.ts";
+import { storePath } from "../../src/store/folder.ts";
 import { type GatewayStart, isOpen } from "../../src/store/gateway-starts.ts";
 import { allowedCommands, commands as commandRecords, leftBehindRecord } from "../../src/store/kinds.ts";
 import { stateIdOf } from "../../src/store/mark.ts";
@@ -17,16 +19,7 @@ import type { System } from "./system.ts";
 /** `ps` gives a start in whole seconds, and the gateway notes it a moment after. */
 const START_SLACK_MS = 3000;
 
-export interface Sampler {
-  sample(hasPss?: boolean): Sample;
-  /** Reads only the host's gauges, which is cheap. */
-  gauges(): Gauge[];
-  /** Every process of the host, as of the last listing. */
-  listed(): HostProcess[];
-  /** Lists the agent's processes. With `skipCache`, their environments and command lines are read again. */
-  processes(skipCache?: boolean): AgentProcess[];
-  isRunning(process: ProcessIdentity): boolean;
-}
+export type Sampler = ReturnType<typeof createSampler>;
 
 export interface Scope {
   state: string;
@@ -37,7 +30,7 @@ export interface Scope {
   runs(): GatewayStart[];
 }
 
-export function createSampler(system: System, scope: Scope): Sampler {
+export function createSampler(system: System, scope: Scope) {
   const lineage = createLineage(stateIdOf(scope.state));
   const disksOf = createDiskGauges();
   let watched = new Set<number>();
@@ -77,14 +70,17 @@ export function createSampler(system: System, scope: Scope): Sampler {
     return matcher;
   }
 
+  /** Lists the agent's processes. With `skipCache`, their environments and command lines are read again. */
   function processes(skipCache = false): AgentProcess[] {
     const gateways = scope.runs().filter(isOpen);
     all = system.list(watched, skipCache);
+    // Listing a missing folder throws, which costs more than this check.
+    const hasAllowed = fs.existsSync(storePath(scope.state, "allowed"));
     const found = lineage(all, {
       recorded: recorded(),
       argvOf: system.argvOf,
       matcherFor,
-      isAllowed: (commandId) => allowedCommands.changedAt(scope.state, commandId) !== undefined,
+      allowedCommands: orNothing(() => hasAllowed && allowedCommands.keys(scope.state)) || [],
       protectedPids: new Set([process.pid, ...gateways.map(({ pid }) => pid)]),
       protectedCommands: new Set(gateways.flatMap(({ commandId }) => commandId ?? [])),
     });
@@ -94,10 +90,12 @@ export function createSampler(system: System, scope: Scope): Sampler {
 
   return {
     processes,
-    listed: () => [...all.values()],
-    gauges: () => gaugesWith(system.memory()),
-    isRunning: (process) => system.isRunning(process) || isAlive(process),
-    sample(hasPss = false) {
+    /** Every process of the host, as of the last listing. */
+    listed: (): HostProcess[] => [...all.values()],
+    /** Reads only the host's gauges, which is cheap. */
+    gauges: (): Gauge[] => gaugesWith(system.memory()),
+    isRunning: (process: ProcessIdentity): boolean => system.isRunning(process) || isAlive(process),
+    sample(hasPss = false): Sample {
       const measured = processes().flatMap((process) => {
         const usage = system.usageOf(process.pid);
         return usage ? { process, usage: hasPss ? { ...usage, pssBytes: system.pssOf?.(process.pid) } : usage } : [];

@@ -49,15 +49,11 @@ export async function survey(watchdog: Watchdog): Promise<string[]> {
     `Watchdog  ${live ? `PID ${live.pid}` : "not running"} (mode: ${watchdog.mode()})`,
     `CPU       ${share(host.cpu, redline.cpuPercent)}`,
     `Memory    ${share(host.memory, redline.memoryPercent)}`,
-    ...host.volumes.map(
-      ({ percent, folder }) => `Disk      ${share(percent, redline.diskPercent)}  ${printable(folder)}`,
-    ),
+    ...host.volumes.map((disk) => `Disk      ${share(disk.percent, redline.diskPercent)}  ${printable(disk.folder)}`),
     "",
     rows.length > 0 ? "The agent's processes, over the last second:" : "The agent has no processes running.",
     ...(rows.length > 0 ? table([["PID", "CPU", "Memory", "I/O", "Program"], ...rows]) : []),
-    ...(left.length > 0
-      ? ["", "Left behind by commands that have ended, and not killed for being idle:", ...left]
-      : []),
+    ...(left.length > 0 ? ["", "Left behind by ended commands, and not killed for being idle:", ...left] : []),
     ...[platformLimits(process.platform) ?? []].flat(),
   ];
 }

@@ -55,10 +55,8 @@ export function createWatchdog(state: string, bundle: string, system: System, is
     },
     workspaces() {
       if (!workspaces || performance.now() - workspaces.at > WORKSPACE_RECHECK_MS) {
-        workspaces = {
-          folders: workspacesOf({ state, config: context.config(), env: process.env }),
-          at: performance.now(),
-        };
+        const folders = workspacesOf({ state, config: context.config(), env: process.env });
+        workspaces = { folders, at: performance.now() };
       }
       return workspaces.folders;
     },
@@ -68,16 +66,6 @@ export function createWatchdog(state: string, bundle: string, system: System, is
   const gatewayModes = (): Mode[] => scope.runs().flatMap((run) => (isOpen(run) ? run.mode : []));
   const mode = (commandId?: string): Mode =>
     gentlest(contextOf(commandId).mode(scope.rules(commandId).mode), ...gatewayModes());
-  return {
-    ...scope,
-    bundle,
-    context,
-    system,
-    sampler,
-    hasGateway: !isForeground,
-    mode,
-    callerOf,
-    contextOf,
-    ...faults,
-  };
+  const hasGateway = !isForeground;
+  return { ...scope, ...faults, bundle, context, system, sampler, hasGateway, mode, callerOf, contextOf };
 }

@@ -1,5 +1,4 @@
 // Decides what happens to a process that breaks a rule. Every reason to leave one running is in this file.
-
 import type { Reprieve } from "../events/kinds/host.ts";
 import type { Rules } from "../settings/watchdog.ts";
 import type { Mode } from "../util/mode.ts";

@@ -1,5 +1,4 @@
 // Renders an incident as Markdown. The agent reads it, so it is short, and untrusted text stays in a code fence.
-
 import type { IncidentRule } from "../events/kinds/host.ts";
 import { redactedStart, type Variables } from "../redact/redact.ts";
 import { type GatewayStart, isOpen } from "../store/gateway-starts.ts";
@@ -84,11 +83,8 @@ export function runawayIncident(finding: Finding, command: AgentProcess[], kill:
 const endOf = ({ stage, cause }: GatewayStart): string =>
   stage === "killed" ? "killed outright" : stage === "failed" ? `failed: ${cause}` : stage;
 
-export function crashLoopIncident(
-  { runs, restarts }: CrashLoop,
-  seconds: number,
-  orphans: AgentProcess[],
-): IncidentBody {
+export function crashLoopIncident(loop: CrashLoop, seconds: number, orphans: AgentProcess[]): IncidentBody {
+  const { runs, restarts } = loop;
   const rows = runs.slice(-MAX_ROWS).map((run) => [new Date(run.startedAt).toISOString(), `${run.pid}`, endOf(run)]);
   return {
     rule: "crash-loop",

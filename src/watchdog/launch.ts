@@ -1,8 +1,9 @@
 // How to start the watchdog's bundle. The gateway and the `llm-stream-guard watchdog` command both do that.
 export const WATCHDOG_BUNDLE = "watchdog.cjs";
 
-/** The watchdog is nearly always idle, so it saves memory by running without V8's JIT and with a small young heap. */
-export const WATCHDOG_NODE_FLAGS = ["--no-opt", "--no-sparkplug", "--max-semi-space-size=1", "--expose-gc"];
+/** The watchdog is nearly always idle, so it saves memory: no JIT, no helper threads in V8, and a small heap. */
+const SAVES_MEMORY = ["--no-opt", "--no-sparkplug", "--single-threaded", "--optimize-for-size"];
+export const WATCHDOG_NODE_FLAGS = [...SAVES_MEMORY, "--max-semi-space-size=1", "--expose-gc"];
 
 export const canWatch = (platform: string): boolean => platform === "linux" || platform === "darwin";
 

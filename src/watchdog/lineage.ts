@@ -16,8 +16,8 @@ export interface LineageInputs {
   protectedPids: ReadonlySet<number>;
   /** The ids of the agent's commands that started one of those gateways. */
   protectedCommands: ReadonlySet<string>;
-  /** Whether the owner has allowed a command. */
-  isAllowed?(commandId: string): boolean;
+  /** The ids of the commands that the owner has allowed. */
+  allowedCommands?: string[];
   /** Command ids by PID, for processes that are known to be the agent's although they show no mark. */
   recorded?: ReadonlyMap<number, string>;
 }
@@ -104,7 +104,7 @@ export function createLineage(stateId: string): Lineage {
     return [...members.values()].map(({ process, isGatewaysOwn, hasSpareVariable, hasSpareInArgv }) => {
       if (isGatewaysOwn || hosts.has(process.commandId)) process.spared = "gateway";
       else if (hasSpareVariable || hasSpareInArgv) process.spared = "asked";
-      else if (inputs.isAllowed?.(process.commandId)) process.spared = "allowed";
+      else if (inputs.allowedCommands?.includes(process.commandId)) process.spared = "allowed";
       return process;
     });
   };

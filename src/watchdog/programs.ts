@@ -1,5 +1,4 @@
 // Recognises shells and programs that only produce or copy bytes. Neither kind computes for long in healthy work.
-
 import path from "node:path";
 import type { AgentProcess, Io } from "./sample.ts";
 

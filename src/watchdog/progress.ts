@@ -1,5 +1,4 @@
 // Decides whether a process, or a command as a whole, is making progress.
-
 import { sum } from "../util/sum.ts";
 import { copiesToNull, isShell } from "./programs.ts";
 import type { Evidence } from "./rules.ts";
@@ -74,6 +73,7 @@ export function didExternalIo(intervals: Interval[], members: ProcessSample[]): 
   }
   // Linux numbers socket inodes in sequence (get_next_ino in fs/inode.c), so a socketpair's ends are neighbours.
   const isPaired = (socket: number): boolean => readers.has(socket - 1) || readers.has(socket + 1);
+  const outerSockets = ({ sockets }: Io): string => String(sockets.filter((socket) => !isPaired(socket)));
   const sentInside = sum(intervals, (each) => (each.after.io?.stdoutIsNull ? 0 : writtenIn(each)));
 
   return intervals.some((interval) => {
@@ -81,9 +81,7 @@ export function didExternalIo(intervals: Interval[], members: ProcessSample[]): 
     if (!before.io || !after.io) return true;
     const io = after.io;
     const hasMoved = movedBytes(before.io, io, false);
-    const [outer, earlierOuter] = [io, before.io].map(({ sockets }) =>
-      String(sockets.filter((socket) => !isPaired(socket))),
-    );
+    const [outer, earlierOuter] = [outerSockets(io), outerSockets(before.io)];
     if (usedStorage(before.io, io) || io.hasGpu || outer !== earlierOuter) return true;
     if (outer && (hasMoved || isInKernel(before, after))) return true;
     // A process's counters include those of the children that it has reaped, and merely starting a program reads files.
@@ -112,11 +110,8 @@ export function withoutInheritedSockets(members: ProcessSample[]): ProcessSample
   const own = (inodes: number[]): number[] => inodes.filter((inode) => !inherited.has(inode));
   return members.map(({ process, usage, usage: { io } }) => {
     if (!io) return { process, usage };
-    const [sockets, readsFrom, writesTo] = [
-      isShell(process) ? [] : own(io.sockets),
-      own(io.readsFrom),
-      own(io.writesTo),
-    ];
-    return { process, usage: { ...usage, io: { ...io, sockets, readsFrom, writesTo } } };
+    const sockets = isShell(process) ? [] : own(io.sockets);
+    const ownIo = { ...io, sockets, readsFrom: own(io.readsFrom), writesTo: own(io.writesTo) };
+    return { process, usage: { ...usage, io: ownIo } };
   });
 }

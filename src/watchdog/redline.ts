@@ -32,9 +32,7 @@ export function trackRedlines(): (host: HostLoad, at: number, rule: Rules["redli
     const found: Redline[] = [];
     if (begins("cpu", cpu >= rule.cpuPercent, rule.cpuSeconds)) found.push({ resource: "cpu", percent: cpu });
     if (begins("memory", memory >= rule.memoryPercent)) found.push({ resource: "memory", percent: memory });
-    for (const volume of volumes) {
-      if (begins(volume.folder, volume.percent >= rule.diskPercent)) found.push({ resource: "disk", ...volume });
-    }
-    return found;
+    const disks = volumes.filter(({ folder, percent }) => begins(folder, percent >= rule.diskPercent));
+    return [...found, ...disks.map((volume): Redline => ({ resource: "disk", ...volume }))];
   };
 }

@@ -1,5 +1,4 @@
 // Follows the agent's commands from sample to sample, and finds the processes that spin or leak.
-
 import type { RunawayRule } from "../events/kinds/host.ts";
 import type { Rules } from "../settings/watchdog.ts";
 import { keyOf } from "../system/identity.ts";

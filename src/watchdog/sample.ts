@@ -1,5 +1,4 @@
 // The data that samplers give to the rules. Times are milliseconds on a monotonic clock, unless noted.
-
 import type { DangerRule } from "../events/kinds/host.ts";
 import type { KnownCommand } from "../store/commands.ts";
 import type { Mark } from "../store/mark.ts";

@@ -46,10 +46,8 @@ function writtenBetween({ device }: Gauge, fall: number, before: ProcessSample[]
       return io && holdsEnd ? io[key] - (earlier.get(keyOf(process))?.[key] ?? 0) : 0;
     });
   }
-  const piped = Math.min(
-    atPipeEnd("readBytes", "readsFrom", "writesTo"),
-    atPipeEnd("writtenBytes", "writesTo", "readsFrom"),
-  );
+  const readFromPipes = atPipeEnd("readBytes", "readsFrom", "writesTo");
+  const piped = Math.min(readFromPipes, atPipeEnd("writtenBytes", "writesTo", "readsFrom"));
   const filesOf = (members: ProcessSample[]): Map<number, number> => {
     const files = members.flatMap(({ usage }) => usage.io?.writing.filter((file) => file.device === device) ?? []);
     return new Map(files.map(({ inode, bytes }) => [inode, bytes]));
@@ -75,9 +73,8 @@ export function withStep(steps: FallStep[], gauge: Gauge, before: Sample, now: S
   const took = new Map(partsOf(now).map(([key, members]) => [key, tookBetween(earlier.get(key) ?? [], members)]));
   const byAgent = sum([...jobsIn(now).keys()], (job) => took.get(job) ?? 0);
   const all = [...steps, { from: before.at, to: now.at, fall, byAgent, took }];
-  return all.filter(
-    ({ to }, i) => now.at - to < RECENT_MS || sum(all.slice(i + 1), (step) => step.fall) < 2 * gauge.free,
-  );
+  const fallAfter = (i: number): number => sum(all.slice(i + 1), (step) => step.fall);
+  return all.filter(({ to }, i) => now.at - to < RECENT_MS || fallAfter(i) < 2 * gauge.free);
 }
 
 /** The fall per millisecond, and the longest that it may have paused. */

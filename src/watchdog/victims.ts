@@ -1,6 +1,6 @@
 // Which processes a kill takes: the culprit, its descendants, and what they start while they are dying.
-
 import { keyOf } from "../system/identity.ts";
+import { groupBy } from "../util/group-by.ts";
 import type { AgentProcess, HostProcess } from "./sample.ts";
 
 const isSameProgram = (a: AgentProcess, b: AgentProcess): boolean => a.argv.join("\0") === b.argv.join("\0");
@@ -18,8 +18,7 @@ export function ancestry<T extends Pick<HostProcess, "pid" | "ppid">>(process: T
 
 /** The processes that are roots or descend from one, without those that are spared. */
 export function treesOf(isRoot: (process: AgentProcess) => boolean, processes: AgentProcess[]): AgentProcess[] {
-  const children = new Map<number, AgentProcess[]>(processes.map(({ pid }) => [pid, []]));
-  for (const process of processes) children.get(process.ppid)?.push(process);
+  const children = groupBy(processes, ({ ppid }) => ppid);
   const found = new Set(processes.filter(isRoot));
   for (const { pid } of found) for (const child of children.get(pid) ?? []) found.add(child);
   return [...found].filter(({ spared }) => !spared);

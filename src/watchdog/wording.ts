@@ -1,10 +1,9 @@
 // The messages for the model and the operator. They name only the program, since a command line may hold secrets.
-
 import type { Consumer, Redline, Reprieve, RunawayRule } from "../events/kinds/host.ts";
 import type { Rules } from "../settings/watchdog.ts";
 import { printable, withCommas } from "../util/printable.ts";
 import type { Danger, Finding } from "./rules.ts";
-import { type Gauge, MB, SPARE_VARIABLE } from "./sample.ts";
+import { MB, SPARE_VARIABLE } from "./sample.ts";
 
 /** Keeps a note within its 1 KB, however many processes of a command are killed at once. */
 const MAX_NAMED = 3;
@@ -15,19 +14,15 @@ export const nameOf = ({ name, pid }: { name: string; pid: number }): string => 
 
 const megabytes = (bytes: number): string => `${withCommas(Math.round(bytes / MB))} MB`;
 
-const leftText = ({ rule, free }: Gauge): string =>
-  rule === "process-limit"
-    ? `${free} left before the process limit`
-    : `${megabytes(free)} ${rule === "disk-full" ? "left on the disk" : "of memory left"}`;
-
-function dangerText({ gauge, taken }: Danger, seconds: number): string {
-  const verb = gauge.rule === "disk-full" ? "wrote" : "took";
-  const did = gauge.rule === "process-limit" ? `started ${taken} processes or threads` : `${verb} ${megabytes(taken)}`;
-  return `its command ${did} in ${seconds.toFixed(1)} s, with ${leftText(gauge)}`;
+function dangerText({ gauge: { rule, free }, taken }: Danger, seconds: number): string {
+  const time = `in ${seconds.toFixed(1)} s`;
+  if (rule === "disk-full") return `wrote ${megabytes(taken)} ${time}, with ${megabytes(free)} left on the disk`;
+  if (rule === "out-of-memory") return `took ${megabytes(taken)} ${time}, with ${megabytes(free)} of memory left`;
+  return `started ${taken} processes or threads ${time}, with ${free} left before the process limit`;
 }
 
 export function evidenceOf({ rule, evidence, seconds, danger }: Finding): string {
-  if (danger) return dangerText(danger, seconds);
+  if (danger) return `its command ${dangerText(danger, seconds)}`;
   const { cpuPercent, demandPercent, growthMb, isIncomplete, isCommandWide } = evidence;
   const cpu = `${Math.round(cpuPercent)}% CPU${cpuPercent < STARVED_SHARE * demandPercent ? " (all that it could get)" : ""}`;
   if (rule === "memory-leak")
@@ -91,18 +86,10 @@ export function reprieveText({ danger }: Finding, reprieve: Reprieve, { heavyWor
   }[reprieve];
 }
 
-function consumersText(heaviest: Consumer[]): string {
-  const texts = heaviest.map(({ cpuPercent, rssMb, writtenMbPerSecond: rate, ...process }) => {
-    return `${nameOf(process)} ${cpuPercent}% CPU, ${rssMb} MB${rate ? `, writing ${rate} MB/s` : ""}`;
-  });
-  return texts.join("; ");
-}
-
 export function redlineText({ resource, percent, folder }: Redline, heaviest: Consumer[]): string {
   const what = { cpu: "CPU use", memory: "memory use", disk: `the disk that holds ${folder}` }[resource];
-  return `redline: ${what} is at ${Math.round(percent)}%. The heaviest processes: ${consumersText(heaviest)}`;
+  const consumers = heaviest.map(({ cpuPercent, rssMb, writtenMbPerSecond: rate, ...process }) => {
+    return `${nameOf(process)} ${cpuPercent}% CPU, ${rssMb} MB${rate ? `, writing ${rate} MB/s` : ""}`;
+  });
+  return `redline: ${what} is at ${Math.round(percent)}%. The heaviest processes: ${consumers.join("; ")}`;
 }
-
-export const shortageText = (gauge: Gauge, heaviest: Consumer[]): string =>
-  `shortage: ${leftText(gauge)}. Nothing shows that the agent's commands are the cause, so none was killed. ` +
-  `The heaviest other processes: ${consumersText(heaviest)}`;
