@@ -151,7 +151,8 @@ export default async function soak(seed) {
   results.push(...(await inFlight(AT_ONCE, range(COMMANDS / 2, COMMANDS), one)));
   const last = await settledVitals(gateway, idle);
   const of = (kind) => results.filter((result) => result.kind === kind);
-  const kills = () => standIn.events("runaway").filter(({ outcome }) => !["reported", "contained"].includes(outcome));
+  const kills = () =>
+    standIn.events("runaway").filter(({ outcome }) => !["reported", "contained", "warned"].includes(outcome));
   await eventually(() => kills().length >= of("spinner").length);
 
   checkEach("commands give their output and status, floods cut and kept", of("ordinary"));

@@ -69,7 +69,7 @@ describe.runIf(process.platform === "linux")("the watchdog, by default", () => {
     await until(() => install.events("runaway").length === 3);
     const [, warning] = install.events("runaway");
     expect(install.events("runaway").map(({ outcome }) => outcome)).toEqual(["contained", "warned", "killed"]);
-    expect([tellsOwner(warning), adviceOf(warning).command]).toEqual([true, `allow ${warning.id}`]);
+    expect([tellsOwner(warning), adviceOf(warning)[0].command]).toEqual([true, `allow ${warning.id}`]);
   });
 
   test("`allow` spares a contained job, also from the next watchdog, and refuses once it has ended", async () => {
