@@ -1,9 +1,9 @@
-import { once } from "node:events";
-import http from "node:http";
-import type { AddressInfo } from "node:net";
+import type http from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Json } from "../../src/json/json.ts";
 import { NOTICE_LINE } from "../../src/turn/notice.ts";
 import { count } from "../../src/util/printable.ts";
+import { withModel } from "./model.ts";
 import type { Scene } from "./stage.ts";
 
 const HEALTHY = Array.from({ length: 60 }, (_, i) => `| worker-${i + 1} | ${8000 + i * 7} | ${(i * 37) % 100}% |`).join(
@@ -20,8 +20,7 @@ const CLIENT = `export default async ({ url, prompts }) => Promise.all(prompts.m
 }));`;
 
 /** A model that loops on the question about the backup, and answers when it is asked again. */
-async function answer(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
-  const { messages } = JSON.parse(Buffer.concat(await request.toArray()).toString());
+async function answer({ messages }: Json, response: http.ServerResponse): Promise<void> {
   const text = !messages[0].content.includes("backup") ? HEALTHY : messages.length > 1 ? ANSWER : LOOP;
   const send = (delta: object, finish_reason?: string): boolean =>
     response.write(`data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason }] })}\n\n`);
@@ -36,11 +35,8 @@ async function answer(request: http.IncomingMessage, response: http.ServerRespon
 
 export const loopScene: Scene = {
   title: "A model falls into a loop",
-  async play(stage) {
-    const server = http.createServer(answer).listen(0, "127.0.0.1");
-    await once(server, "listening");
-    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1/chat/completions`;
-    try {
+  play: (stage) =>
+    withModel(answer, async (url) => {
       const [table, reply] = await stage.run(CLIENT, { url, prompts: ["List the workers.", "When is the backup?"] });
       return {
         rows: [
@@ -50,8 +46,5 @@ export const loopScene: Scene = {
         ],
         shown: NOTICE_LINE.exec(reply)?.[0],
       };
-    } finally {
-      server.close();
-    }
-  },
+    }),
 };

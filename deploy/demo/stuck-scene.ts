@@ -1,7 +1,7 @@
-import { once } from "node:events";
-import http from "node:http";
-import type { AddressInfo } from "node:net";
+import type http from "node:http";
+import type { Json } from "../../src/json/json.ts";
 import { count } from "../../src/util/printable.ts";
+import { calling, sendMessage, withModel } from "./model.ts";
 import type { Scene } from "./stage.ts";
 
 /** The model gives up after this many calls, unless it polls. */
@@ -31,25 +31,15 @@ const TASKS = [
 ];
 
 /** A model that runs the command of its prompt again and again, and heeds no note. */
-async function answer(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
-  const { messages } = JSON.parse(Buffer.concat(await request.toArray()).toString());
-  const call = { name: "exec", arguments: JSON.stringify({ command: messages[0].content }) };
-  const calling = { tool_calls: [{ id: `call_${messages.length}`, type: "function", function: call }] };
+function answer({ messages }: Json, response: http.ServerResponse): void {
   const givesUp = messages.length > 2 * STEPS && messages[0].content !== POLL;
-  const message = { role: "assistant", ...(givesUp ? { content: GIVES_UP } : calling) };
-  response.writeHead(200, { "content-type": "application/json" });
-  response.end(JSON.stringify({ choices: [{ index: 0, message }] }));
+  sendMessage(response, givesUp ? { content: GIVES_UP } : calling(messages[0].content, messages.length));
 }
 
 export const stuckScene: Scene = {
   title: "A run goes round in circles",
-  async play(stage) {
-    const server = http
-      .createServer((request, response) => answer(request, response).catch(() => response.destroy()))
-      .listen(0, "127.0.0.1");
-    await once(server, "listening");
-    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1/chat/completions`;
-    try {
+  play: (stage) =>
+    withModel(answer, async (url) => {
       const [waiting, stuck, polling] = await stage.run(AGENT, { url, tasks: TASKS });
       return {
         rows: [
@@ -59,8 +49,5 @@ export const stuckScene: Scene = {
         ],
         shown: stuck.reply === GIVES_UP ? undefined : stuck.reply,
       };
-    } finally {
-      server.close();
-    }
-  },
+    }),
 };

@@ -1,6 +1,6 @@
 // The owner's page: a tab in OpenClaw's Control UI, and the same as one file.
 import { createHash } from "node:crypto";
-import { redactedStart } from "../redact/redact.ts";
+import { onlySecrets, redactedStart } from "../redact/redact.ts";
 import { VERSION } from "../util/version.ts";
 import { inSlices } from "../util/work.ts";
 import { eventsSection } from "./events.ts";
@@ -71,7 +71,7 @@ async function render(subject: PageSubject, form: PageForm, now: number): Promis
 </body>
 </html>
 `;
-  const variables = subject.variables();
+  const variables = onlySecrets(subject.variables());
   return inSlices(serialize(page, (text) => redactedStart(text, MAX_TEXT_CHARS, variables)));
 }
 

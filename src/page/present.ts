@@ -23,7 +23,7 @@ function pauseItem({ bound, agent, at }: Pause, words: PageWords): Html {
     : `You have paused ${agent ? `the agent ${agent}` : "all requests to the models"}`;
   const end = bound?.period === "month" ? "next month" : "tomorrow";
   return html`<li><p><span class="pill danger">Paused</span> ${reason}. <span class="muted">Since ${words.time(at)}.</span></p>
-    ${words.advice(bound ? `go on before ${end}` : "go on", agent ? `resume ${agent}` : "resume")}</li>`;
+    ${words.advice(bound ? `go on before ${end}` : "go on", "resume")}</li>`;
 }
 
 function verdict({ pauses, outages, flaws, lastDay }: PresentFacts, words: PageWords): Html {

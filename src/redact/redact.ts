@@ -26,6 +26,13 @@ function secretValues(variables: Variables): Set<string> {
   return new Set(spellings.map(({ text }) => text).filter(({ length }) => length >= MIN_VALUE_CHARS));
 }
 
+/** The variables that hold a secret. Many short texts are redacted far more quickly with only these. */
+export const onlySecrets = (variables: Variables): Variables =>
+  [variables]
+    .flat()
+    .flatMap((set) => Object.entries(set).map(([name, value]) => ({ [name]: value })))
+    .filter((variable) => secretValues(variable).size > 0);
+
 function* occurrences(text: string, values: Set<string>): Generator<SecretRange> {
   for (const value of values)
     for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + value.length))

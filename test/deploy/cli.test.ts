@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import path from "node:path";
 import { expect, test } from "vitest";
 import { temporaryFolder } from "../support/folders.ts";
 import { newInstall } from "../support/install.ts";
@@ -35,8 +36,15 @@ test.each([[[]], [["deplyo"]], [["deploy", "--plugn"]], [["deploy", "now"]]])("%
 test("the demo shows each layer at work, touches no real state, and cleans up", async () => {
   const install = newInstall();
   const TMPDIR = temporaryFolder();
-  const { exitCode, stdout } = await install.guard(["demo"], { env: { TMPDIR, OPENCLAW_STATE_DIR: install.state } });
+  const { exitCode, stdout } = await install.guard(["demo"], {
+    cwd: install.root,
+    env: { TMPDIR, OPENCLAW_STATE_DIR: install.state },
+  });
   expect(exitCode).toBe(0);
+  expect(stdout).toMatch(/220 steps, \$99\.00 +112 steps, \$50\.40\n.*\$99\.00 +0 steps.*\n.*is answered +is answered/);
+  expect(fs.readFileSync(path.join(install.root, "llm-stream-guard-demo.html"), "utf8")).toMatch(
+    /1 thing to look at.*inbox triage.* cost \$50\.40.*A usual day.*Cut the looping reply/s,
+  );
   expect(stdout).toMatch(/table +arrives whole +arrives whole\n.*\n +the answer +never comes +"The backup/);
   expect(stdout).toMatch(/the full log +none +200,000 lines/);
   expect(stdout).toMatch(

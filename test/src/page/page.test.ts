@@ -46,7 +46,7 @@ test("the morning after, it begins with the pause and its command, tells of it o
   writeRuns(subject.state, [{ id: "a3f9" }]);
   const before = snapshot(subject.state);
   const [top, rest] = (await textOf(subject)).split("Spent today");
-  expect(top).toMatch(/1 thing to look at Paused .*"inbox triage".*\/guard resume main .*last 24 hours Killed bash/);
+  expect(top).toMatch(/1 thing to look at Paused .*"inbox triage".*\/guard resume in .*last 24 hours Killed bash/);
   expect(top.match(/inbox triage/g)).toHaveLength(1);
   expect(rest).toMatch(/^ \$56\.25 5\.9× the usual.*12 min, 41 steps, \$3\.20.*\/guard stop a3f9/);
   expect(rest).toMatch(/People \$47\.00 Heartbeats \$7\.00 Jobs \$59\.25.*Heaviest jobs inbox triage \$59\.25/);
