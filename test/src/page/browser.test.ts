@@ -82,6 +82,8 @@ test("a file is light or dark as the system is", async () => {
 
 test("the tab refreshes itself, and keeps its theme, its place and what was open", async () => {
   const { tab, page, subject, errors } = await open("tab", { hasClock: true });
+  await page.getByRole("link", { name: "30 days" }).click();
+  await page.getByText("disk use reached").waitFor(patiently);
   const theme = { type: "openclaw:widget-theme", mode: "dark", tokens: { surface: "#010203" } };
   await tab.evaluate(`frames[0].postMessage(${JSON.stringify(theme)}, "*")`);
   await page.getByText("Cut the looping reply").click();
