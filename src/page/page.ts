@@ -35,7 +35,7 @@ interface PageForm {
 function viewSection(view: ViewFacts, { periods, agents, isTab }: PageForm, words: PageWords): Html {
   const { days, agent } = view;
   const link = (to: PageView, text: string): Html =>
-    html`<a href="${isTab && queryOf(to)}#${anchorOf(to)}" data-key="${anchorOf(to)}-${text}" aria-current="${String(anchorOf(to) === anchorOf(view))}">${text}</a>`;
+    html`<a href="${isTab ? queryOf(to) : `#${anchorOf(to)}`}" data-key="${anchorOf(to)}-${text}" aria-current="${String(anchorOf(to) === anchorOf(view))}">${text}</a>`;
   const agentLinks = [link({ days }, "All agents"), agents.map((each) => link({ days, agent: each }, each))];
   return html`<div class="view" id="${anchorOf(view)}">
     <div class="filters">

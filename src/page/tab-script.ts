@@ -32,6 +32,15 @@ addEventListener("DOMContentLoaded", () => {
   scrollTo(0, kept.place.top);
 });
 
+function keepPlace() {
+  keep({
+    top: scrollY,
+    open: keyed().filter((element) => element.parentElement.open).map((element) => element.dataset.key),
+    focus: document.hasFocus() ? document.activeElement.dataset.key : undefined,
+  });
+}
+addEventListener("click", ({ target }) => target.closest("a") && keepPlace());
+
 let usedAt = 0;
 for (const type of ["scroll", "keydown", "pointerdown"]) addEventListener(type, () => { usedAt = Date.now(); }, true);
 const dueAt = Date.now() + ${REFRESH_SECONDS * 1000};
@@ -39,11 +48,7 @@ const timer = setInterval(() => {
   const isInUse = Date.now() - usedAt < 3000 || (document.hasFocus() && String(getSelection()) !== "");
   if (Date.now() < dueAt || document.hidden || !navigator.onLine || isInUse) return;
   clearInterval(timer);
-  keep({
-    top: scrollY,
-    open: keyed().filter((element) => element.parentElement.open).map((element) => element.dataset.key),
-    focus: document.hasFocus() ? document.activeElement.dataset.key : undefined,
-  });
+  keepPlace();
   location.reload();
 }, 1000);
 `;
