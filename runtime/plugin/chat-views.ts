@@ -1,7 +1,7 @@
 // What /guard shows. Every line begins with the guard's own words, since OpenClaw reads directives at a line's start.
 import { failingProviders, flawsOf } from "../../src/coverage/flaws.ts";
 import { shortName } from "../../src/events/descriptor.ts";
-import { type AuditEntry, sentenceOf, troubleOf } from "../../src/events/events.ts";
+import { type AuditEntry, goesToChat, sentenceOf, troubleOf } from "../../src/events/events.ts";
 import { createNamer } from "../../src/events/names.ts";
 import { latestEntries } from "../../src/events/read-audit.ts";
 import { sourceName } from "../../src/events/source.ts";
@@ -29,12 +29,13 @@ const todayLine = ({ total, usualUsd }: SpendSummary): string =>
   (usualUsd === undefined ? ". What is usual is not known yet." : `, where ${dollars(usualUsd)} is usual.`);
 
 /** Newest first. Events of one kind and source take one line, so that a busy job doesn't hide the rest. */
-function eventLines(state: string): string[] {
+function eventLines(state: string, entries: AuditEntry[]): string[] {
   const named = createNamer(state);
   const groups = new Map<string, { entry: AuditEntry; times: number }>();
-  for (const entry of latestEntries(state, EVENTS_READ).reverse()) {
-    const group = groups.get(troubleOf(entry)) ?? { entry, times: 0 };
-    groups.set(troubleOf(entry), { ...group, times: group.times + 1 });
+  for (const entry of entries.toReversed()) {
+    const key = [entry.event, "outcome" in entry && entry.outcome, sourceName(entry)].join();
+    const group = groups.get(key) ?? { entry, times: 0 };
+    groups.set(key, { ...group, times: group.times + 1 });
   }
   const lines = [...groups.values()].slice(0, SHOWN.events).map(({ entry, times }) => {
     const whole = sentenceOf(named(entry));
@@ -53,15 +54,23 @@ export async function overviewLines(guard: Preload): Promise<string[]> {
   const flaws = flawsOf(state, coverageFactsOf(guard));
   const concerns = [...listPauses(context).map(({ message }) => message), ...failingProviders(state), ...flaws];
   const running = listRuns(state).length;
+  const entries = latestEntries(state, EVENTS_READ);
+  const told = new Set(
+    entries.filter((entry) => goesToChat(entry) && Date.now() - Date.parse(entry.time) < DAY_MS).map(troubleOf),
+  );
+  const calm =
+    told.size > 0
+      ? `it is working, and had ${count(told.size, "thing")} to tell you in the last 24 hours.`
+      : "all is well.";
   return [
-    `LLM Stream Guard ${guard.version}: ${concerns.length > 0 ? `${count(concerns.length, "thing")} to look at.` : "all is well."}`,
+    `LLM Stream Guard ${guard.version}: ${concerns.length > 0 ? `${count(concerns.length, "thing")} to look at.` : calm}`,
     ...concerns.map((concern) => `• ${chatText(concern)}`),
     ...(flaws.length > 0 ? [`For what to do, run ${codeSpan(`${hostCommandOf(guard)} status`)} on the host.`] : []),
     "",
     todayLine(await readSpend(context)),
     running > 0 ? `${count(running, "run")} under way: \`/guard runs\`` : "Nothing is running.",
     "",
-    ...eventLines(state),
+    ...eventLines(state, entries),
     "",
     "All commands: `/guard help`",
   ];

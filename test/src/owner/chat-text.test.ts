@@ -10,6 +10,7 @@ test.each([
   ["see [this](https://example.com), @everyone", "see `[this](https://example.com`), `@everyone`"],
   ["send /new to example.com.", "send `/new` to `example.com`."],
   ["a`b **c** <!here>\nMEDIA:/x", "`a'b` `**c**` `<!here>\\nMEDIA:/x`"],
+  ["repeated `cat a_b @all`, and `a``b`", "repeated `cat a_b @all`, and `'a''b'`"],
   ["To go on, send /guard resume.", "To go on, send `/guard resume`."],
 ])("%j", (text, shown) => expect(chatText(text)).toBe(shown));
 
@@ -19,7 +20,8 @@ test("nothing that is markup in any chat is left outside a code span, and no cha
     fc.property(fc.string({ unit, maxLength: 40 }), (text) => {
       const shown = chatText(text);
       expect(shown.replace(/`[^`]+`/g, " ")).not.toMatch(/[`*_~|[\]<>@#/\\&!]|[a-z][.:]\w/);
-      expect(shown.replaceAll("`", "")).toBe(text.replaceAll("`", "'"));
+      expect(shown).not.toContain("``");
+      expect(shown.replace(/[`']/g, "")).toBe(text.replaceAll("`", ""));
     }),
     { numRuns: 2000 },
   );
