@@ -15,6 +15,9 @@ const alert = section({
   chat: field(
     v.pipe(
       v.string(),
+      v.trim(),
+      // An id may depend on its case.
+      v.transform((text) => (text.includes(":") ? text : text.toLowerCase())),
       v.check((text) => CHAT.test(text), 'give "owner", "none" or a target such as "telegram:123456789"'),
     ),
     "owner",

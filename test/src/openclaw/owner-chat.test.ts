@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { chatFor } from "../../../src/openclaw/owner-chat.ts";
+import { parseSettings } from "../../../src/settings/parse.ts";
 
 const DISCORD = "123456789012345678";
 
@@ -36,4 +37,13 @@ test.each([
   ["telegram:-1001:topic:4", "telegram -1001:topic:4"],
 ])("the setting %s gives %s", (setting, expected) => {
   expect(found({ telegram: {} }, ["telegram:7"], setting)).toBe(expected);
+});
+
+test("alert.chat is taken in any case, and a target that is none gets a message", () => {
+  const parsed = (chat) => parseSettings(JSON.stringify({ alert: { chat } }));
+  expect([" None", "slack:user:U01"].map((chat) => parsed(chat).settings.alert.chat)).toEqual([
+    "none",
+    "slack:user:U01",
+  ]);
+  for (const chat of ["telegram", "telegram:*"]) expect(parsed(chat).problems[0].cause).toContain("a target such as");
 });
