@@ -48,7 +48,7 @@ test("the demo shows each layer at work, touches no real state, and cleans up", 
   expect(stdout).toMatch(/table +arrives whole +arrives whole\n.*\n +the answer +never comes +"The backup/);
   expect(stdout).toMatch(/the full log +none +200,000 lines/);
   expect(stdout).toMatch(
-    /looks 30 times +looks 30 times\n.*runs 30 times +runs 11 times\n.*runaway poll.*\n +LLM Stream Guard ended/,
+    /looks 40 times +looks 40 times\n.*at full speed +slowed from look 35\n.*runs 40 times +runs 11 times\n +LLM Stream Guard ended/,
   );
   if (process.platform === "linux")
     expect(stdout).toMatch(/finishes +finishes, at low priority\n.*is never stopped +killed after/);
