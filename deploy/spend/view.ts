@@ -2,6 +2,7 @@
 import { cacheShareOf, type Spend } from "../../src/layers/spend/amounts.ts";
 import { heaviest, type SpendSummary } from "../../src/layers/spend/summary.ts";
 import { costText, tokensText } from "../../src/layers/spend/wording.ts";
+import { jobIdOfSession } from "../../src/openclaw/jobs.ts";
 import { dollars } from "../../src/util/dollars.ts";
 import { count, withCommas } from "../../src/util/printable.ts";
 import { block, paint } from "../terminal.ts";
@@ -9,7 +10,7 @@ import { block, paint } from "../terminal.ts";
 const DAYS_SHOWN = 31;
 const ROWS_SHOWN = 5;
 const BAR_WIDTH = 24;
-const MAX_NAME_CHARS = 56;
+const MAX_NAME_CHARS = 44;
 const HEADINGS = ["cost", "requests", "tokens", "cached"];
 
 const shortened = (name: string): string =>
@@ -21,9 +22,10 @@ function cellsOf(spend: Spend): string[] {
   return [costText(spend), withCommas(spend.requests), tokensText(spend.tokens), cached];
 }
 
-/** The bars are in dollars or, where nothing was billed, in tokens. */
+/** From the first day with any spend. The bars are in dollars or, where nothing was billed, in tokens. */
 function dayRows({ byDay, total, to }: SpendSummary): string[][] {
-  const days = Object.entries(byDay).slice(-DAYS_SHOWN);
+  const latest = Object.entries(byDay).slice(-DAYS_SHOWN);
+  const days = latest.slice(latest.findIndex(([, spend]) => spend.requests > 0));
   const lengthOf = (spend: Spend): number => (total.usd > 0 ? spend.usd : spend.tokens);
   const most = Math.max(...days.map(([, spend]) => lengthOf(spend))) || 1;
   return days.map(([day, spend]) => {
@@ -49,15 +51,16 @@ function notesOn({ total, unreadableFiles }: SpendSummary): string[] {
   ].flatMap((note) => (note ? paint("dim", note) : []));
 }
 
-/** `isBrief` leaves out all but the days, the jobs and the models. */
+/** `isBrief` leaves out all but the days, the jobs and the models. A job's session is listed only as the job. */
 export function spendPage(summary: SpendSummary, isBrief = false): string[] {
   const { byAgent, byJob, bySession, byModel, byTrigger } = summary;
+  const ownSessions = Object.entries(bySession).filter(([key]) => !byJob[jobIdOfSession(key) ?? ""]);
   const tables: [string, string[][]][] = [
     ["Spend by day", dayRows(summary)],
     ["By trigger", isBrief ? [] : rowsOf(byTrigger)],
     ["By agent", isBrief || Object.keys(byAgent).length < 2 ? [] : rowsOf(byAgent)],
     ["Heaviest jobs", rowsOf(byJob)],
-    ["Heaviest sessions", isBrief ? [] : rowsOf(bySession)],
+    ["Heaviest sessions", isBrief ? [] : rowsOf(Object.fromEntries(ownSessions))],
     ["Heaviest models", rowsOf(byModel)],
   ];
   // Every table gets the same widths, so that a column can be read from top to bottom.
