@@ -22,7 +22,7 @@ import { watchdogCommand as watchdog } from "./watchdog.ts";
 const WRONG_USAGE = 2;
 
 const program = new Command("llm-stream-guard")
-  .description("Guards an OpenClaw gateway against looping models, floods of output and runaway commands.")
+  .description("Guards an OpenClaw gateway against runaway spend, loops, floods of output and runaway commands.")
   .version(VERSION)
   .showHelpAfterError("(add --help to see the options and an example)")
   .exitOverride();

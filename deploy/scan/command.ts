@@ -12,7 +12,7 @@ Examples:
 Nothing is changed. Exits with 0 whatever would be cut, and with 1 if something could not be read.`;
 
 export const scanCommand = new Command("scan")
-  .description("Show where each preset of the loop detector would cut, and which runs went round in circles.")
+  .description("show where each preset of the loop detector would cut, and which runs went round in circles")
   .argument("[files...]", "text, saved cuts, transcripts, session databases, folders, or - for standard input")
   .addOption(new Option("--channel <name>", "read every file as the plain text of this channel").choices(CHANNELS))
   .option("--json", "print one JSON document")
