@@ -13,8 +13,8 @@ export default defineConfig({
   test: {
     include: ["test/gateway/*.test.ts"],
     setupFiles: ["test/support/setup.ts"],
-    // Each file runs one gateway, which keeps a core busy and takes over a gigabyte.
-    maxWorkers: Math.min(2, os.availableParallelism()),
+    // Each file runs one gateway, which takes over a gigabyte and, with its commands, keeps two cores busy.
+    maxWorkers: Math.max(1, Math.floor(os.availableParallelism() / 2)),
     sequence: { sequencer: ByName },
     testTimeout: 240_000,
     hookTimeout: 300_000,
