@@ -12,6 +12,7 @@ import { aimedAt, example, type GatewayOptions, openclawCommand, profileOption, 
 import { Refusal } from "./refusal.ts";
 import { sinceOption } from "./report/since.ts";
 import { requireAgent, spendContextOf } from "./spend/context.ts";
+import { spendAsJson } from "./spend/json.ts";
 import { spendPage, totalLine } from "./spend/view.ts";
 import { paint, say } from "./terminal.ts";
 
@@ -21,7 +22,7 @@ async function showSpend(options: AgentOptions & { since: Date; json?: boolean }
   const context = spendContextOf(stateOf(options));
   const summary = await readSpend(context, options);
   const pauses = listPauses(context);
-  if (options.json) return say(printableJson({ version: 1, ...summary, pauses }, 2));
+  if (options.json) return say(printableJson({ version: 1, ...spendAsJson(summary), pauses }, 2));
 
   const { from, to, total, byDay, usualUsd } = summary;
   const whose = options.agent === undefined ? "" : printable(` by the agent ${options.agent}`);

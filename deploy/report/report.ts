@@ -6,6 +6,7 @@ import { readSpend } from "../../src/layers/spend/summary.ts";
 import { count, printable, printableJson } from "../../src/util/printable.ts";
 import { aimedAt, example, type GatewayOptions, profileOption, stateOf } from "../options.ts";
 import { spendContextOf } from "../spend/context.ts";
+import { spendAsJson } from "../spend/json.ts";
 import { spendInReport } from "../spend/view.ts";
 import { paint, say } from "../terminal.ts";
 import { writePage } from "./html.ts";
@@ -26,7 +27,8 @@ async function report(options: GatewayOptions & { since: Date; json?: boolean })
   });
   const from = reachesBackTo && new Date(reachesBackTo) > since ? new Date(reachesBackTo) : since;
   const spend = await readSpend(spendContextOf(state), { since });
-  if (options.json) return say(printableJson({ version: 1, since: from, ...tally, spend, unreadableLines }, 2));
+  if (options.json)
+    return say(printableJson({ version: 1, since: from, ...tally, spend: spendAsJson(spend), unreadableLines }, 2));
 
   const page = [...pageOf(tally, from, new Date()), ...spendInReport(spend)];
   const title = `LLM Stream Guard since ${clockOf(from)}${from === since ? "" : ", where the audit log begins"}`;

@@ -41,6 +41,18 @@ test("spend shows the days as bars and then the heaviest, and report has it too"
   expect(report.stdout).toMatch(/Spent since .*\$10\.00/);
 });
 
+test("a subscription's dollars are shown apart, and --json has them in usd as a limit does", async () => {
+  const install = installWith();
+  const rows = [rowOf(2), rowOf(0, { model: "openai/m", spend: spendOf(tokens({ input: 5 }), 3, true) })];
+  await writeLedger(install.state, `${today}.json`, { rows, merged: [] });
+  const [page, json, report] = await Promise.all(
+    [["spend"], ["spend", "--json"], ["report", "--json"]].map((args) => install.guard(args)),
+  );
+  expect(page.stdout).toContain("Today: $2.00 + $3.00 by subscription");
+  const expected = { total: { usd: 5, billedUsd: 2, subscriptionUsd: 3 }, byModel: { "openai/m": { usd: 3 } } };
+  expect([JSON.parse(json.stdout), JSON.parse(report.stdout).spend]).toMatchObject([expected, expected]);
+});
+
 test("pause refuses an agent that the gateway doesn't have", async () => {
   const { exitCode, stderr } = await installWith().guard(["pause", "--agent", "mian"]);
   expect([exitCode, stderr]).toEqual([1, expect.stringMatching(/no agent mian.*It has: main/s)]);
