@@ -32,7 +32,7 @@ async function showSpend(options: AgentOptions & { since: Date; json?: boolean }
   } else {
     const usual = usualUsd === undefined ? "" : `, where ${dollars(usualUsd)} is usual`;
     say(paint("bold", `Spent${whose} since ${from}: ${totalLine(summary)}`));
-    say(`Today: ${costText(byDay[to] ?? total)}${usual}`, ...spendPage(summary));
+    say(`Today: ${costText(byDay[to] ?? total)}${usual}`, ...spendPage(summary, context.state));
   }
   for (const { message } of pauses) say("", paint("yellow", aimedAt(options, message)));
 }

@@ -30,7 +30,7 @@ async function report(options: GatewayOptions & { since: Date; json?: boolean })
   if (options.json)
     return say(printableJson({ version: 1, since: from, ...tally, spend: spendAsJson(spend), unreadableLines }, 2));
 
-  const page = [...pageOf(tally, from, new Date()), ...spendInReport(spend)];
+  const page = [...pageOf(tally, from, new Date()), ...spendInReport(spend, state)];
   const title = `LLM Stream Guard since ${clockOf(from)}${from === since ? "" : ", where the audit log begins"}`;
   say(paint("bold", title), ...(page.length > 0 ? page : [printable(aimedAt(options, nothingRecorded(state)))]));
   if (unreadableLines > 0) say("", `Left out: ${count(unreadableLines, "unreadable line")} of the audit log.`);

@@ -1,7 +1,11 @@
 // The summary of spend as the terminal shows it.
+
+import { createNamer } from "../../src/events/names.ts";
+import { sourceName } from "../../src/events/source.ts";
 import { cacheShareOf, type Spend } from "../../src/layers/spend/amounts.ts";
-import { heaviest, type SpendSummary } from "../../src/layers/spend/summary.ts";
+import { heaviest, OTHER_KEY, type SpendSummary } from "../../src/layers/spend/summary.ts";
 import { costText, tokensText } from "../../src/layers/spend/wording.ts";
+import { callerOf } from "../../src/openclaw/caller.ts";
 import { jobIdOfSession } from "../../src/openclaw/jobs.ts";
 import { dollars } from "../../src/util/dollars.ts";
 import { count, withCommas } from "../../src/util/printable.ts";
@@ -51,16 +55,25 @@ function notesOn({ total, unreadableFiles }: SpendSummary): string[] {
   ].flatMap((note) => (note ? paint("dim", note) : []));
 }
 
-/** `isBrief` leaves out all but the days, the jobs and the models. A job's session is listed only as the job. */
-export function spendPage(summary: SpendSummary, isBrief = false): string[] {
-  const { byAgent, byJob, bySession, byModel, byTrigger } = summary;
-  const ownSessions = Object.entries(bySession).filter(([key]) => !byJob[jobIdOfSession(key) ?? ""]);
+/** A job's session is left out, since the job is listed. */
+function sessionRows({ bySession, byJob }: SpendSummary, state: string): string[][] {
+  const named = createNamer(state);
+  const own = Object.entries(bySession).filter(([key]) => !byJob[jobIdOfSession(key) ?? ""]);
+  return heaviest(Object.fromEntries(own), ROWS_SHOWN).map(([key, spend]) => {
+    const name = key === OTHER_KEY ? key : sourceName(named(callerOf(undefined, key)));
+    return [shortened(name ?? key), ...cellsOf(spend)];
+  });
+}
+
+/** `isBrief` leaves out all but the days, the jobs and the models. */
+export function spendPage(summary: SpendSummary, state: string, isBrief = false): string[] {
+  const { byAgent, byJob, byModel, byTrigger } = summary;
   const tables: [string, string[][]][] = [
     ["Spend by day", dayRows(summary)],
     ["By trigger", isBrief ? [] : rowsOf(byTrigger)],
     ["By agent", isBrief || Object.keys(byAgent).length < 2 ? [] : rowsOf(byAgent)],
     ["Heaviest jobs", rowsOf(byJob)],
-    ["Heaviest sessions", isBrief ? [] : rowsOf(Object.fromEntries(ownSessions))],
+    ["Heaviest sessions", isBrief ? [] : sessionRows(summary, state)],
     ["Heaviest models", rowsOf(byModel)],
   ];
   // Every table gets the same widths, so that a column can be read from top to bottom.
@@ -72,7 +85,7 @@ export function spendPage(summary: SpendSummary, isBrief = false): string[] {
   return [...blocks, ...(notes.length > 0 ? ["", ...notes] : [])];
 }
 
-export const spendInReport = (summary: SpendSummary): string[] =>
+export const spendInReport = (summary: SpendSummary, state: string): string[] =>
   summary.total.requests === 0
     ? []
-    : ["", paint("bold", `Spent since ${summary.from}: ${totalLine(summary)}`), ...spendPage(summary, true)];
+    : ["", paint("bold", `Spent since ${summary.from}: ${totalLine(summary)}`), ...spendPage(summary, state, true)];

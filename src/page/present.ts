@@ -1,5 +1,4 @@
 // The top of the page: whether all is well, what to do if not, today's spend and what is running.
-import { whatHappened } from "../events/events.ts";
 import { boundReached } from "../events/kinds/spend.ts";
 import type { Pause } from "../layers/spend/pauses.ts";
 import type { SpendSummary } from "../layers/spend/summary.ts";
@@ -28,9 +27,12 @@ function pauseItem({ bound, agent, at }: Pause, words: PageWords): Html {
 
 function verdict({ pauses, outages, flaws, lastDay }: PresentFacts, words: PageWords): Html {
   const concerns = pauses.length + outages.length + flaws.length;
-  const reasons = pauses.flatMap(({ bound }) => (bound ? boundReached(bound) : []));
   // The event that began a pause would say the same again.
-  const earlier = lastDay.groups.filter(({ latest }) => !reasons.some((each) => whatHappened(latest).includes(each)));
+  const beganPause = (event: object): boolean =>
+    pauses.some(
+      ({ bound }) => bound && Object.entries(bound).every(([key, value]) => Reflect.get(event, key) === value),
+    );
+  const earlier = lastDay.groups.filter(({ latest }) => !beganPause(latest));
   const tone = pauses.length + outages.length > 0 ? "danger" : concerns > 0 ? "warn" : "ok";
   const calm = earlier.length > 0 ? "All is well now" : "All is well";
   return html`<section class="card verdict ${tone}">

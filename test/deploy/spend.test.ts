@@ -36,6 +36,7 @@ test("spend shows the days as bars and then the heaviest, and report has it too"
   );
   expect(page.stdout).toMatch(/ ▇{6} +\$2\.00 .*\n +today +▇{24} +\$8\.00 \+ unpriced/);
   expect(page.stdout).toMatch(/Heaviest jobs.*\n +digest\\u001b\[2J +\$8\.00 +1 +4\.0k +75%/);
+  expect(page.stdout).toMatch(/Heaviest sessions.*\n +the main chat +\$2\.00/);
   expect(page.stdout).toMatch(/local\/m +unpriced/);
   expect(JSON.parse(json.stdout)).toMatchObject({ total: { usd: 10, requests: 2 }, byTrigger: { cron: { usd: 8 } } });
   expect(report.stdout).toMatch(/Spent since .*\$10\.00/);

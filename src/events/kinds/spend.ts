@@ -24,7 +24,17 @@ export type SpendEvent = { event: "spend" } & (
   | { outcome: "failed"; cause: string }
 );
 
-const OUTCOMES = ["costly", "nearing", "reached", "paused", "observed", "refused", "advised", "failed"];
+/** Each outcome's row in the report. */
+const OUTCOMES: Record<SpendEvent["outcome"], string> = {
+  costly: "a costly day",
+  nearing: "a limit was near",
+  reached: "a limit was reached",
+  paused: "unattended work was paused",
+  observed: "would have stopped",
+  refused: "ended by your pause",
+  advised: "advice",
+  failed: "the meter failed",
+};
 
 export const HOW_TO_RESUME = "send /guard resume in the chat, or run llm-stream-guard resume";
 
@@ -69,7 +79,7 @@ function sentence(event: SpendEvent): string {
     case "reached":
       return `Stopped requests to the models: ${boundReached(event)}`;
     case "paused":
-      return `Paused one source: ${boundReached(event)}`;
+      return `Paused ${shortName(event.source)}: ${boundReached({ ...event, source: "it" })}`;
     case "observed":
       return `Would have stopped requests to the models: ${boundReached(event)}`;
     case "refused":
@@ -105,9 +115,12 @@ export const spend: EventDescriptor<SpendEvent> = {
     {
       name: "spend_events_total",
       help: "Notices about spend, limits that were reached, and sources that were paused.",
-      labels: { outcome: OUTCOMES },
+      labels: { outcome: Object.keys(OUTCOMES) },
     },
   ],
   tables: { spendEvents: { title: "Notices and stops for spend" } },
-  total: ({ outcome }) => ({ table: "spendEvents", row: outcome }),
+  total: ({ outcome }) => ({
+    table: "spendEvents",
+    row: Object.hasOwn(OUTCOMES, outcome) ? OUTCOMES[outcome] : outcome,
+  }),
 };

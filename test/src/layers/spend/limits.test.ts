@@ -143,7 +143,7 @@ test("by default a job is paused at $50 with its subagents, and all else goes on
   expect([run(child, undefined, 20), run(subagentOf(child)), run(job())]).toEqual([20, 29, 0]);
   expect([job("j2"), heartbeat(), person()].map((turn) => ask(turn))).toEqual([undefined, undefined, undefined]);
   expect((await told("paused")).map(sentenceOf)).toEqual([
-    expect.stringContaining('the job "digest" cost $50.00 today'),
+    'Paused the job "digest": it cost $50.00 today, and unattended work is paused at $50.00.',
   ]);
   resume(context);
   await settle();
