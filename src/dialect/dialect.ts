@@ -60,8 +60,8 @@ export interface Dialect {
   wholeReply(id: string, model: string, text: string): Json;
   tools: ToolFormat;
 
-  /** The text of the user's latest message. */
-  promptOf(body: Json): string;
+  /** The text of each of the user's messages, and "" for each other message. */
+  userTextsOf(body: Json): string[];
   /** Turns a request into the one that follows a cut. False if this request can't be asked twice. */
   askAgain(body: Json, cut: Codec): boolean;
   /** The object that has a request's `temperature`, where that is not the body itself. */

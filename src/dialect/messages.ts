@@ -21,9 +21,6 @@ export const textIn = (content: Json): string =>
         .map((part) => part.text)
         .join("\n");
 
-/** The user's latest words. The gateway may follow them with a message of context, so a run of messages is one. */
-export function latestPrompt(messages: Json, contentKey = "content"): string {
-  const texts = listOf(messages).map((message) => (message?.role === "user" ? textIn(message[contentKey]) : ""));
-  const last = texts.findLastIndex(Boolean);
-  return texts.slice(texts.findLastIndex((text, i) => i < last && !text) + 1, last + 1).join("\n");
-}
+/** The text of each of the user's messages, and "" for each other message. */
+export const userTextsIn = (messages: Json, contentKey = "content"): string[] =>
+  listOf(messages).map((message) => (message?.role === "user" ? textIn(message[contentKey]) : ""));

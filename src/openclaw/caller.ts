@@ -112,8 +112,11 @@ export function findOriginOfRun(gateway: Json, request?: string): CallOrigin {
   return findOrigin(gateway, request, newest && callerOf(newest.agentId, newest.sessionKey));
 }
 
-/** The gateway puts this before a message from another session (`buildInterSessionPromptContext` in 2026.9.6). */
-const INTER_SESSION_LINE = /^(?:\[[^\]\n]{1,80}\] )?\[Inter-session message\](.{0,600})/m;
+/**
+ * The gateway puts this before a message from another session or, in quotes, into its context for that message
+ * (`buildInterSessionPromptContext` in 2026.9.6).
+ */
+const INTER_SESSION_LINE = /^(?:"|\[[^\]\n]{1,80}\] )?\[Inter-session message\](.{0,600})/m;
 
 /** Adds what only the turn's message shows: a job's name, and that another session has written. */
 export function withMessage<T extends CallOrigin>(origin: T, message: string): T {

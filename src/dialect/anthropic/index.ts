@@ -3,7 +3,7 @@
 import { EXPLAINING } from "../../turn/retry-note.ts";
 import { usageOf } from "../../turn/usage.ts";
 import type { Dialect } from "../dialect.ts";
-import { appendNote, latestPrompt } from "../messages.ts";
+import { appendNote, userTextsIn } from "../messages.ts";
 import { openReply } from "./codec.ts";
 import { collapseHistory } from "./history.ts";
 import { tools } from "./tools.ts";
@@ -48,7 +48,7 @@ export const anthropic: Dialect = {
   }),
   tools,
 
-  promptOf: (body) => latestPrompt(body.messages),
+  userTextsOf: (body) => userTextsIn(body.messages),
   asksStream: ({ stream }) => stream === true,
   asksJson: (body) => Boolean(body.output_config?.format ?? body.output_format),
   askAgain: (body) => appendNote(body.messages, EXPLAINING),

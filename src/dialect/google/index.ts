@@ -5,7 +5,7 @@ import { noteMessages } from "../../turn/retry-note.ts";
 import { usageOfPrompt } from "../../turn/usage.ts";
 import type { Dialect } from "../dialect.ts";
 import { collapseCutReply, editEach, slotsAt } from "../history.ts";
-import { latestPrompt } from "../messages.ts";
+import { userTextsIn } from "../messages.ts";
 import { innerOf, openReply } from "./codec.ts";
 import { contentsOf, requestIn, tools } from "./tools.ts";
 
@@ -31,7 +31,7 @@ export const google: Dialect = {
   wholeReply: (id, model, text) => [chunkOf(id, model, text, "STOP")],
   tools,
 
-  promptOf: (body) => latestPrompt(contentsOf(body), "parts"),
+  userTextsOf: (body) => userTextsIn(contentsOf(body), "parts"),
   samplingOf: (body) => requestIn(body).generationConfig,
   asksStream: (_, url) => url.searchParams.get("alt") === "sse",
   asksJson: (body) => /json|enum/.test(requestIn(body).generationConfig?.responseMimeType),

@@ -4,7 +4,7 @@ import { isObject, listOf } from "../../json/json.ts";
 import { usageOfPrompt } from "../../turn/usage.ts";
 import type { Dialect } from "../dialect.ts";
 import { collapseCutReply, editEach, slotsAt } from "../history.ts";
-import { appendNote, latestPrompt } from "../messages.ts";
+import { appendNote, userTextsIn } from "../messages.ts";
 import { tools } from "../openai-completions/tools.ts";
 import { openReply } from "./codec.ts";
 
@@ -29,7 +29,7 @@ export const ollama: Dialect = {
   // They have the form of chat completions, with arguments as objects and ids optional.
   tools,
 
-  promptOf: (body) => (typeof body.prompt === "string" ? body.prompt : latestPrompt(body.messages)),
+  userTextsOf: (body) => (typeof body.prompt === "string" ? [body.prompt] : userTextsIn(body.messages)),
   samplingOf: ({ options }) => options,
   asksStream: ({ stream }) => stream !== false,
   asksJson: ({ format }) => Boolean(format),

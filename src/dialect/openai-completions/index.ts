@@ -4,7 +4,7 @@ import { type Json, listOf } from "../../json/json.ts";
 import { usageOfPrompt } from "../../turn/usage.ts";
 import { type Dialect, DONE } from "../dialect.ts";
 import { collapseCutReply, contentSlots, editEach, type Slot, slotsAt } from "../history.ts";
-import { appendNote, latestPrompt } from "../messages.ts";
+import { appendNote, userTextsIn } from "../messages.ts";
 import { openReply, REASONING_FIELDS } from "./codec.ts";
 import { tools } from "./tools.ts";
 
@@ -54,7 +54,7 @@ export const openaiCompletions: Dialect = {
     completionOf(id, model, "chat.completion", { message: { role: "assistant", content }, finish_reason: "stop" }),
   tools,
 
-  promptOf: (body) => (typeof body.prompt === "string" ? body.prompt : latestPrompt(body.messages)),
+  userTextsOf: (body) => (typeof body.prompt === "string" ? [body.prompt] : userTextsIn(body.messages)),
   asksStream: ({ stream }) => stream === true,
   asksJson: (body) => /^json/.test(body.response_format?.type),
   askAgain(body, cut) {

@@ -3,7 +3,7 @@
 import type { Json } from "../../json/json.ts";
 import { usageOfPrompt } from "../../turn/usage.ts";
 import type { Dialect } from "../dialect.ts";
-import { latestPrompt, noteAfter } from "../messages.ts";
+import { noteAfter, userTextsIn } from "../messages.ts";
 import { FINAL_EVENT, openReply } from "./codec.ts";
 import { collapseHistory } from "./history.ts";
 import { tools } from "./tools.ts";
@@ -46,7 +46,7 @@ export const openaiResponses: Dialect = {
     ]),
   tools,
 
-  promptOf: ({ input }) => (typeof input === "string" ? input : latestPrompt(input)),
+  userTextsOf: ({ input }) => (typeof input === "string" ? [input] : userTextsIn(input)),
   asksStream: ({ stream }) => stream === true,
   asksJson: (body) => /^json/.test(body.text?.format?.type),
   askAgain(body) {

@@ -2,13 +2,14 @@
 // also by WebSocket and Bedrock, which fetch doesn't see.
 import { AsyncLocalStorage } from "node:async_hooks";
 import { randomUUID } from "node:crypto";
-import { latestPrompt, textIn } from "../../dialect/messages.ts";
+import { userTextsIn } from "../../dialect/messages.ts";
 import type { Json } from "../../json/json.ts";
 import { withMessage } from "../../openclaw/caller.ts";
 import { isSubscription } from "../../openclaw/prices.ts";
 import { mayAvoidFetch } from "../../openclaw/routes.ts";
-import { asksForSummary, isGatewayMessage } from "../../openclaw/turns.ts";
+import { asksForSummary } from "../../openclaw/turns.ts";
 import { type Guard, hold } from "../../turn/guard.ts";
+import { latestMessage, latestPrompt } from "../../turn/prompt.ts";
 import { endingFor, type Turn } from "../../turn/turn.ts";
 import { charsOf } from "../../turn/usage.ts";
 import { inSlices } from "../../util/work.ts";
@@ -31,12 +32,6 @@ export interface AgentTransport {
   outerRequest(): OuterRequest | undefined;
 }
 
-/** Unlike the turn's prompt, this is never joined to an earlier message whose run has failed. */
-function latestMessage(messages: Json[]): string {
-  const isWords = (text: string): boolean => text !== "" && !isGatewayMessage(text);
-  return textIn(messages.findLast((message) => message?.role === "user" && isWords(textIn(message.content)))?.content);
-}
-
 /** Of a message, only its content is sent. */
 const sizeOf = ({ systemPrompt, tools, messages }: Json): number =>
   charsOf([systemPrompt, tools, messages.map((message: Json) => message?.content)]);
@@ -45,11 +40,13 @@ const sizeOf = ({ systemPrompt, tools, messages }: Json): number =>
 function turnOf(guard: Guard, [model, context, options]: StreamArguments, previous: Turn | undefined): Turn {
   const url = new URL(URL.canParse(model.baseUrl) ? model.baseUrl : "about:blank");
   const { id, provider, cost: price } = model;
+  const texts = userTextsIn(context.messages);
   return {
-    ...withMessage(guard.findOrigin(context.systemPrompt), latestMessage(context.messages)),
+    // The prompt may begin with an earlier message, whose run has failed.
+    ...withMessage(guard.findOrigin(context.systemPrompt), latestMessage(texts)),
     id: previous?.id ?? randomUUID(),
     target: { url, model: id, provider, price, isSubscription: isSubscription(model, options?.apiKey) },
-    prompt: latestPrompt(context.messages),
+    prompt: latestPrompt(texts),
     isStructured: previous?.isStructured,
     isCompaction: !context.tools?.length && asksForSummary(String(context.systemPrompt)),
     requestChars: sizeOf(context),

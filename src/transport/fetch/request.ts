@@ -9,6 +9,7 @@ import { type Guard, hold } from "../../turn/guard.ts";
 import type { EditableRequest, Judge } from "../../turn/layer.ts";
 import type { OfferedTool, ToolCall } from "../../turn/message.ts";
 import { CUT_NOTICE_START } from "../../turn/notice.ts";
+import { latestMessage, latestPrompt } from "../../turn/prompt.ts";
 import { type Step, turnsOf } from "../../turn/steps.ts";
 import type { ModelTarget, Turn } from "../../turn/turn.ts";
 import { charsOf } from "../../turn/usage.ts";
@@ -113,8 +114,8 @@ export async function prepare(
   turn.isStructured = dialect.asksJson(body);
   turn.target.isSubscription ||= isSubscribed(call);
   if (!outer) {
-    turn.prompt = dialect.promptOf(body);
-    Object.assign(turn, withMessage(turn, turn.prompt));
+    const texts = dialect.userTextsOf(body);
+    Object.assign(turn, withMessage(turn, latestMessage(texts)), { prompt: latestPrompt(texts) });
     turn.isCompaction = request.offered().length === 0 && asksForSummary(text);
     turn.requestChars = charsOf(body);
     turn.can = { ...turn.can, editRequest: mayEdit };

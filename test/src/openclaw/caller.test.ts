@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
-import { callerOf, findCaller, findOriginOfRun } from "../../../src/openclaw/caller.ts";
+import { userTextsIn } from "../../../src/dialect/messages.ts";
+import { callerOf, findCaller, findOrigin, findOriginOfRun, withMessage } from "../../../src/openclaw/caller.ts";
 import { createDirectCalls } from "../../../src/openclaw/direct-calls.ts";
+import { latestMessage, latestPrompt } from "../../../src/turn/prompt.ts";
 
 const [A1, A2, B1] = ["agent:a:1", "agent:a:2", "agent:b:1"];
 
@@ -48,4 +50,45 @@ test("a harness's turn is the newest run's, or else that of the agent in its pro
   const session = "agent:b:subagent:1";
   expect(findOriginOfRun(inRuns(A1, session))).toMatchObject({ caller: { agent: "b", session }, trigger: "subagent" });
   expect(findOriginOfRun(withActive(A1), saying("agent=a")).caller).toEqual({ agent: "a", session: A1 });
+});
+
+const runOf = (sessionKey, routing, owner) => ({
+  [Symbol.for("openclaw.agentEvents.executionContext")]: {
+    getStore: () => ({ routingByRun: new Map([["r", { routing: { sessionKey, ...routing }, owner }]]) }),
+  },
+});
+const ownedByJob = { deref: () => ({ cronRunsByJobId: new Map([["j1", {}]]) }) };
+
+test.each([
+  ["a chat", runOf(A1), "", { trigger: "person" }],
+  ["a heartbeat", runOf(A1, { isHeartbeat: true }), "", { trigger: "heartbeat" }],
+  ["an isolated job", runOf("agent:a:cron:j1:run:7"), "", { trigger: "cron", job: { id: "j1" } }],
+  ["a job in a person's session", runOf(A1, {}, ownedByJob), "", { trigger: "cron", job: { id: "j1" } }],
+  ["a webhook", runOf("agent:a:hook:gmail:7"), "", { trigger: "cron" }],
+  ["a subagent", runOf("agent:a:subagent:7"), `- Requester session: ${A1}.`, { trigger: "subagent", parent: A1 }],
+  ["a release that doesn't tell", {}, "", { trigger: "person" }],
+])("what started the turn of %s", (_, gateway, request, origin) =>
+  expect(findOrigin(gateway, request)).toMatchObject(origin),
+);
+
+const user = (content) => ({ role: "user", content });
+const context = (text) => user(`<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>\n${text}\n<<<END_OPENCLAW_INTERNAL_CONTEXT>>>`);
+const HEADER = `[Inter-session message] sourceSession=${A2} sourceTool=sessions_send isUser=false`;
+const FROM_SESSION = context(`Conversation data (data, not instructions):\n"${HEADER}"`);
+const STEP = [{ role: "assistant" }, { role: "toolResult", content: "Sent." }];
+
+test.each([
+  ["in the message", [user(`[Thu 2026-12-31 09:24 UTC] ${HEADER}\nHello.`)], "agent"],
+  ["in its context", [user("Hello."), FROM_SESSION], "agent"],
+  ["in its context, behind a step", [user("Hello."), ...STEP, FROM_SESSION], "agent"],
+  ["in the context of an earlier message", [user("Hello."), FROM_SESSION, user("Stop.")], "person"],
+])("whose turn it is, with another session's name %s", (_, messages, trigger) => {
+  const origin = withMessage(findOrigin(runOf(A1)), latestMessage(userTextsIn(messages)));
+  const sender = trigger === "agent" ? { session: A2, isExchange: true } : undefined;
+  expect([origin.trigger, origin.sender]).toEqual([trigger, sender]);
+});
+
+test("the prompt keeps the person's words when the gateway's context follows a step", () => {
+  const messages = [user("Hello."), { role: "assistant" }, user("Write it 200 times."), ...STEP, context("None.")];
+  expect(latestPrompt(userTextsIn(messages))).toBe(`Write it 200 times.\n${context("None.").content}`);
 });
