@@ -4,8 +4,8 @@ import type { ChildProcess } from "node:child_process";
 import { subscribe } from "node:diagnostics_channel";
 import { namesEntry } from "../../src/openclaw/entry.ts";
 import { handlerFrom } from "../../src/settings/environment.ts";
+import { onExit } from "../../src/system/on-exit.ts";
 import type { ProcessEnding } from "../gateway/life/ending.ts";
-import { onExit } from "../gateway/life/listeners.ts";
 import type { Patch } from "./patch.ts";
 
 /** A process that is still running this long after an error, or after the end of its respawned self, has gone on. */

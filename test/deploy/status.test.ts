@@ -87,7 +87,7 @@ test.each([
     "claude-cli/opus",
     {},
     "claude-print",
-    /guarded: output, spend, watchdog; not guarded: loops, stuck runs/,
+    /guarded: output, watchdog; not guarded: loops, stuck runs, spend/,
   ],
   ["2026.9.6", "gemini-cli/pro", {}, "other", /CLI back end; not guarded: loops, stuck runs, output, spend, watchdog/],
   ["2026.9.6", "openai/gpt", { agentRuntime: { id: "copilot" } }, "other", /agentRuntime.id: "openclaw"/],

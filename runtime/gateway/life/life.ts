@@ -19,8 +19,8 @@ import { reportDeath } from "../../context/error-handler.ts";
 import type { Runtime } from "../runtime.ts";
 import type { ProcessEnding } from "./ending.ts";
 import { reasonFor } from "./ending.ts";
-import { onStopSignal } from "./listeners.ts";
 import { editingStart, ownStart, recordOwnStart, removeStartOf } from "./own-start.ts";
+import { onStopSignal } from "./stop-signal.ts";
 import { detectUninstall, followInstall } from "./uninstall.ts";
 import { keepWatchdog } from "./watchdog-keeper.ts";
 

@@ -3,8 +3,8 @@ import type { GatewayStart } from "../../../src/store/gateway-starts.ts";
 import { liveStarts, removeStart, writeStart } from "../../../src/store/gateway-starts.ts";
 import { MARK_VARIABLE, parseMark } from "../../../src/store/mark.ts";
 import { ownIdentity } from "../../../src/system/identity.ts";
+import { onExit } from "../../../src/system/on-exit.ts";
 import type { Runtime } from "../runtime.ts";
-import { onExit } from "./listeners.ts";
 
 const PART = "the record of this gateway";
 /** Changes are batched, so that a busy gateway writes its record at most this often. */

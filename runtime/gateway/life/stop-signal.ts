@@ -22,10 +22,3 @@ export function onStopSignal(tell: () => void): () => void {
     for (const remove of removers) remove();
   };
 }
-
-/** Raises Node's limit on listeners by one, so that the guard's listener causes no MaxListenersExceededWarning. */
-export function onExit(listener: (code: number) => void): void {
-  const limit = process.getMaxListeners();
-  if (limit > 0) process.setMaxListeners(limit + 1);
-  process.on("exit", listener);
-}

@@ -1,4 +1,5 @@
 // The meter's work on the disk. It runs from one timer, a step at a time, and never on the path of a request.
+import { onExit } from "../../system/on-exit.ts";
 import type { Books } from "./limits.ts";
 
 /** With the write itself, this keeps within the 2 s in which a pause must arrive and spend must be stored. */
@@ -70,7 +71,7 @@ export function startUpkeep({ meter, records }: Books, { afterRefresh, onFailure
       onFailure(error);
     }
   }
-  process.once("exit", saveAtExit);
+  const cancelSaveAtExit = onExit(saveAtExit);
 
   return {
     touch() {
@@ -81,7 +82,7 @@ export function startUpkeep({ meter, records }: Books, { afterRefresh, onFailure
     },
     stop() {
       clearInterval(timer);
-      process.off("exit", saveAtExit);
+      cancelSaveAtExit();
     },
   };
 }

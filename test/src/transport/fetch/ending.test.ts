@@ -67,10 +67,11 @@ test("a run whose history the provider keeps gets its note and its ending too", 
   const { responses } = new OpenAI({ apiKey: "none", baseURL: `${url}/v1`, fetch, maxRetries: 0 });
   let response = await responses.stream({ model: "m", input: "Which port?" }).finalResponse();
   while (response.output[0].call_id && provider.requests.length < 30) {
-    const input = [{ type: "function_call_output", call_id: response.output[0].call_id, output: "No such file" }];
+    const output = "No such file\n\n(Command exited with code 1)";
+    const input = [{ type: "function_call_output", call_id: response.output[0].call_id, output }];
     response = await responses.stream({ model: "m", input, previous_response_id: response.id }).finalResponse();
   }
   const noted = provider.requests.flatMap(({ raw }, index) => (raw.includes("LLM Stream Guard") ? index : []));
-  expect([noted, provider.requests.length, outcomes()]).toEqual([[6], 11, ["warned", "ended"]]);
+  expect([noted, provider.requests.length, outcomes()]).toEqual([[5], 11, ["warned", "ended"]]);
   expect(response.output[0].content[0].text).toContain("`exec cat a.conf` 11 times");
 });
