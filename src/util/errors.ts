@@ -20,3 +20,14 @@ export function orNothing<T>(read: () => T): T | undefined {
     return undefined;
   }
 }
+
+/** Wraps the callback of a timer or a listener, where an exception would end the process. */
+export const catching =
+  <Args extends unknown[]>(onError: (error: unknown) => void, callback: (...args: Args) => void) =>
+  (...args: Args): void => {
+    try {
+      callback(...args);
+    } catch (error) {
+      onError(error);
+    }
+  };

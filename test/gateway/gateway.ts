@@ -141,6 +141,14 @@ export const gateway = {
   /** An address of the Control UI that signs the browser in. */
   controlUi: (route) => `${url}${route}#token=${TOKEN}`,
   get: (route, token = TOKEN) => fetch(url + route, { headers: { authorization: `Bearer ${token}` } }),
+  /** Calls one of the gateway's methods. Its plugin admin-http-rpc must be enabled. */
+  async call(method, params) {
+    const headers = { authorization: `Bearer ${TOKEN}`, "content-type": "application/json" };
+    const body = JSON.stringify({ method, params });
+    const { payload, error } = await (await fetch(`${url}/api/v1/admin/rpc`, { method: "POST", headers, body })).json();
+    if (error) throw new Error(`${method}: ${JSON.stringify(error)}`);
+    return payload;
+  },
   /** What `status --json` prints, also when it fails. */
   status: async () => JSON.parse((await gateway.guard("status", "--json").catch((error) => error)).stdout),
   /** What `events --json` lists of one kind. */

@@ -17,7 +17,9 @@ beforeStart(({ config }) => {
   // The other mode rejects a summary that lacks its sections.
   config.agents.defaults.compaction = { mode: "default" };
   config.tools.sessions = { visibility: "all" };
-  if (knowsRuns) config.tools.toolSearch = false;
+  if (!knowsRuns) return;
+  config.tools.toolSearch = false;
+  config.plugins.entries["admin-http-rpc"] = { enabled: true };
 });
 useGateway({ deploy: () => gateway.guard("deploy", "--plugin") });
 
@@ -29,12 +31,8 @@ const wander = (_, step) => calling("exec", { command: `echo ${(step * 265443576
 const spent = () => sleep(2000).then(async () => JSON.parse((await gateway.guard("spend", "--json")).stdout));
 const guard = (...args) => gateway.guard(...args).then(({ stdout }) => sleep(2000, stdout));
 
-async function call(method, params) {
-  const { stdout } = await gateway.openclaw("gateway", "call", method, "--json", "--params", JSON.stringify(params));
-  return JSON.parse(stdout.slice(stdout.indexOf("{")));
-}
-
-const once = () => ({ kind: "at", at: new Date(Date.now() + 3000).toISOString() });
+const { call } = gateway;
+const once = () => ({ kind: "at", at: new Date(Date.now() + 1000).toISOString() });
 const isolated = (message) => ({
   sessionTarget: "isolated",
   payload: { kind: "agentTurn", message },
@@ -144,9 +142,10 @@ test.runIf(knowsRuns)("a compaction is counted, and a pause doesn't become its s
   await answering(
     () => saying("A summary."),
     async (requests) => {
-      const result = await call("sessions.compact", {
-        key: Object.keys(before.bySession).find((key) => key.endsWith(conversation)),
-      });
+      const key = Object.keys(before.bySession).find((each) => each.endsWith(conversation));
+      const params = JSON.stringify({ key });
+      const { stdout } = await gateway.openclaw("gateway", "call", "sessions.compact", "--json", "--params", params);
+      const result = JSON.parse(stdout.slice(stdout.indexOf("{")));
       expect([result.compacted, requests().length > 0]).toEqual([true, true]);
       expect((await spent()).total.usd - before.total.usd).toBe(requests().length);
     },

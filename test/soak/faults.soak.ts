@@ -168,7 +168,7 @@ const FAULTS = {
   "the exit hook throws": { before: inBundle("layers.cjs", "runtime/gateway/life/ending.ts"), cuts: true, kills: true },
   ...Object.fromEntries(
     [
-      ["sampler", "runtime/watchdog/linux.ts look", false],
+      ["sampler", "runtime/watchdog/linux.ts list", false],
       ["spinner rule", "src/watchdog/poison-pill.ts", false],
       ["crash rule", "src/watchdog/crash-loop.ts", true],
       ["incident", "src/watchdog/incident.ts renderIncident", true],

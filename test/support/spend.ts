@@ -1,6 +1,6 @@
 // The spend layer on a real store, with a clock that the test sets.
 import { randomUUID } from "node:crypto";
-import { onTestFinished, vi } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { spendOf } from "../../src/layers/spend/amounts.ts";
 import { createSpendLayer } from "../../src/layers/spend/layer.ts";
 import { readSpend } from "../../src/layers/spend/summary.ts";
@@ -64,7 +64,10 @@ export function meterWith(given = {}, { state = temporaryFolder(), timeZone = "U
     mode: (own) => gentlest(settingsFor(settings, caller.agent).mode, own),
     audit: (event) => events.push(event),
   });
-  const layer = createSpendLayer({ contextFor }, { isGateway: true, app });
+  const layer = createSpendLayer(
+    { contextFor, fault: (_, error) => expect.soft(error).toBeUndefined() },
+    { isGateway: true, app },
+  );
   const upkeep = layer.start();
   onTestFinished(async () => {
     upkeep.stop();

@@ -10,6 +10,7 @@ import { runLists, stopRequests } from "../../store/kinds.ts";
 import { ownIdentity, type ProcessIdentity } from "../../system/identity.ts";
 import type { Layer } from "../../turn/layer.ts";
 import type { Turn } from "../../turn/turn.ts";
+import { catching } from "../../util/errors.ts";
 import type { LayerHost } from "../host.ts";
 import { costOfAttempt } from "../spend/amounts.ts";
 
@@ -76,16 +77,15 @@ export function createRunsLayer(host: Pick<LayerHost, "contextFor" | "fault">): 
     isRoundDue = true;
   }
 
-  function round(): void {
-    isRoundDue = false;
-    if (followed.size > 0) planRound();
-    try {
+  const round = catching(
+    (error) => host.fault(NAME, error),
+    () => {
+      isRoundDue = false;
+      if (followed.size > 0) planRound();
       for (const each of followed.values()) stopIfAsked(each);
       writeList();
-    } catch (error) {
-      host.fault(NAME, error);
-    }
-  }
+    },
+  );
 
   function newId(): string {
     const id = randomBytes(2).toString("hex");

@@ -8,7 +8,7 @@ import { isSilentHeartbeatCall, startsSubagent } from "../../openclaw/turns.ts";
 import type { AttemptReport, Layer, RequestDecision } from "../../turn/layer.ts";
 import { isUnattended, type Turn } from "../../turn/turn.ts";
 import type { TokenUsage } from "../../turn/usage.ts";
-import { messageOf } from "../../util/errors.ts";
+import { catching, messageOf } from "../../util/errors.ts";
 import type { LayerHost } from "../host.ts";
 import { addSpend, costOfAttempt, promptTokensOf } from "./amounts.ts";
 import { calendarIn, configuredZone } from "./days.ts";
@@ -53,7 +53,10 @@ export interface SpendOptions {
   isGateway?: boolean;
 }
 
-export function createSpendLayer(host: Pick<LayerHost, "contextFor">, options: SpendOptions = {}): SpendLayer {
+export function createSpendLayer(
+  host: Pick<LayerHost, "contextFor" | "fault">,
+  options: SpendOptions = {},
+): SpendLayer {
   const shared = host.contextFor({});
   const lineages = createLineages();
   const turns = new LRUCache<string, TurnState>({ max: MAX_REMEMBERED });
@@ -77,22 +80,25 @@ export function createSpendLayer(host: Pick<LayerHost, "contextFor">, options: S
     return calendar.dayOf(time);
   }
 
+  const onFault = (error: unknown): void => host.fault(NAME, error);
+
+  const record = catching(onFault, (caller: Caller, event: SpendEvent) => {
+    // The pause is stored first, so that `resume` finds what the owner has been told of.
+    orFailure(() => books.records.save());
+    host.contextFor(caller).audit(event);
+  });
+
   /** An event is written to the disk, so it waits until the request has gone its way. */
   function tell(caller: Caller, event: SpendEvent | undefined): void {
-    if (!event) return;
-    setImmediate(() => {
-      // The pause is stored first, so that `resume` finds what the owner has been told of.
-      orFailure(() => books.records.save());
-      host.contextFor(caller).audit(event);
-    });
+    if (event) setImmediate(record, caller, event);
   }
 
-  function onFailure(error: unknown): void {
+  const onFailure = catching(onFault, (error: unknown) => {
     const day = new Date().toDateString();
     if (failedOn === day || shared.mode(shared.settings().spend.mode) === "off") return;
     failedOn = day;
     tell({}, { event: "spend", outcome: "failed", cause: messageOf(error).split("\n")[0] ?? "" });
-  }
+  });
 
   function orFailure<T>(action: () => T): T | undefined {
     try {

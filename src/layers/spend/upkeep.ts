@@ -1,5 +1,6 @@
 // The meter's work on the disk. It runs from one timer, a step at a time, and never on the path of a request.
 import { onExit } from "../../system/on-exit.ts";
+import { catching } from "../../util/errors.ts";
 import type { Books } from "./limits.ts";
 
 /** With the write itself, this keeps within the 2 s in which a pause must arrive and spend must be stored. */
@@ -19,6 +20,7 @@ export interface Upkeep {
 interface UpkeepHooks {
   /** Follows each new reading of the ledger. */
   afterRefresh(): Promise<void>;
+  /** Never throws. */
   onFailure(error: unknown): void;
 }
 
@@ -57,21 +59,18 @@ export function startUpkeep({ meter, records }: Books, { afterRefresh, onFailure
       () => refreshes && refresh(),
     );
 
-  const timer = setInterval(() => {
+  function onTick(): void {
     const isStale = performance.now() - refreshedAt >= (isBusy ? BUSY_REFRESH_MS : IDLE_REFRESH_MS);
     if (waiting.pauses === 0) keepPauses();
     if (waiting.ledger === 0) keepLedger(isStale);
-  }, TICK_MS).unref();
+  }
+  const timer = setInterval(catching(onFailure, onTick), TICK_MS).unref();
 
   function saveAtExit(): void {
-    try {
-      meter.saveSync();
-      records.save();
-    } catch (error) {
-      onFailure(error);
-    }
+    meter.saveSync();
+    records.save();
   }
-  const cancelSaveAtExit = onExit(saveAtExit);
+  const cancelSaveAtExit = onExit(catching(onFailure, saveAtExit));
 
   return {
     touch() {

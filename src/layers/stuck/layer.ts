@@ -11,7 +11,7 @@ import { type CallerContext, type LayerHost, settingsForModel } from "../host.ts
 import { hashOf } from "./fingerprint.ts";
 import { createNoteStore } from "./notes.ts";
 import { StuckPolicy } from "./policy.ts";
-import { Slowing } from "./slowing.ts";
+import { Slowing, type SlowingHost } from "./slowing.ts";
 import { runStepOf } from "./steps.ts";
 import { endingFor, listRepeated, noteFor } from "./words.ts";
 
@@ -48,7 +48,12 @@ function continues({ seen }: Run, steps: Step[]): boolean {
   return same ? callsHashOf(same) === seen.callsHash : steps[0].index === seen.index + 1;
 }
 
-function decide(run: Run, turn: Turn, context: CallerContext, now: () => number): RequestDecision | undefined {
+function decide(
+  run: Run,
+  turn: Turn,
+  context: CallerContext,
+  host: Pick<SlowingHost, "now" | "onFault">,
+): RequestDecision | undefined {
   const isOn = modeOf(context, turn) === "on";
   const canHold = turn.can.maxHoldMs > 0;
   const { model } = turn.target;
@@ -80,7 +85,7 @@ function decide(run: Run, turn: Turn, context: CallerContext, now: () => number)
     return undefined;
   }
   run.slowing ??= new Slowing({
-    now,
+    ...host,
     report: (fields) => report({ outcome: "slowed", ...fields }),
     isAllowed: (id) => allowedEvents.changedAt(context.state, id) !== undefined,
   });
@@ -94,7 +99,8 @@ export function createStuckLayer(
 ): Layer {
   const runs = new LRUCache<string, Run>({ ...REMEMBERED_RUNS, dispose: (run) => run.slowing?.stop() });
   const newNotes = new WeakMap<Turn, string>();
-  const addNotes = createNoteStore((error) => host.fault(NAME, error));
+  const onFault = (error: unknown): void => host.fault(NAME, error);
+  const addNotes = createNoteStore(onFault);
 
   return {
     name: NAME,
@@ -116,7 +122,7 @@ export function createStuckLayer(
         yield;
       }
 
-      const decision = decide(run, turn, context, now);
+      const decision = decide(run, turn, context, { now, onFault });
       if (decision?.note) newNotes.set(turn, decision.note);
       // Should the reply's end go unseen, the model's own time counts as the calls', which errs towards waiting.
       run.repliedAtMs = now() + Math.min(decision?.holdMs ?? 0, turn.can.maxHoldMs);

@@ -2,6 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { LONG_SLOWING_SECONDS, type StuckEvent } from "../../events/kinds/stuck.ts";
 import type { RequestDecision } from "../../turn/layer.ts";
+import { catching } from "../../util/errors.ts";
 
 /** A request is held for this share of the time since the slowing began, so a wait ends at most that much too late. */
 const HOLD_SHARE = 0.25;
@@ -13,6 +14,7 @@ export interface SlowingHost {
   report(fields: Pick<StuckEvent, "id" | "seconds" | "timedOut">): void;
   /** Whether the owner has run `allow` on this event. */
   isAllowed(eventId: string): boolean;
+  onFault(error: unknown): void;
 }
 
 /** Lasts from the request at which a run is first slowed until its next new step. */
@@ -43,9 +45,10 @@ export class Slowing {
   }
 
   /** OpenClaw 2026.9.6 tells a timeout from a person's /stop by this name (`isSignalTimeoutReason`). */
-  private readonly onAbort = (): void => {
-    if (this.signal?.reason?.name === "TimeoutError") this.report(true);
-  };
+  private readonly onAbort = catching(
+    (error) => this.host.onFault(error),
+    () => this.signal?.reason?.name === "TimeoutError" && this.report(true),
+  );
 
   private report(timedOut?: true): void {
     const id = randomBytes(4).toString("hex");

@@ -43,7 +43,9 @@ export function createFetchTransport(guard: Guard, outerRequest?: () => OuterReq
 
     function countWhole(response: Response, turn: Turn, dialect: Dialect): void {
       if (!isWholeReply(response) || !guard.wantsReply(turn)) return;
-      reportOf(response.clone(), dialect).then((report) => guard.afterReply(turn, report));
+      reportOf(response.clone(), dialect)
+        .then((report) => guard.afterReply(turn, report))
+        .catch((error) => guard.fault(error));
     }
 
     async function askModel(original: FetchCall, dialect: Dialect): Promise<Response> {
