@@ -20,6 +20,7 @@ const matcher = (names) => (name) =>
 const isNet = matcher({
   "runtime/context/faults.ts": "*",
   "src/turn/guard.ts": "failOpen fault",
+  "src/transport/fetch/stream.ts": "cut finish",
   "runtime/gateway/commands/commands.ts": "hold end endOutput started exited",
   "runtime/gateway/commands/output.ts": "end relayed",
 });

@@ -57,14 +57,14 @@ export class GuardedStream implements BodySource, Connection {
   }
 
   read(): Promise<{ value?: Uint8Array }> {
-    if (this.reply.attempts > 1) this.reply.startDeadline();
+    if (this.reply.attempts > 1) this.options.guard.failOpen(() => this.reply.startDeadline());
     return this.openReader().read();
   }
 
   onChunk(chunk: Uint8Array | undefined, failure?: { error: unknown }): Promise<void> | undefined {
     const { reply } = this;
     if (this.isCancelled) return undefined;
-    if (reply.attempts > 1) reply.stopDeadline();
+    if (reply.attempts > 1) this.options.guard.failOpen(() => reply.stopDeadline());
     // The deadline may have ended the reply during this read.
     if (reply.state !== "streaming") return this.cut();
     if (chunk) this.attempt.push(chunk);
@@ -74,7 +74,7 @@ export class GuardedStream implements BodySource, Connection {
     else if (!chunk) this.body.close();
     if (!chunk) this.finish();
     // A client may stop reading at the final frame, and never cancel, as Ollama's SDK does.
-    else if (reply.isFinished) this.options.guard.failOpen(() => this.describe().usage?.output && reply.finish());
+    else this.options.guard.failOpen(() => reply.isFinished && this.describe().usage?.output && reply.finish());
     return undefined;
   }
 
