@@ -141,7 +141,7 @@ export function createCommands(runtime: Runtime, shared: Context): Commands {
       exited: (code, signal) => runtime.failOpen(RECORD, () => watch?.exited(code, signal)),
       hold(chunk) {
         runtime.failOpen(RECORD, () => watch?.printed());
-        if (output && isUninstalled()) endOutput();
+        if (output && runtime.failOpen("the output cap", isUninstalled)) endOutput();
         const bytes = (): Buffer => (typeof chunk === "string" ? Buffer.from(chunk) : chunk);
         const isHeld = runtime.failOpen("the output cap", () => output?.hold(bytes()) ?? false);
         if (isHeld === undefined) endOutput();
