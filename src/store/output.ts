@@ -124,14 +124,14 @@ export function openLog(store: OutputStore, prefix: string, whole?: { file: stri
   }
 
   function append(chunk: Uint8Array): void {
-    const shortfall = obstacle();
-    if (shortfall) {
-      // What is on the disk stays, since a notice may already name it.
-      kept = descriptor === undefined ? { shortfall } : { file, shortfall };
-      size -= chunk.length;
-      return;
-    }
     try {
+      const shortfall = obstacle();
+      if (shortfall) {
+        // What is on the disk stays, since a notice may already name it.
+        kept = descriptor === undefined ? { shortfall } : { file, shortfall };
+        size -= chunk.length;
+        return;
+      }
       isRemovable = true;
       descriptor ??= create(file, store.within);
       fs.writeFileSync(descriptor, chunk);
