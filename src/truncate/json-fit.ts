@@ -10,6 +10,7 @@ const SHORT_BYTES = 200;
 /** Strings and arrays shrink together: an array keeps one item for this many bytes that a string keeps. */
 const BYTES_PER_ITEM = 40;
 const MAX_DEPTH = 200;
+const STRING_OR_SPACE = /("(?:[^"\\]|\\.)*")|\s+/g;
 
 /** A placeholder for the notice. It is a Unicode noncharacter, so real text does not contain it. */
 export const NOTICE_PLACEHOLDER = "\ufdd0";
@@ -74,6 +75,12 @@ function createWriter(json: JsonText, fit: JsonFit): WriteJson {
     const raw = json.textOf(span);
     const text: string = (raw.includes("\\") && tryParse(raw)) || raw.slice(1, -1);
     return { text, size: Buffer.byteLength(text) };
+  });
+
+  /** A short object without an array, such as a table's row, reads the same in every attempt. Others give "". */
+  const rowAt = memoized((span) => {
+    const text = json.textOf(span);
+    return text.includes("[") ? "" : text.replace(STRING_OR_SPACE, "$1");
   });
 
   return ({ level, widths, bytes, isFinal }) => {
@@ -147,7 +154,9 @@ function createWriter(json: JsonText, fit: JsonFit): WriteJson {
       const first = json.firstCharacterOf(span);
       if (first === '"') return writeString(span, room);
       if (first !== "[" && first !== "{") return verbatim(span, room);
-      const width = sizeOf(span) <= SHORT_BYTES ? KEEP_ALL_KEYS[0] : widths[depth];
+      const isShort = sizeOf(span) <= SHORT_BYTES;
+      if (isShort && rowAt(span)) return rowAt(span);
+      const width = isShort ? KEEP_ALL_KEYS[0] : widths[depth];
       if (!width) return `"${marker(sizeOf(span), "bytes")}"`;
       return first === "["
         ? writeArray(json.partsOf(span), room, depth + 1, isSpared)
