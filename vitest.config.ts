@@ -11,7 +11,7 @@ export default defineConfig({
   test: {
     setupFiles: ["test/support/setup.ts"],
     // Many tests only wait for a process or a timer, so there are more workers than cores.
-    maxWorkers: os.availableParallelism() + 4,
+    maxWorkers: os.availableParallelism() + 2,
     // Many tests start processes, which is slow on a loaded machine.
     testTimeout: 60_000,
     hookTimeout: 60_000,
