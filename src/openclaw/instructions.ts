@@ -1,5 +1,6 @@
 // Tells the calls that fetch instructions and nothing else.
 import type { Json } from "../json/json.ts";
+import { anyOf } from "../util/patterns.ts";
 import { printedBy } from "./printed.ts";
 import { pathOf } from "./results/page.ts";
 
@@ -12,7 +13,8 @@ export const isSkillFile = (file: string): boolean =>
   SKILL_PAGE.test(file) || (isMarkdown(file) && IN_SKILLS_FOLDER.test(file));
 
 /** The closing quote is optional, or each escaped quote of an unclosed string would start another search for one. */
-const STRING = /"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|`[^`$]*`/g;
+export const QUOTED_STRING = /"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?/;
+const STRING = anyOf([QUOTED_STRING, /`[^`$]*`/], "g");
 /** A program that only reads instructions has a few lines. A much longer one isn't parsed. */
 const MAX_PROGRAM_CHARS = 16_384;
 /** What a Code Mode or Tool Search program reads instructions with, and what it may call besides. */

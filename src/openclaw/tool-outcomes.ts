@@ -3,6 +3,7 @@
 import { isObject, type Json, listOf, tryParse } from "../json/json.ts";
 import { anyOf } from "../util/patterns.ts";
 import { toolOf } from "./calls.ts";
+import { QUOTED_STRING } from "./instructions.ts";
 import { unwrapUntrusted } from "./untrusted.ts";
 
 export interface CallOutcome {
@@ -73,7 +74,8 @@ const OWN_ECHO = anyOf(
   "g",
 );
 
-const STRING_LITERAL = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\$]|\\.)*`/g;
+/** An escaped backtick begins no template, or each one in an unclosed template would start another search. */
+const STRING_LITERAL = anyOf([QUOTED_STRING, /(?<!\\)`(?:[^`\\$]|\\.)*`/], "g");
 /** These only print a cell's result (docs/tools/code-mode/output.md). */
 const PRINTERS = new Set(["text", "json", "console.log", "JSON.stringify"]);
 

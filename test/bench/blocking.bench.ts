@@ -5,6 +5,7 @@ import os from "node:os";
 import path from "node:path";
 import { rewriteJson } from "../../src/json/json-text.ts";
 import { commandCap } from "../../src/openclaw/results/rules.ts";
+import { outcomeOf } from "../../src/openclaw/tool-outcomes.ts";
 import { joinUntrusted } from "../../src/openclaw/untrusted.ts";
 import { defaultSettings } from "../../src/settings/schema.ts";
 import { keepText, openLog, privateOutput } from "../../src/store/output.ts";
@@ -90,6 +91,12 @@ for (const kb of [16, 100, 1000]) {
   for (let round = 0; round < 5; round++)
     times.push(await longestTurn(capperWith().work(form.traffic, JSON.parse(text))));
   printAmount(`a Code Mode program of ${kb} KB with an unclosed string`, median(times), { target: 20, unit: "ms" });
+  const readings = times.map(() => {
+    const began = performance.now();
+    outcomeOf("exec", { code }, '{"status":"failed","telemetry":{}}', false);
+    return performance.now() - began;
+  });
+  printAmount("  the same, as the stuck layer reads it", median(readings), { target: 20, unit: "ms" });
 }
 
 /** The longest time over one chunk of 64 KB, as a pipe gives them, or over the end. */
