@@ -229,7 +229,8 @@ export const failedJobs = keyedRecords({
   schema: v.object({
     source: text,
     name: text,
-    agent: optionalText /** The first and the latest refusal. */,
+    agent: optionalText,
+    /** The first and the latest refusal. */
     since: v.optional(v.number()),
     at: v.number(),
     needsResume: v.boolean(),
@@ -252,4 +253,4 @@ export const stuckNotes = keyedRecords({
 });
 
 /** By the id of an event: the owner has run `allow` on it, so its work goes on at full speed. */
-export const allowedEvents = keyedRecords({ folder: "allowed", schema: v.object({}), maxRecords: 200 });
+export const allowedEvents = keyedRecords({ folder: "allowed-events", schema: v.object({}), maxRecords: 200 });

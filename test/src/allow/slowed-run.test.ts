@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { allow } from "../../../src/allow/allow.ts";
 import { appendAudit, entryFor } from "../../../src/events/audit.ts";
-import { allowedEvents, runLists } from "../../../src/store/kinds.ts";
+import { allowedCommands, allowedEvents, runLists } from "../../../src/store/kinds.ts";
 import { ownIdentity } from "../../../src/system/identity.ts";
 import { temporaryFolder } from "../../support/folders.ts";
 
@@ -20,4 +20,11 @@ test.each([
   );
   expect(await allow(state, "3FA85F64.")).toEqual({ isAllowed, message: expect.stringMatching(message) });
   expect(allowedEvents.keys(state)).toEqual(isAllowed ? ["3fa85f64"] : []);
+});
+
+test("allowing many runs doesn't take back the allowance of a running job", () => {
+  const state = temporaryFolder();
+  allowedCommands.write(state, "job", ownIdentity());
+  for (let event = 0; event < 210; event++) allowedEvents.write(state, `event-${event}`, {});
+  expect(allowedCommands.keys(state)).toEqual(["job"]);
 });
