@@ -1,4 +1,5 @@
 // Enables the cron jobs that a pause or a limit made fail, once it has lifted. Only a plugin is given the scheduler.
+
 import fs from "node:fs";
 import { isStillStopped, jobsOf, readFailedJobs, wasDisabledBy } from "../../src/layers/spend/failed-jobs.ts";
 import { listPauses, type SpendContext } from "../../src/layers/spend/pauses.ts";
@@ -7,6 +8,7 @@ import { storePath } from "../../src/store/folder.ts";
 import { failedJobs } from "../../src/store/kinds.ts";
 import type { Preload } from "../patches/patch.ts";
 import type { Scheduler } from "./api.ts";
+import { repeatEvery } from "./repeat.ts";
 
 const CHECK_MS = 5000;
 
@@ -34,7 +36,6 @@ export async function enableJobs(context: SpendContext, scheduler: Scheduler): P
 
 /** Returns the function that stops it. */
 export function keepJobs(guard: () => Preload, getCron: () => Scheduler | undefined): () => void {
-  let isChecking = false;
   async function check(): Promise<void> {
     const context = guard().layers()?.context;
     if (!context) return;
@@ -42,11 +43,5 @@ export function keepJobs(guard: () => Preload, getCron: () => Scheduler | undefi
     const scheduler = names.length > 0 ? getCron() : undefined;
     if (scheduler) await enableJobs(context, scheduler);
   }
-  const timer = setInterval(async () => {
-    if (isChecking) return;
-    isChecking = true;
-    await check().catch((error) => guard().fault("enabling jobs after a pause", error));
-    isChecking = false;
-  }, CHECK_MS).unref();
-  return () => clearInterval(timer);
+  return repeatEvery(CHECK_MS, check, (error) => guard().fault("enabling jobs after a pause", error));
 }

@@ -1,12 +1,15 @@
 // The plugin's service that writes to the owner's chat, through the gateway's own channels.
+
 import { ALERT_PARTS } from "../../src/events/kinds/guard.ts";
 import type { Json } from "../../src/json/json.ts";
 import { chatFor, type OwnerChat } from "../../src/openclaw/owner-chat.ts";
 import { createDelivery } from "../../src/owner/delivery.ts";
 import { redactedStart } from "../../src/redact/redact.ts";
+import { capitalized } from "../../src/util/printable.ts";
 import type { Preload } from "../patches/patch.ts";
 import type { PluginApi } from "./api.ts";
 import { contextOf, hostCommandOf } from "./health.ts";
+import { repeatEvery } from "./repeat.ts";
 
 /** One message goes out in each round, which is within Telegram's limit of one a second to a chat. */
 const ROUND_MS = 1500;
@@ -19,7 +22,7 @@ async function send(api: PluginApi, { channel, to, accountId }: OwnerChat, text:
   const adapter = await channels?.outbound?.loadAdapter(channel);
   if (adapter?.sendText) return adapter.sendText({ cfg: configOf(api), to, text, accountId });
   // OpenClaw 2026.3.28 has a function for each of its own channels instead, such as `telegram.sendMessageTelegram`.
-  const sendMessage = channels?.[channel]?.[`sendMessage${channel.charAt(0).toUpperCase()}${channel.slice(1)}`];
+  const sendMessage = channels?.[channel]?.[`sendMessage${capitalized(channel)}`];
   if (!sendMessage) throw new Error(`the gateway gives plugins no channel ${channel}`);
   return sendMessage(to, text, { accountId });
 }
@@ -36,12 +39,5 @@ export function startMessages(guard: Preload, api: PluginApi): () => void {
     redact: (text) => redactedStart(text, MAX_FAILURE_CHARS, variables()),
     now: Date.now,
   });
-  let isBusy = false;
-  const timer = setInterval(async () => {
-    if (isBusy) return;
-    isBusy = true;
-    await deliver().catch((error) => guard.fault(ALERT_PARTS.chat, error));
-    isBusy = false;
-  }, ROUND_MS).unref();
-  return () => clearInterval(timer);
+  return repeatEvery(ROUND_MS, deliver, (error) => guard.fault(ALERT_PARTS.chat, error));
 }

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { mayRead, READ_SCOPE } from "../../src/openclaw/scopes.ts";
-import { CHAT_COMMANDS } from "../../src/owner/message.ts";
+import { isChatCommand } from "../../src/owner/message.ts";
 import type { PageSubject } from "../../src/page/facts.ts";
 import { sendPage } from "../../src/page/response.ts";
 import type { Preload } from "../patches/patch.ts";
@@ -9,8 +9,7 @@ import { contextOf, coverageFactsOf, hostCommandOf } from "./health.ts";
 function subjectOf(guard: Preload): PageSubject {
   const { state, settings, config, variables } = contextOf(guard);
   const { app, gateways } = coverageFactsOf(guard);
-  const commandFor = (words: string): string =>
-    `${CHAT_COMMANDS.some((name) => name === words.split(" ")[0]) ? "/guard" : hostCommandOf(guard)} ${words}`;
+  const commandFor = (words: string): string => `${isChatCommand(words) ? "/guard" : hostCommandOf(guard)} ${words}`;
   return { state, settings, config, variables, app, gateways, commandFor };
 }
 

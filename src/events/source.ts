@@ -1,5 +1,7 @@
 // Names a piece of work as its owner knows it. The forms of session keys are from OpenClaw's docs/concepts/session.md.
+
 import type { Caller, Trigger } from "../openclaw/caller.ts";
+import { capitalized } from "../util/printable.ts";
 import { shortName } from "./descriptor.ts";
 
 /** Whose an event or a run is, as far as that is known. */
@@ -17,7 +19,7 @@ const CHAT_KEY = /^(?:([\w-]+):(?:[^:]+:)?)?(direct|dm|group|channel):(.+?)(?::(
 const CHANNEL_NAMES: Record<string, string> = { whatsapp: "WhatsApp", imessage: "iMessage", msteams: "Teams" };
 
 export const channelName = (id: string): string =>
-  Object.hasOwn(CHANNEL_NAMES, id) ? String(CHANNEL_NAMES[id]) : id.charAt(0).toUpperCase() + id.slice(1);
+  Object.hasOwn(CHANNEL_NAMES, id) ? String(CHANNEL_NAMES[id]) : capitalized(id);
 
 function workIn(key: string, { trigger, job, title }: WorkSource): string {
   const [kind, id = ""] = key.split(":");

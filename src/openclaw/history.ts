@@ -6,7 +6,7 @@ import { pipeline } from "node:stream";
 import { type Json, tryParse } from "../json/json.ts";
 import { isFile, namesIn } from "../system/files.ts";
 import { orNothing } from "../util/errors.ts";
-import { queryDatabase, rowsOfDatabase, stateDatabase, zstd } from "./session-database.ts";
+import { agentDatabase, queryDatabase, rowsOfDatabase, stateDatabase, zstd } from "./session-database.ts";
 
 /** One line of a transcript. `key` is missing for a session that has since been reset or deleted. */
 export interface StoredEntry {
@@ -41,7 +41,7 @@ const isTranscript = (name: string): boolean => /\.jsonl(\.|$)/.test(name) && !/
 /** Each agent's database, from 2026.9, and its files of JSON lines that have changed since `since`. */
 export function* transcriptsIn(state: string, since: number): Generator<Transcripts> {
   for (const agent of namesIn(path.join(state, "agents"))) {
-    const database = path.join(state, "agents", agent, "agent", "openclaw-agent.sqlite");
+    const database = agentDatabase(state, agent);
     // On 2026.6 that database has no sessions.
     const hasSessions = queryDatabase(database, "SELECT 1 FROM sqlite_master WHERE name = 'transcript_events'")?.length;
     if (hasSessions) yield { agent, file: database, entries: () => entriesOfDatabase(database) };

@@ -32,6 +32,10 @@ function openReadOnly(file: string, timeout: number): Json {
 /** The database that all agents share, which has the cron jobs and their runs from 2026.6. */
 export const stateDatabase = (state: string): string => path.join(state, "state", "openclaw.sqlite");
 
+/** One agent's database, which has its sessions from 2026.9. */
+export const agentDatabase = (state: string, agent: string): string =>
+  path.join(state, "agents", agent, "agent", "openclaw-agent.sqlite");
+
 /** Gives nothing where Node has no SQLite, or this release has no such database or table. The gateway calls it too. */
 export const queryDatabase = (file: string, sql: string, ...values: string[]): Json[] | undefined =>
   orNothing(() => {

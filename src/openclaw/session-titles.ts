@@ -5,7 +5,7 @@ import path from "node:path";
 import { type Json, tryParse } from "../json/json.ts";
 import { orNothing } from "../util/errors.ts";
 import { callerOf } from "./caller.ts";
-import { queryDatabase } from "./session-database.ts";
+import { agentDatabase, queryDatabase } from "./session-database.ts";
 
 /** A larger index would hold up the gateway's event loop. Its sessions then go by their keys. */
 const MAX_INDEX_BYTES = 5 * 2 ** 20;
@@ -33,7 +33,7 @@ export function sessionTitles(state: string): (session: string) => string | unde
   return (session) => {
     const { agent } = callerOf(undefined, session);
     if (!agent) return undefined;
-    const database = path.join(state, "agents", agent, "agent", "openclaw-agent.sqlite");
+    const database = agentDatabase(state, agent);
     const [row] = queryDatabase(database, "SELECT entry_json FROM session_nodes WHERE session_key = ?", session) ?? [];
     return titleIn(row ? tryParse(row.entry_json) : indexOf(agent)?.[session], session);
   };

@@ -1,12 +1,14 @@
 // The words of a message to the owner: what happened, to which job, what it cost, and the command to send next.
 import { adviceOf, ownSourceOf, whatHappened } from "../events/events.ts";
 import { dollars } from "../util/dollars.ts";
-import { count, duration } from "../util/printable.ts";
+import { capitalized, count, duration } from "../util/printable.ts";
 import { chatText, codeSpan } from "./chat-text.ts";
 import type { Trouble } from "./troubles.ts";
 
 /** What can follow `/guard`. Every other command is for the host. */
 export const CHAT_COMMANDS = ["spend", "runs", "stop", "pause", "resume", "allow"] as const;
+export const isChatCommand = (words: string): boolean => CHAT_COMMANDS.some((name) => name === words.split(" ")[0]);
+
 /** An event that is older than this is not taken to be happening now. */
 const LATE_MS = 120_000;
 
@@ -19,15 +21,14 @@ export interface MessageReader {
 }
 
 function howToRun(command: string, { mayCommand, hostCommand }: MessageReader): string {
-  const isForChat = mayCommand && CHAT_COMMANDS.some((name) => name === command.split(" ")[0]);
-  return isForChat
+  return mayCommand && isChatCommand(command)
     ? `send ${codeSpan(`/guard ${command}`)}`
     : `run ${codeSpan(`${hostCommand} ${command}`)} on the host`;
 }
 
 const sentenceFrom = (clauses: (string | false | undefined)[], separator: string): string[] => {
   const text = clauses.filter(Boolean).join(separator);
-  return text ? [`${text.charAt(0).toUpperCase()}${text.slice(1)}.`] : [];
+  return text ? [`${capitalized(text)}.`] : [];
 };
 
 /** In the Markdown that OpenClaw turns into each channel's own markup. */

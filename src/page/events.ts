@@ -3,11 +3,11 @@ import { adviceOf, descriptorOf, ownSourceOf, whatHappened } from "../events/eve
 import { fieldsOf } from "../events/evidence.ts";
 import { settingsFile } from "../store/settings.ts";
 import { orNothing } from "../util/errors.ts";
-import { count, withCommas } from "../util/printable.ts";
+import { capitalized, count, withCommas } from "../util/printable.ts";
 import { sum } from "../util/sum.ts";
 import type { EventGroup, EventList } from "./facts.ts";
 import { type Html, html } from "./html.ts";
-import { capitalized, type PageWords } from "./wording.ts";
+import type { PageWords } from "./wording.ts";
 
 function details({ latest, times, firstTime, excerpt, setting }: EventGroup, words: PageWords): Html {
   const descriptor = descriptorOf(latest);

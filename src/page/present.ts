@@ -5,12 +5,12 @@ import type { SpendSummary } from "../layers/spend/summary.ts";
 import { tokensText } from "../layers/spend/wording.ts";
 import { progressOf } from "../runs/runs.ts";
 import { dollars } from "../util/dollars.ts";
-import { count } from "../util/printable.ts";
+import { capitalized, count } from "../util/printable.ts";
 import { eventRows } from "./events.ts";
 import type { PresentFacts } from "./facts.ts";
 import { type Html, html } from "./html.ts";
 import { headlineCost } from "./spend.ts";
-import { capitalized, type PageWords } from "./wording.ts";
+import type { PageWords } from "./wording.ts";
 
 const RUNS_SHOWN = 6;
 /** Today is pointed out from this many times the usual, as the default notice about spend does. */

@@ -1,8 +1,9 @@
 // Whether each layer holds, on each route to a model.
+
 import { LAYER_NAMES, LAYER_TITLES, type LayerState, type RouteCoverage, STATE_WORDS } from "../coverage/coverage.ts";
 import { ROUTES } from "../transport/coverage.ts";
+import { capitalized } from "../util/printable.ts";
 import { type Html, html } from "./html.ts";
-import { capitalized } from "./wording.ts";
 
 const TONES: Record<LayerState, string> = { on: "ok", observe: "warn", off: "off", unreached: "danger" };
 

@@ -5,11 +5,11 @@ import { heaviest, OTHER_KEY, type SpendSummary } from "../layers/spend/summary.
 import { costText, tokensText } from "../layers/spend/wording.ts";
 import type { Trigger } from "../openclaw/caller.ts";
 import { dollars } from "../util/dollars.ts";
-import { count, withCommas } from "../util/printable.ts";
+import { capitalized, count, withCommas } from "../util/printable.ts";
 import { barChart } from "./chart.ts";
 import { HEAVIEST_SHOWN, type ViewFacts } from "./facts.ts";
 import { type Html, html } from "./html.ts";
-import { capitalized, dayName } from "./wording.ts";
+import { dayName } from "./wording.ts";
 
 /** In the order of the chart's stack. The keys are also classes of the style sheet. */
 const TRIGGER_TITLES: Record<Trigger, string> = {

@@ -4,8 +4,6 @@ import { orNothing } from "../util/errors.ts";
 import type { PageSubject } from "./facts.ts";
 import { type Html, html } from "./html.ts";
 
-export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-
 const DAY_FORMAT = { month: "short", day: "numeric" } as const;
 const TIME_FORMAT = { ...DAY_FORMAT, hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
 

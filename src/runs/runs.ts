@@ -28,8 +28,7 @@ export type NamedRun = ActiveRun & { name: string };
 
 const storedRuns = (state: string): ActiveRun[] =>
   runLists
-    .keys(state)
-    .flatMap((key) => runLists.read(state, key) ?? [])
+    .values(state)
     .filter(isAlive)
     .flatMap(({ runs }) => runs);
 

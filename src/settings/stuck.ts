@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { MODES } from "../util/mode.ts";
 import { field, integer, mode, section, unset } from "./fields.ts";
 
-/** The lowest that keeps false alarms rare: see the figures in docs/stuck.md. */
+/** The lowest that keeps false alarms rare: see the figures in docs/measurements.md. */
 export const DEFAULT_REPEATS = 4;
 /** One failing command is then ended after 11 runs. */
 export const DEFAULT_END_AFTER = 6;

@@ -57,6 +57,9 @@ export function keyedRecords<T extends object>({ folder, schema, maxRecords, isI
     }
   }
 
+  /** Every record that can be read. */
+  const values = (state: string): T[] => keys(state).flatMap((key) => read(state, key) ?? []);
+
   const remove = (state: string, key: string): void => fs.rmSync(fileOf(state, key), { force: true, recursive: true });
 
   function prune(state: string, written: string): void {
@@ -109,7 +112,7 @@ export function keyedRecords<T extends object>({ folder, schema, maxRecords, isI
   const stamp = (state: string): string =>
     unlessMissing(() => [fs.statSync(storePath(state, folder)).mtimeMs, ...keys(state)].join()) ?? "";
 
-  return { read, write, remove, take, rename, touch, changedAt, keys, stamp };
+  return { read, write, remove, take, rename, touch, changedAt, keys, values, stamp };
 }
 
 /** Defines a kind of record of which there is only one, in STATE/llm-stream-guard/NAME.json. */

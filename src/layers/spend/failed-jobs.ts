@@ -6,8 +6,7 @@ import { listPauses, type Pause, type SpendContext } from "./pauses.ts";
 import type { FailedJob } from "./records.ts";
 import { jobIdOfSource } from "./sources.ts";
 
-export const readFailedJobs = (state: string): FailedJob[] =>
-  failedJobs.keys(state).flatMap((key) => failedJobs.read(state, key) ?? []);
+export const readFailedJobs = (state: string): FailedJob[] => failedJobs.values(state);
 
 export const isStillStopped = ({ needsResume, source, agent }: FailedJob, pauses: Pause[]): boolean =>
   needsResume ||

@@ -6,7 +6,7 @@ import { entryOfAgent, type Settings, settingsFor } from "../../settings/schema.
 import type { SpendLimit } from "../../settings/spend.ts";
 import { failedJobs, spendPauses } from "../../store/kinds.ts";
 import { gentlest } from "../../util/mode.ts";
-import { printable } from "../../util/printable.ts";
+import { capitalized, printable } from "../../util/printable.ts";
 import type { CallerContext } from "../host.ts";
 import { gatewayCalendar, monthOf } from "./days.ts";
 
@@ -28,12 +28,7 @@ export const sourcePauseId = (source: string, day: string): string => `source ${
 
 /** By id. Those that were resumed or have run out are among them. */
 export const readPauses = (state: string): Map<string, PauseRecord> =>
-  new Map(
-    spendPauses
-      .keys(state)
-      .flatMap((key) => spendPauses.read(state, key) ?? [])
-      .map((each) => [each.id, each]),
-  );
+  new Map(spendPauses.values(state).map((each) => [each.id, each]));
 
 /** Whether a source was paused on a day, and the owner did not resume it. */
 export const runawayDays =
@@ -85,7 +80,7 @@ export function listPauses({ state, settings, config }: SpendContext, now = Date
     .map((record) => ({
       ...record,
       kind: record.source ? "source" : record.bound ? "limit" : "owner",
-      message: reasonOf(record).replace(/^./, (letter) => letter.toUpperCase()),
+      message: capitalized(reasonOf(record)),
     }));
 }
 

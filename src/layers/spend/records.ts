@@ -23,10 +23,7 @@ export class SpendRecords {
   /** Blocks, so it is for the start of the process. */
   load(): void {
     this.pauses = readPauses(this.state);
-    for (const key of spendNotices.keys(this.state)) {
-      const notice = spendNotices.read(this.state, key);
-      if (notice) this.notices.set(notice.topic, notice);
-    }
+    for (const notice of spendNotices.values(this.state)) this.notices.set(notice.topic, notice);
   }
 
   /** Reads the pauses again if any process has changed them. */
